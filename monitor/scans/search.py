@@ -43,11 +43,14 @@ class _Search:
         self._name = name
         self._query: Query  # the one in hand
         self._trouble: SourceError | None = None
+        self._failed_last_time = False
 
     def run(self) -> None:
         with self._work.store.read() as session:
-            if source_row(session, self._name).finished_scan_id == self._scan_id:
+            row = source_row(session, self._name)
+            if row.finished_scan_id == self._scan_id:
                 return
+            self._failed_last_time = row.failure is not None
             started_at = session.get_one(Scan, self._scan_id).started_at
             # One more than the budget allows, so that running out is noticed.
             queries = due(session, self._name, self._work.store.settings.query_budget + 1, before=started_at)
@@ -121,13 +124,19 @@ class _Search:
         with self._work.commit(self._scan_id) as (session, scan):
             if session.get(Profile, query.profile_id):
                 frontier.add(self._work.store, session, scan, leads)
-                mark_sent(session, query, self._name)
+                if not self._is_worth_repeating(results):
+                    mark_sent(session, query, self._name)
                 scan.searches += 1
                 coverage_row(session, scan.id, query.profile_id).searches += 1
             record_health(source_row(session, self._name), None)
             if results.trouble and not self._trouble:
                 self._trouble = results.trouble
                 self._note_trouble(session, scan)
+
+    def _is_worth_repeating(self, results: Results) -> bool:
+        """An answer in part is, unless the trouble lasts: the same queries would then use up every day's budget."""
+        may_pass = results.trouble is not None and results.trouble.kind is not Trouble.MISCONFIGURED
+        return may_pass and not self._failed_last_time
 
     def _note_trouble(self, session: Session, scan: Scan) -> None:
         if trouble := self._trouble:
