@@ -10,7 +10,6 @@ from monitor.errors import SeepageError
 from monitor.scans import ledger
 from monitor.scans.outside import policy, source_config
 from monitor.store.database import Store
-from monitor.store.tables.scans import LedgerEntry
 from monitor.workers.examining import Job
 from monitor.workers.reading import Content
 from monitor.workers.worker import Failure
@@ -31,23 +30,18 @@ def fetched(store: Store, urls: Sequence[str], profile_id: int | None) -> Iterat
     """Each page as it arrives, while the next ones are being fetched."""
     if not urls:
         return
-    with store.write() as session:
-        entries = ledger.announce_fetches(session, [(url, profile_id) for url in urls])
-    unanswered: dict[str, list[LedgerEntry]] = {url: [] for url in urls}
-    for entry in entries:
-        unanswered[entry.url].append(entry)
-    answered = []
+    record, answered = ledger.Fetches(store, dict.fromkeys(urls, profile_id)), []
     try:
         with Fetcher(policy(store.settings)) as fetcher:
-            for page in fetcher.fetch(map(Request, urls)):
-                answered.append((unanswered[page.url].pop(), replace(page, body=b"", headers={})))
+            for page in fetcher.fetch(map(Request, urls), record.announce):
+                answered.append(replace(page, body=b"", headers={}))
                 yield _job(page)
     except (ProxyError, FetcherError) as error:
         raise SeepageError(str(error)) from None
     finally:
         for start in range(0, len(answered), 1000):
             with store.write() as session:
-                ledger.settle_fetches(session, answered[start : start + 1000])
+                record.settle(session, answered[start : start + 1000])
 
 
 def _job(page: Fetched) -> Job:

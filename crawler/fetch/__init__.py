@@ -1,7 +1,7 @@
 """URLs in, bytes out. Scrapy does the work in a child process, and is imported only there."""
 
 from crawler.fetch.fetcher import Fetcher, FetcherError
-from crawler.fetch.messages import Fetched, Outcome, Request, Sent
+from crawler.fetch.messages import Departure, Fetched, Outcome, Request
 from crawler.policy import ProxyError
 
-__all__ = ["Fetched", "Fetcher", "FetcherError", "Outcome", "ProxyError", "Request", "Sent"]
+__all__ = ["Departure", "Fetched", "Fetcher", "FetcherError", "Outcome", "ProxyError", "Request"]

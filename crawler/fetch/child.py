@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import os
+import signal
 import socket
 import sys
 from collections.abc import AsyncIterator
@@ -14,13 +15,14 @@ from scrapy.crawler import AsyncCrawlerRunner
 
 from crawler.fetch import wire
 from crawler.fetch.errand import Errand
-from crawler.fetch.messages import Request
+from crawler.fetch.messages import GO_AHEAD, Request
 from crawler.fetch.outbox import Outbox
 from crawler.fetch.settings import scrapy_settings
 from crawler.fetch.traffic import Traffic
 from crawler.policy import Policy, ProxyError
 
 LOOK_UP_THREADS = 32
+STUCK_SECONDS = 120  # of CPU time
 
 
 class Courier(scrapy.Spider):
@@ -28,16 +30,20 @@ class Courier(scrapy.Spider):
 
     def __init__(self, policy: Policy, orders: asyncio.StreamReader, outbox: Outbox) -> None:
         super().__init__()
-        self.traffic = Traffic(policy, parent_caught_up=outbox.room)
+        self.traffic = Traffic(policy, outbox)
         self._orders = orders
         self._outbox = outbox
 
     async def start(self) -> AsyncIterator[Any]:
         try:
             async with asyncio.TaskGroup() as tasks:
-                tasks.create_task(_watch_parent())
+                tasks.create_task(keep_watch())
+                tasks.create_task(self._outbox.pass_on_departures())
                 while True:
-                    for request in await wire.receive(self._orders):
+                    if (order := await wire.receive(self._orders)) is GO_AHEAD:
+                        self._outbox.go_ahead.release()
+                        continue
+                    for request in order:
                         tasks.create_task(self._deliver(request))
         finally:
             # The parent has gone, and there is nothing to save.
@@ -46,16 +52,16 @@ class Courier(scrapy.Spider):
 
     async def _deliver(self, request: Request) -> None:
         try:
-            answer = wire.pack(await Errand(request, self.crawler.engine).run())
+            await self._outbox.send(await Errand(request, self.crawler.engine).run())
         except ProxyError as error:
-            answer = wire.pack(error)
-        await self._outbox.send(answer)
+            await self._outbox.send(error)
 
 
-async def _watch_parent() -> None:
-    """The line closing is not proof enough: a process that the parent forked may hold it open."""
+async def keep_watch() -> None:
+    """Ends the process if a reply has got it stuck, or its parent has gone: a fork may hold the line open."""
     parent = os.getppid()
     while os.getppid() == parent:
+        signal.setitimer(signal.ITIMER_PROF, STUCK_SECONDS)
         await asyncio.sleep(1)
     raise EOFError
 

@@ -18,7 +18,7 @@ from yarl import URL
 from crawler import guard
 from crawler.fetch.connection import open_session
 from crawler.fetch.errand import Errand, FetchError
-from crawler.fetch.messages import Outcome, Sent
+from crawler.fetch.messages import Departure, Outcome, Sent
 from crawler.fetch.traffic import Host, Traffic
 from crawler.policy import MEBIBYTE, ProxyError
 from crawler.proxy import REJECTED, check_proxy
@@ -51,13 +51,13 @@ class GuardedDownloadHandler(BaseDownloadHandler):
         self._proxy_has_worked = False
 
     async def download_request(self, request: Request) -> Response:
+        departure: Departure = request.meta["departure"]
         host = self._traffic.host(host_of(request.url))
-        url = URL(request.url, encoded=True).with_user(None).with_fragment(None)
+        url = URL(departure.url, encoded=True)
         guard.check_host(url.raw_host or "", self._policy)
         errand: Errand = request.meta["errand"]
-        purpose = request.meta.pop("purpose", "redirect")
         async with self._traffic.turn(host):
-            sent = Sent(str(url), "robots" if "for_robots" in request.meta else purpose, datetime.now(UTC))
+            sent = Sent(departure.url, departure.purpose, datetime.now(UTC))
             try:
                 response = await self._exchange(request, url, host)
             except NETWORK_ERRORS as error:

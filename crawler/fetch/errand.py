@@ -29,16 +29,16 @@ class Errand:
     """Travels in `meta` with every Scrapy request that is made on its behalf."""
 
     def __init__(self, request: Request, engine: ExecutionEngine) -> None:
+        self.url = request.url
         self.sent: list[Sent] = []
         self.share_link: str | None = None
         self.cookies: CookieJar | None = None
-        self._request = request
         self._engine = engine
         validators = {"If-None-Match": request.etag, "If-Modified-Since": request.last_modified}
         self._validators = {name: value for name, value in validators.items() if value and value.isprintable()}
 
     async def run(self) -> Fetched:
-        fetched = await self._fetch(self._request.url)
+        fetched = await self._fetch(self.url)
         if self.share_link and fetched.outcome in (Outcome.REFUSED, Outcome.GONE):
             # Downloads can be switched off while the viewer still shows the text.
             return await self._fetch(self.share_link)
@@ -90,6 +90,5 @@ class Errand:
         return Outcome.PASSING if status in PASSING_STATUSES else Outcome.REFUSED, reason
 
     def _answer(self, outcome: Outcome, failure: str | None, **reply: Any) -> Fetched:
-        url = self._request.url
-        final_url = next((sent.url for sent in reversed(self.sent) if sent.purpose != "robots"), url)
-        return Fetched(url, final_url, outcome, failure, sent=tuple(self.sent), **reply)
+        final_url = next((sent.url for sent in reversed(self.sent) if sent.purpose != "robots"), self.url)
+        return Fetched(self.url, final_url, outcome, failure, sent=tuple(self.sent), **reply)

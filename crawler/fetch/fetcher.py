@@ -3,17 +3,19 @@
 import socket
 import subprocess
 import sys
-from collections.abc import Generator, Iterable
+from collections.abc import Callable, Generator, Iterable
 from itertools import islice
 from typing import Self
 
 from crawler.fetch import wire
-from crawler.fetch.messages import Fetched, Request
+from crawler.fetch.messages import GO_AHEAD, Departure, Fetched, Request
 from crawler.policy import MEBIBYTE, Policy, ProxyError
 from crawler.proxy import proxy_url
 
 # Requests are small, so many are handed over early: those for other hosts then overtake a slow host's.
 READ_AHEAD = 2000
+
+Announce = Callable[[list[Departure]], None]
 
 
 class FetcherError(Exception):
@@ -38,8 +40,11 @@ class Fetcher:
             self._child.stop()
             self._child = None
 
-    def fetch(self, requests: Iterable[Request]) -> Generator[Fetched, None, None]:
-        """One Fetched for each request, as they complete. Raises ProxyError or FetcherError."""
+    def fetch(self, requests: Iterable[Request], announce: Announce = lambda _: None) -> Generator[Fetched, None, None]:
+        """One Fetched for each request, as they complete. Raises ProxyError or FetcherError.
+
+        `announce` hears of each request before it leaves, robots.txt, redirects and retries too, and may raise.
+        """
         waiting = iter(requests)
         if not (first := list(islice(waiting, READ_AHEAD))):
             return
@@ -47,10 +52,10 @@ class Fetcher:
         try:
             child.ask(first)
             while child.owed:
-                yield child.answer()
+                yield child.answer(announce)
                 child.ask(list(islice(waiting, 1)))
         finally:
-            # The rest of an abandoned batch must not go out unrecorded.
+            # The rest of an abandoned batch must not go out.
             if child.owed:
                 child.stop()
 
@@ -88,21 +93,27 @@ class _Child:
             self.owed += len(requests)
             self._send(requests)
 
-    def answer(self) -> Fetched:
-        try:
-            answer: Fetched | ProxyError = wire.read(self._answers)
-        except (EOFError, OSError):
-            raise self._death() from None
-        if isinstance(answer, ProxyError):
-            raise answer
+    def answer(self, announce: Announce) -> Fetched:
+        while isinstance(message := self._read(), list):
+            announce(message)
+            self._send(GO_AHEAD)
+        if isinstance(message, ProxyError):
+            raise message
         self.owed -= 1
-        return answer
+        return message
 
     def stop(self) -> None:
         self._process.kill()
         self._process.wait()
         self._answers.close()
         self._line.close()
+
+    def _read(self) -> list[Departure] | Fetched | ProxyError:
+        try:
+            message: list[Departure] | Fetched | ProxyError = wire.read(self._answers)
+        except (EOFError, OSError):
+            raise self._death() from None
+        return message
 
     def _send(self, message: object) -> None:
         try:

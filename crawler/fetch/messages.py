@@ -1,7 +1,7 @@
 """What is asked of the fetcher, and what it answers."""
 
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
+from datetime import datetime
 from enum import StrEnum
 
 
@@ -24,12 +24,26 @@ class Request:
 
 
 @dataclass(frozen=True)
-class Sent:
-    """One request that went out, for the ledger."""
+class Departure:
+    """A request that is about to leave. The address guard or a host's rest can still hold it back."""
 
     url: str
     purpose: str
     """One of "page", "robots", "redirect" and "retry"."""
+    page: str
+    """The URL of the Request that it serves."""
+
+
+GO_AHEAD = None
+"""The parent's reply to a list of departures."""
+
+
+@dataclass(frozen=True)
+class Sent:
+    """A request that did leave."""
+
+    url: str
+    purpose: str
     at: datetime
     status: int | None = None
 
@@ -49,18 +63,8 @@ class Fetched:
     """Also what came with an error status, since a browser would show it."""
     cut_off: str | None = None
     """Why `body` is only the start of the page, if it is. The outcome can still be OK."""
-    fetched_at: datetime = field(default_factory=lambda: datetime.now(UTC))
     sent: tuple[Sent, ...] = ()
 
     @property
     def content_type(self) -> str | None:
         return self.headers.get("content-type")
-
-    @property
-    def etag(self) -> str | None:
-        """None for a cut-off body, or the rest of it would never be asked for."""
-        return None if self.cut_off else self.headers.get("etag")
-
-    @property
-    def last_modified(self) -> str | None:
-        return None if self.cut_off else self.headers.get("last-modified")

@@ -8,9 +8,11 @@ from scrapy.downloadermiddlewares.redirect import MetaRefreshMiddleware
 from scrapy.http import HtmlResponse, Response
 from w3lib.html import remove_tags
 from w3lib.url import add_or_replace_parameters
+from yarl import URL
 
 from crawler.fetch.download import BrokenReplyError
 from crawler.fetch.errand import Errand
+from crawler.fetch.messages import Departure
 from crawler.fetch.traffic import LONGEST_WAIT, Traffic
 from crawler.retry_after import retry_after
 from crawler.sharelinks import raw_url
@@ -81,6 +83,16 @@ class Retries(Middleware):
         if retries == RETRIES:
             return None
         return request.replace(meta=request.meta | {"retries": retries + 1, "purpose": "retry"})
+
+
+class Announcements(Middleware):
+    """The last before the wire: nothing leaves until the parent has it on record."""
+
+    async def process_request(self, request: Request) -> None:
+        url = URL(request.url, encoded=True).with_user(None).with_fragment(None)
+        purpose = "robots" if "for_robots" in request.meta else request.meta.pop("purpose", "redirect")
+        request.meta["departure"] = Departure(str(url), purpose, request.meta["errand"].url)
+        await self.traffic.outbox.announce(request.meta["departure"])
 
 
 class BareRefreshes(MetaRefreshMiddleware):

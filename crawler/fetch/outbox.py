@@ -1,8 +1,10 @@
-"""Answers on their way to the parent. asyncio's own write buffer would copy every body several more times."""
+"""What the child tells its parent: the requests that are about to leave, and the answers."""
 
 import asyncio
 import socket
 
+from crawler.fetch import wire
+from crawler.fetch.messages import Departure
 from crawler.policy import MEBIBYTE
 
 UNREAD_BYTES = 8 * MEBIBYTE
@@ -14,8 +16,14 @@ class Outbox:
         self._one_at_a_time = asyncio.Lock()
         self._unread = 0
         self._has_room = asyncio.Event()
+        self._waiting: asyncio.Queue[tuple[Departure, asyncio.Event]] = asyncio.Queue()
+        self.go_ahead = asyncio.Semaphore(0)
+        """Released each time that the parent has recorded a list of departures."""
 
-    async def send(self, data: bytes) -> None:
+    async def send(self, message: object) -> None:
+        """Straight to the socket: asyncio's own write buffer would copy every body several more times."""
+        data = wire.pack(message)
+        del message  # or a body would be held twice while it waits
         self._unread += len(data)
         async with self._one_at_a_time:
             await asyncio.get_running_loop().sock_sendall(self._line, data)
@@ -27,3 +35,19 @@ class Outbox:
         while self._unread > UNREAD_BYTES:
             self._has_room.clear()
             await self._has_room.wait()
+
+    async def announce(self, departure: Departure) -> None:
+        """Returns once the parent has it on record."""
+        recorded = asyncio.Event()
+        self._waiting.put_nowait((departure, recorded))
+        await recorded.wait()
+
+    async def pass_on_departures(self) -> None:
+        """All that are waiting go as one list, so a thousand pages cost a few round trips."""
+        while True:
+            waiting = [await self._waiting.get()]
+            waiting += [self._waiting.get_nowait() for _ in range(self._waiting.qsize())]
+            await self.send([departure for departure, _ in waiting])
+            await self.go_ahead.acquire()
+            for _, recorded in waiting:
+                recorded.set()

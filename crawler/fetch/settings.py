@@ -3,7 +3,7 @@
 from typing import Any
 
 from crawler.fetch.download import GuardedDownloadHandler
-from crawler.fetch.middlewares import BareRefreshes, Retries, ShareLinks
+from crawler.fetch.middlewares import Announcements, BareRefreshes, Retries, ShareLinks
 from crawler.fetch.robots import Robots
 from crawler.policy import Policy
 
@@ -23,6 +23,7 @@ def scrapy_settings(policy: Policy) -> dict[str, Any]:
             Retries: 550,
             BareRefreshes: 580,
             "scrapy.downloadermiddlewares.redirect.RedirectMiddleware": 600,
+            Announcements: 900,
         },
         "SPIDER_MIDDLEWARES_BASE": {},
         # Among the extensions are a telnet console and a remote control, both of which run Python.

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import OrderedDict
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 from time import monotonic
@@ -12,6 +12,7 @@ from scrapy.crawler import Crawler
 
 from crawler.fetch.errand import FetchError
 from crawler.fetch.messages import Outcome
+from crawler.fetch.outbox import Outbox
 from crawler.policy import Policy
 
 TRANSFERS = 128
@@ -49,9 +50,9 @@ class Host:
 
 
 class Traffic:
-    def __init__(self, policy: Policy, parent_caught_up: Callable[[], Awaitable[None]]) -> None:
+    def __init__(self, policy: Policy, outbox: Outbox) -> None:
         self.policy = policy
-        self._parent_caught_up = parent_caught_up
+        self.outbox = outbox
         self._hosts: OrderedDict[str, Host] = OrderedDict()
         self._transfers = asyncio.Semaphore(TRANSFERS)
         self._large_transfers = asyncio.Semaphore(LARGE_TRANSFERS)
@@ -77,7 +78,7 @@ class Traffic:
             while (wait := host.wait()) > 0:
                 await asyncio.sleep(wait)
             await self._transfers.acquire()
-            await self._parent_caught_up()
+            await self.outbox.room()
             host.last_request = monotonic()
         try:
             yield
@@ -91,6 +92,6 @@ class Traffic:
         remaining = (deadline.when() or now()) - now()
         deadline.reschedule(None)
         async with self._large_transfers:
-            await self._parent_caught_up()
+            await self.outbox.room()
             deadline.reschedule(now() + remaining)
             yield

@@ -1,13 +1,12 @@
 """The step that fetches a batch of the frontier, and keeps what came."""
 
-from collections.abc import Generator
 from contextlib import closing
 from dataclasses import dataclass
 
 from sqlalchemy import select, update
 from sqlalchemy.orm import Session
 
-from crawler.fetch import Fetched, FetcherError, Outcome, Request, Sent
+from crawler.fetch import Fetched, FetcherError, Outcome, Request
 from monitor import clock
 from monitor.findings.recording import Recorder
 from monitor.scans import frontier, ledger, versions
@@ -18,7 +17,7 @@ from monitor.scans.score import score_waiting
 from monitor.scans.work import Work
 from monitor.store.database import Store
 from monitor.store.tables.pages import Entry, Origin, Page, Step, Version
-from monitor.store.tables.scans import LedgerEntry, ProblemKind, Scan
+from monitor.store.tables.scans import ProblemKind, Scan
 
 BATCH = 1000
 MISSES_TO_REMOVAL = 2  # scans in a row; one failed fetch is not a removal
@@ -30,25 +29,28 @@ BARE_ERROR = 200  # bytes; an error page this short holds only its status
 class _Errand:
     request: Request
     entry_id: int
-    announced: LedgerEntry
+    profile_id: int | None
 
 
 def crawl(work: Work, scan_id: int, lane: int | None) -> None:
     """Fetches and scores one batch, from one lane or all."""
     score_waiting(work, scan_id, lane)
-    errands = _announce(work, scan_id, lane)
-    with closing(_answers(work, scan_id, errands)) as answers:
-        # The fetcher goes on in its own process while this one keeps and scores what has come so far.
-        for batch in batches(answers, lambda fetched: len(fetched.body)):
-            with work.commit(scan_id) as (session, scan):
-                ledger.settle_fetches(session, [(errands[one.url].announced, one) for one in batch])
-                _keep(work.store, session, scan, {errands[one.url].entry_id: one for one in batch})
-            score_waiting(work, scan_id, lane)
+    errands = _waiting(work, scan_id, lane)
+    record = ledger.Fetches(work.store, {url: errand.profile_id for url, errand in errands.items()}, scan_id)
+    try:
+        with closing(work.fetcher.fetch([errand.request for errand in errands.values()], record.announce)) as answers:
+            # The fetcher goes on in its own process while this one keeps and scores what has come so far.
+            for batch in batches(answers, lambda fetched: len(fetched.body)):
+                with work.commit(scan_id) as (session, scan):
+                    record.settle(session, batch)
+                    _keep(work.store, session, scan, {errands.pop(one.url).entry_id: one for one in batch})
+                score_waiting(work, scan_id, lane)
+    except FetcherError as error:
+        _put_off(work, scan_id, errands, error)
 
 
-def _announce(work: Work, scan_id: int, lane: int | None) -> dict[str, _Errand]:
-    with work.commit(scan_id) as (session, scan):
-        work.halt_if_asked(scan)
+def _waiting(work: Work, scan_id: int, lane: int | None) -> dict[str, _Errand]:
+    with work.commit(scan_id) as (session, _):
         rows = session.execute(
             select(Entry.id, Entry.profile_id, Page.url, Version.headers, Version.cut_off)
             .join_from(Entry, Page)
@@ -56,29 +58,23 @@ def _announce(work: Work, scan_id: int, lane: int | None) -> dict[str, _Errand]:
             .where(Entry.id.in_(frontier.waiting_ids(session, scan_id, Step.FETCH, lane, BATCH)))
             .order_by(Entry.id)
         ).all()
-        entries = ledger.announce_fetches(session, [(row.url, row.profile_id) for row in rows], scan_id)
     errands = {}
-    for row, announced in zip(rows, entries, strict=True):
+    for row in rows:
+        # A page that was cut off is asked for whole, or the rest of it would never come.
         known = row.headers if row.headers and not row.cut_off else {}
-        errands[row.url] = _Errand(Request(row.url, known.get("etag"), known.get("last-modified")), row.id, announced)
+        request = Request(row.url, known.get("etag"), known.get("last-modified"))
+        errands[row.url] = _Errand(request, row.id, row.profile_id)
     return errands
 
 
-def _answers(work: Work, scan_id: int, errands: dict[str, _Errand]) -> Generator[Fetched, None, None]:
-    """If the fetcher dies, the pages that it still owed wait for the next scan: one of them may have killed it."""
-    owed = dict(errands)
-    try:
-        with closing(work.fetcher.fetch([errand.request for errand in errands.values()])) as answers:
-            for fetched in answers:
-                del owed[fetched.url]
-                yield fetched
-    except FetcherError as error:
-        with work.commit(scan_id) as (session, scan):
-            remedy = "The next scan tries those pages again. The machine may be short of memory."
-            add_problem(session, scan, ProblemKind.CRAWL, str(error), remedy)
-        for url, errand in owed.items():
-            sent = (Sent(url, "page", errand.announced.at),)  # as it may have been
-            yield Fetched(url, url, Outcome.PASSING, "the crawler's process ended", sent=sent)
+def _put_off(work: Work, scan_id: int, owed: dict[str, _Errand], death: FetcherError) -> None:
+    """The pages that a dead fetcher still owed wait for the next scan: one of them may have killed it."""
+    reason = "the crawler's process ended"
+    answers = {errand.entry_id: Fetched(url, url, Outcome.PASSING, reason) for url, errand in owed.items()}
+    with work.commit(scan_id) as (session, scan):
+        remedy = "The next scan tries those pages again. The machine may be short of memory."
+        add_problem(session, scan, ProblemKind.CRAWL, str(death), remedy)
+        _keep(work.store, session, scan, answers)
 
 
 def _keep(store: Store, session: Session, scan: Scan, answers: dict[int, Fetched]) -> None:

@@ -1,12 +1,15 @@
 """The record of every outgoing request. An entry is committed before its request leaves, so a kill hides none."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
 
 from sqlalchemy import delete, insert, or_, select
 from sqlalchemy.orm import Session
 
-from crawler.fetch import Fetched
+from crawler.fetch import Departure, Fetched
 from crawler.sources import Outgoing
+from monitor.store.database import Store
+from monitor.store.tables.profiles import Profile
 from monitor.store.tables.scans import LedgerEntry
 
 CRAWLER = "crawler"
@@ -19,32 +22,44 @@ def record_outgoing(
     session.execute(insert(LedgerEntry), [request | {"scan_id": scan_id, "profile_id": profile_id}])
 
 
-def announce_fetches(
-    session: Session, urls: Iterable[tuple[str, int | None]], scan_id: int | None = None
-) -> list[LedgerEntry]:
-    """Enters each (URL, id of the profile that it is fetched for). `settle_fetches` completes the entries."""
-    entries = [
-        LedgerEntry(scan_id=scan_id, profile_id=profile_id, source=CRAWLER, purpose="page", url=url)
-        for url, profile_id in urls
-    ]
-    session.add_all(entries)
-    session.flush()
-    return entries
+class Fetches:
+    """The entries of one batch of the fetcher. Those of a profile that is deleted meanwhile go with it."""
+
+    def __init__(self, store: Store, profile_ids: Mapping[str, int | None], scan_id: int | None = None) -> None:
+        """`profile_ids` tells for whom each URL of the batch is fetched."""
+        self._store = store
+        self._profile_ids = profile_ids
+        self._scan_id = scan_id
+        self._announced: dict[str, list[int]] = defaultdict(list)  # the entries' ids, by page
+
+    def announce(self, departures: list[Departure]) -> None:
+        with self._store.write() as session:
+            owners = _owners(session)
+            entered = [
+                (one.page, LedgerEntry(**self._columns(one.page), purpose=one.purpose, url=one.url))
+                for one in departures
+                if self._profile_ids[one.page] in owners
+            ]
+            session.add_all(entry for _, entry in entered)
+        for page, entry in entered:
+            self._announced[page].append(entry.id)
+
+    def settle(self, session: Session, answers: Sequence[Fetched]) -> None:
+        """Replaces what was announced by what did leave, with its time and status."""
+        owners = _owners(session)
+        answers = [fetched for fetched in answers if self._profile_ids[fetched.url] in owners]
+        announced = [entry_id for fetched in answers for entry_id in self._announced.pop(fetched.url, ())]
+        session.execute(delete(LedgerEntry).where(LedgerEntry.id.in_(announced)))
+        if rows := [self._columns(fetched.url) | vars(sent) for fetched in answers for sent in fetched.sent]:
+            session.execute(insert(LedgerEntry).execution_options(render_nulls=True), rows)
+
+    def _columns(self, page: str) -> dict[str, object]:
+        return {"scan_id": self._scan_id, "profile_id": self._profile_ids[page], "source": CRAWLER}
 
 
-def settle_fetches(session: Session, fetches: Iterable[tuple[LedgerEntry, Fetched]]) -> None:
-    """Replaces what was announced by what was sent: perhaps nothing, perhaps robots.txt, redirects and retries too."""
-    announced = {entry.id: (entry, fetched) for entry, fetched in fetches}
-    # An entry is gone if its profile was deleted meanwhile.
-    standing = session.scalars(delete(LedgerEntry).where(LedgerEntry.id.in_(announced)).returning(LedgerEntry.id))
-    rows: list[dict[str, object]] = [
-        {"scan_id": entry.scan_id, "profile_id": entry.profile_id, "source": CRAWLER}
-        | {"purpose": sent.purpose, "url": sent.url, "at": sent.at, "status": sent.status}
-        for entry, fetched in (announced[entry_id] for entry_id in sorted(standing))
-        for sent in fetched.sent
-    ]
-    if rows:
-        session.execute(insert(LedgerEntry).execution_options(render_nulls=True), rows)
+def _owners(session: Session) -> set[int | None]:
+    """Whom an entry may name. None of them can be deleted before the transaction ends."""
+    return {None, *session.scalars(select(Profile.id).with_for_update(read=True))}
 
 
 def entries(

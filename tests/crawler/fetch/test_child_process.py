@@ -55,6 +55,21 @@ def test_a_dead_child_is_an_error_and_the_next_batch_starts_another(web, site):
         assert [fetched.body for fetched in fetcher.fetch([Request(url)])] == [b"a"]
 
 
+def test_a_child_that_is_stuck_ends_itself():
+    script = """if True:
+        import asyncio
+        from crawler.fetch import child
+        async def stick():
+            while True:
+                pass
+        async def main():
+            await asyncio.gather(child.keep_watch(), stick())
+        child.STUCK_SECONDS = 0.05
+        asyncio.run(main())
+    """
+    assert subprocess.run([sys.executable, "-c", script], timeout=60).returncode == -signal.SIGPROF
+
+
 def test_the_child_dies_with_its_parent_which_never_loads_scrapy():
     script = """if True:
         import sys

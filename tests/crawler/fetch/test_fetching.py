@@ -17,8 +17,23 @@ def test_a_page_comes_with_its_headers_and_all_that_was_sent(site, get):
     fetched = get(url + "#part")
     assert (fetched.url, fetched.final_url) == (url + "#part", url)
     assert (fetched.outcome, fetched.failure, fetched.cut_off) == (Outcome.OK, None, None)
-    assert (fetched.body, fetched.content_type, fetched.etag) == (b"text", "text/plain", '"1"')
+    assert (fetched.body, fetched.content_type, fetched.headers["etag"]) == (b"text", "text/plain", '"1"')
     assert trail(fetched) == [("robots", "robots.txt", 404), ("page", "a", 200)]
+
+
+def test_pages_are_announced_together_and_none_leaves_if_that_fails(site, fetcher):
+    def announce(departures):
+        lists.append(departures)
+        if departures[0].purpose == "redirect":
+            raise OSError("the disk is full")
+
+    lists = []
+    list(fetcher.fetch((Request(f"{site.url}/{n}") for n in range(100)), announce))
+    assert sorted(one.url for each in lists for one in each) == sorted(visit.url for visit in site.log)
+    assert len(lists) < 5
+    with pytest.raises(OSError, match="full"):
+        list(fetcher.fetch([Request(site.redirect("/a", "/b"))], announce))
+    assert site.paths[-1] == "/a"
 
 
 def test_every_request_is_answered_once_even_twins_and_nonsense(site, fetcher):

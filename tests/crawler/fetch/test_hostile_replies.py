@@ -34,7 +34,7 @@ def fetcher():
 )
 def test_what_came_before_a_break_is_kept(site, get, raw):
     fetched = get(site.route("/a", Raw(raw)))
-    assert (fetched.outcome, fetched.body[:4], fetched.etag) == (Outcome.OK, b"leak", None)
+    assert (fetched.outcome, fetched.body[:4]) == (Outcome.OK, b"leak")
     assert fetched.cut_off
 
 

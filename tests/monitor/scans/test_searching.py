@@ -52,6 +52,25 @@ def test_the_ledger_holds_exactly_what_was_sent_and_hides_it_from_other_profiles
     assert sent(world, visible=set()) == []
 
 
+def test_each_request_is_in_the_ledger_by_the_time_it_arrives(world):
+    def on_record(reply):
+        def answer(visit):
+            arrivals.append([entry.purpose for entry in sent(world) if entry.url == visit.url])
+            return reply
+
+        return answer
+
+    world.profile()
+    arrivals, site = [], world.web.site()
+    site.route("/robots.txt", on_record(Reply(status=404)))
+    site.route("/moved", on_record(Reply(status=500)), on_record(Reply(MEMO)))
+    site.route("/leak", on_record(Reply(status=302, headers={"Location": "/moved"})))
+    site.indexed["/leak"] = MEMO
+    world.scan()
+    assert arrivals == [["robots"], ["page"], ["redirect"], ["retry", "redirect"]]
+    assert [entry.status for entry in sent(world)[:4]] == [200, 500, 302, 404]
+
+
 def test_a_profile_that_nothing_watches_makes_the_scan_partial(world):
     world.profile()
     unwatched = world.profile("other", {"note.txt": PRICE}, approved=False)
@@ -111,6 +130,18 @@ def test_a_source_failing_midway_keeps_its_hits_and_leaves_the_rest_due(world):
     assert world.scan().state == "complete"
     assert (world.engine.queries[2], world.engine.queries[-1]) == (refused, answered)
     assert sources.list_sources(world.store)[0].failure is None
+
+
+def test_a_query_that_some_engines_missed_goes_again_unless_they_keep_failing(world):
+    world.profile()
+    world.configure(query_budget=1)
+    world.site.page("/leak", MEMO)
+    world.engine.unresponsive = [["google", "timeout"]]
+    for _ in range(3):
+        assert world.scan().state == "partial"
+        world.wait(days=1)
+    first, again, onward = world.engine.queries
+    assert first == again != onward
 
 
 def test_one_query_that_a_source_chokes_on_does_not_hold_up_the_others(world):
