@@ -1,14 +1,18 @@
 """Every setting, declared once. Each is read from the environment, or under the same name from the home's config."""
 
 import os
+from collections.abc import Mapping
 from datetime import time
+from io import StringIO
 from ipaddress import IPv4Network, IPv6Network
 from pathlib import Path
 from typing import Annotated, Any
 from zoneinfo import ZoneInfo
 
 import platformdirs
-from pydantic import BeforeValidator, Field, HttpUrl, SecretStr, ValidationError
+from dotenv import dotenv_values
+from dotenv.parser import parse_stream
+from pydantic import AfterValidator, BeforeValidator, Field, HttpUrl, SecretStr, ValidationError
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from monitor.errors import SeepageError
@@ -22,6 +26,7 @@ def _split(value: Any) -> Any:
 
 Names = Annotated[tuple[str, ...], NoDecode, BeforeValidator(_split)]
 Networks = Annotated[tuple[IPv4Network | IPv6Network, ...], NoDecode, BeforeValidator(_split)]
+Place = Annotated[Path, AfterValidator(Path.expanduser)]
 
 
 class Settings(BaseSettings):
@@ -29,8 +34,8 @@ class Settings(BaseSettings):
 
     home: Path = Field(platformdirs.user_data_path("seepage"), description="Holds the database, key and config.")
     database_url: SecretStr | None = Field(None, description="A PostgreSQL database to use in place of SQLite.")
-    key_file: Path | None = Field(None, description="Where the encryption key is kept, if not in the home.")
-    model_folder: Path | None = Field(None, description="Holds the embedding model, if not the user's cache.")
+    key_file: Place | None = Field(None, description="Where the encryption key is kept, if not in the home.")
+    model_folder: Place | None = Field(None, description="Holds the embedding model, if not the user's cache.")
 
     sources: Names = Field(("ddgs",), description="Sources that take queries, separated by commas.")
     searxng_url: str | None = Field(None, description="Your own SearXNG.")
@@ -72,18 +77,51 @@ class Settings(BaseSettings):
         return str(self.base_url or local).rstrip("/") + path
 
 
+def variable(name: str) -> str:
+    return f"SEEPAGE_{name.upper()}"
+
+
+def fixed_settings() -> set[str]:
+    """Those given in the environment, which the config file cannot override."""
+    return {name for name in Settings.model_fields if os.environ.get(variable(name))}
+
+
 def load_settings() -> Settings:
     home = Path(os.environ.get("SEEPAGE_HOME") or Settings.model_fields["home"].default).expanduser()
+    written, fixed = _read_config(home / CONFIG_FILE), fixed_settings()
+    return checked_settings({name: value for name, value in written.items() if name not in fixed} | {"home": home})
+
+
+def checked_settings(written: Mapping[str, Any]) -> Settings:
     try:
-        return Settings(home=home, _env_file=home / CONFIG_FILE)
+        return Settings(**written)
     except ValidationError as error:
-        faults = (f"{_variable(fault['loc'][0])}: {_cause(fault['type'], fault['msg'])}" for fault in error.errors())
+        faults = (f"{variable(str(fault['loc'][0]))}: {fault['msg']}" for fault in error.errors())
         raise SeepageError(f"Bad setting. {'; '.join(faults)}") from None
 
 
-def _cause(kind: str, message: str) -> str:
-    return f"{CONFIG_FILE} names it, but there is no such setting" if kind == "extra_forbidden" else message
+def config_text(path: Path) -> str:
+    if not path.exists():
+        return ""
+    from crawler.formats import Unreadable
+    from crawler.formats.decoding import decode
+
+    try:
+        return decode(path.read_bytes())
+    except Unreadable as error:
+        raise SeepageError(f"{path} cannot be read: {error}") from None
 
 
-def _variable(field: str | int) -> str:
-    return "SEEPAGE_" + str(field).upper().removeprefix("SEEPAGE_")
+def _read_config(path: Path) -> dict[str, str]:
+    """No line is passed over, since it may be the one that names the proxy or confines the crawler."""
+    text, names = config_text(path), {variable(name): name for name in Settings.model_fields}
+    for line in parse_stream(StringIO(text)):
+        empty_lines_before = line.original.string.removesuffix(line.original.string.lstrip()).count("\n")
+        place = f"{path}, line {line.original.line + empty_lines_before}"
+        if line.error or (line.key and line.value is None):
+            raise SeepageError(f"{place}: write NAME=VALUE, and close any quotation mark.")
+        if line.key and line.key.upper() not in names:
+            raise SeepageError(f"{place}: there is no setting {line.key}.")
+        if line.key and line.value and names[line.key.upper()] == "home":
+            raise SeepageError(f"{place}: only the environment can set SEEPAGE_HOME, since this file is in the home.")
+    return {names[key.upper()]: value for key, value in dotenv_values(stream=StringIO(text)).items() if value}

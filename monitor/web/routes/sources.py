@@ -9,7 +9,8 @@ from monitor.profiles.approvals import recipients
 from monitor.progress import Progress
 from monitor.scans import watches
 from monitor.scans.sources import list_sources, try_source
-from monitor.web.configuring import change_settings, fixed_settings
+from monitor.settings import fixed_settings
+from monitor.web.configuring import change_settings
 from monitor.web.forms import Id, Text, Texts
 from monitor.web.jobs import Told
 from monitor.web.notices import Notice

@@ -24,6 +24,13 @@ def test_a_source_is_set_up_and_tested_without_a_restart(newcomer):
     assert stat.S_IMODE((saved.home / CONFIG_FILE).stat().st_mode) == 0o600
 
 
+def test_a_change_keeps_the_rest_of_a_config_file_from_windows(newcomer):
+    (newcomer.store.settings.home / CONFIG_FILE).write_text("SEEPAGE_KEEP_DAYS=3\r\nSEEPAGE_PORT=81", "utf-16")
+    newcomer.submit("/schedule", timezone="Europe/Berlin")
+    saved = load_settings()
+    assert (saved.keep_days, saved.port, saved.timezone.key) == (3, 81, "Europe/Berlin")
+
+
 def test_no_source_at_all_does_not_fall_back_to_the_default(newcomer):
     newcomer.submit("/sources")
     assert load_settings().sources == newcomer.store.settings.sources == ()
