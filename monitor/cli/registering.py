@@ -91,7 +91,8 @@ def add(
 def typed_terms(written: list[str], lists: list[Path], never_send: list[str]) -> list["TypedTerm"]:
     from dataclasses import replace
 
-    from monitor.profiles.termlists import parse_term, read_terms
+    from monitor.profiles.termlists import parse_term
+    from monitor.profiles.termtables import read_terms
 
     listed = [term for path in lists for term in read_terms(path.read_bytes(), str(path))]
     return [*listed, *map(parse_term, written), *(replace(parse_term(words), never_send=True) for words in never_send)]

@@ -9,7 +9,8 @@ from fastapi import File, Form, Path, Query, UploadFile
 from pydantic import Field
 
 from monitor.errors import SeepageError
-from monitor.profiles.termlists import TypedTerm, parse_term, read_terms
+from monitor.profiles.termlists import TypedTerm, parse_term
+from monitor.profiles.termtables import read_terms
 
 RowId = Annotated[int, Field(ge=1, le=2**31 - 1)]
 Day = Annotated[date, Field(ge=date(1970, 1, 2), le=date(2999, 12, 31))]

@@ -3,8 +3,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from monitor.errors import SeepageError
-from monitor.profiles.termlists import TypedTerm, parse_term, read_terms
+from monitor.profiles.termlists import TypedTerm, parse_term
 from monitor.profiles.terms import parse_tripwire
+from monitor.profiles.termtables import read_terms
 from scoring.profile import Tripwire
 from tests.support.files import xlsx
 
@@ -46,6 +47,25 @@ def test_a_list_gives_the_same_terms_however_it_was_saved(saved):
     assert read_terms(saved) == TERMS
 
 
+@pytest.mark.parametrize(
+    ("headings", "yes"),
+    [
+        ("Suchbegriff;Gewichtung;Synonyme;Nicht senden", "Ja"),
+        ("Trefwoord;Gewicht;Synoniemen;Nooit verzenden", "WAAR"),
+        ("Mot-clé;Pondération;Alias;Ne jamais envoyer", "oui"),
+        ("Término;Peso;Sinónimos;No enviar", "Sí"),
+        ("Termo;Peso;Sinônimos;Não enviar", "sim"),
+        ("Termine;Peso;Sinonimi;Non inviare", "sì"),
+    ],
+)
+def test_headings_in_other_languages_are_understood(headings, yes):
+    assert read_terms(f"{headings}\nmerger;2,5;takeover|buyout;\nMüller Werft;1;;{yes}\n".encode()) == TERMS
+
+
+def test_a_column_that_numbers_the_rows_is_passed_over():
+    assert read_terms(b"Nr.;Begriff\n1;Fusion\n2;Werft\n") == [TypedTerm("Fusion"), TypedTerm("Werft")]
+
+
 def test_a_plain_list_keeps_a_late_term_that_looks_like_a_heading():
     words = ["merger", "shipyard", "ferry", "lender", "keyword", "harbour"]
     assert [term.words for term in read_terms("\n".join(words).encode())] == words
@@ -63,6 +83,12 @@ def test_a_plain_list_keeps_a_late_term_that_looks_like_a_heading():
         ("term,weight\n,3\n", "row 2: .* no word"),
         ("term,never send\nfalcon,perhaps\n", "row 2: .* yes or no"),
         ("term,weight\n", "holds no terms"),
+        ("term;weight\nmerger;1.250\nferry;0,5\n", "could be 1,250 or 1250"),
+        ("Hasło;Waga\nfuzja;2\n", "row 1: .* No headings were recognised"),
+        ("Term;Waga\nfuzja;2\n", "'Waga' may hold weights"),
+        ("Term,Weight,May send?\nanode,2,yes\nFalcon,1,no\n", "'May send\\?' may say which terms to hold back"),
+        ("Sperren;Begriff\nx;Falcon\n;Anode\n", "'Sperren' may say which terms to hold back"),
+        ("anode,2,\nFalcon,1,yes\n", "third column may say which terms to hold back"),
     ],
 )
 def test_a_doubtful_list_is_refused_with_its_row(table, complaint):
@@ -104,8 +130,3 @@ def test_any_input_is_understood_or_refused_by_name(text):
             assert parse(text)
         except SeepageError as error:
             assert str(error)
-
-
-def test_a_column_of_what_may_be_sent_is_not_passed_over():
-    with pytest.raises(SeepageError, match="never send"):
-        read_terms(b"Term,Weight,May send?\nanode,2,yes\nFalcon,1,no\n")
