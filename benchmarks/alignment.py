@@ -1,6 +1,6 @@
 """Passage boundaries on the PAN 2013 text alignment corpus (Potthast et al., CLEF 2013), by its measure, plagdet.
 
-The constants of `scoring.passages.alignment` were chosen on the first, third, fifth... pair of each kind.
+The constants of `scoring.alignment` were chosen on the first, third, fifth... pair of each kind.
 The other half is held out, and is the one to quote.
 """
 
@@ -13,8 +13,8 @@ from pathlib import Path
 from statistics import fmean
 
 from benchmarks.corpora import pan_pairs
+from scoring.alignment.comparison import compare
 from scoring.evidence import Passage
-from scoring.passages.comparison import compare
 
 
 @dataclass(frozen=True)

@@ -23,12 +23,12 @@ from monitor.evaluation import INNOCENT
 from monitor.model import ABSENT, load_encoder
 from monitor.settings import load_settings
 from scoring.arrays import Floats
-from scoring.passages import classifier, meaning
-from scoring.passages.classifier import Network, compress
 from scoring.passages.encoder import Encoder
 from scoring.passages.index import PassageIndex
 from scoring.passages.inquiry import PATIENCE
 from scoring.passages.matcher import Matcher
+from scoring.passages.rewording import meaning
+from scoring.passages.rewording.network import WEIGHTS_FILE, Network, compress
 from scoring.profile import Profile
 
 # Among the pages that it is fitted on. With meaning it fits those more closely, so it needs a stricter line to give the
@@ -150,7 +150,7 @@ def refit(everything: Sequence[Case]) -> None:
         network = fit(everything, with_meaning)
         report(f"By {kind}, fitted on all", [(case, network) for case in everything])
         weights[kind] = _stored(network)
-    Path(classifier.__file__).with_name(classifier.WEIGHTS_FILE).write_text(json.dumps(weights) + "\n")
+    WEIGHTS_FILE.write_text(json.dumps(weights) + "\n")
 
 
 def main() -> None:

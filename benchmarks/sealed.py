@@ -13,10 +13,10 @@ from monitor.evaluation import INNOCENT
 from scoring.evidence import Verdict
 from scoring.fitting import Fitted, fit
 from scoring.profile import Profile
+from scoring.proposed_terms import propose_terms
 from scoring.scorer import Scorer
 from scoring.sealing.file import dump, load
 from scoring.sealing.seal import Seal
-from scoring.terms import propose_terms
 
 
 def outcomes(suite: Path, fitted: Fitted) -> dict[str, float]:

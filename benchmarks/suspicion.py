@@ -16,8 +16,8 @@ from scoring.evidence import Verdict
 from scoring.fitting import fit
 from scoring.page import Page
 from scoring.profile import Profile
+from scoring.proposed_terms import propose_terms
 from scoring.scorer import Scorer
-from scoring.terms import propose_terms
 
 PROFILES = 5  # of each size
 TERM_PROFILES = 30

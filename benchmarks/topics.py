@@ -26,7 +26,7 @@ from scoring.detectors import cbdlp
 from scoring.detectors.agw import Agw
 from scoring.detectors.graphs import NAMES, Graphs
 from scoring.detectors.learning.corpus import Corpus
-from scoring.detectors.learning.passages import Passages
+from scoring.detectors.learning.shortlist import Shortlist
 from scoring.page import Page
 from scoring.profile import Document, Profile
 from scoring.verdict import CONVICTING_TAIL
@@ -137,7 +137,7 @@ def agw_pairs(stories: Sequence[Record], seed: int) -> None:
 
 
 def _is_sensitive(agw: Agw, page: Page) -> bool:
-    return (agw.study(Passages.of(page, np.zeros(len(page.content)))).score or 0) > 0
+    return (agw.study(Shortlist.of(page, np.zeros(len(page.content)))).score or 0) > 0
 
 
 def main() -> None:

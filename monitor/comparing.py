@@ -10,8 +10,8 @@ from monitor.errors import SeepageError
 from monitor.workers.pool import Pool
 from monitor.workers.reading import Content, read_content
 from monitor.workers.worker import Failure
+from scoring.alignment.comparison import compare
 from scoring.evidence import Passage, Verdict
-from scoring.passages.comparison import compare
 from scoring.verdict import VERBATIM
 
 _QUOTE = 300  # characters

@@ -18,10 +18,10 @@ from monitor.progress import Progress, unwatched
 from monitor.store.database import Store
 from monitor.store.tables import profiles as tables
 from monitor.store.tables.queries import Query
-from scoring.drill import DocumentDrill, drill_document
 from scoring.drill.plants import Kind
-from scoring.passages.public import PublicRuns
+from scoring.drill.trial import DocumentDrill, drill_document
 from scoring.profile import Profile
+from scoring.public import PublicRuns
 from scoring.queries.proposals import Mode, Proposal, propose
 
 SAMPLE = 50  # documents

@@ -19,8 +19,8 @@ from scoring.evidence import Verdict
 from scoring.fitting import fit
 from scoring.passages.encoder import Encoder
 from scoring.profile import Document, Profile
+from scoring.proposed_terms import propose_terms
 from scoring.scorer import Scorer
-from scoring.terms import propose_terms
 
 INNOCENT = "innocent"
 TOLERATED_FALSE_ALARMS = 0.01

@@ -12,7 +12,7 @@ from monitor.workers.pool import Pool
 from monitor.workers.reading import Content, read_content
 from monitor.workers.worker import Failure
 from scoring.profile import Document, Profile, Term
-from scoring.terms import propose_terms
+from scoring.proposed_terms import propose_terms
 
 
 @dataclass(frozen=True)

@@ -10,8 +10,8 @@ from scoring.detectors.hyperbolic import Measure
 from scoring.detectors.vectors import TermSpace
 from scoring.passages.index import PassageIndex
 from scoring.profile import Profile
+from scoring.proposed_terms import prevailing_rarities
 from scoring.sealing.fingerprints import SealedDocument
-from scoring.terms import prevailing_rarities
 from scoring.text import tokens
 from scoring.tripwires import Wire, fit_wires
 

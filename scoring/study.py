@@ -13,7 +13,7 @@ from scoring.detectors.vectors import Window
 from scoring.evidence import Assessment, Match, Opinion, Verdict
 from scoring.fitting import Fitted
 from scoring.page import Page
-from scoring.passages.public import moment
+from scoring.public import moment
 from scoring.sealing.studying import ImportedGraphs, spelt_by_page
 
 

@@ -93,7 +93,7 @@ def _fit(store: Store, profile_id: int, progress: Progress) -> tuple[int, Fitted
     """Proposed terms derive from the documents as the fit does, so they are renewed with it."""
     from monitor.profiles.seals import stored_seal
     from monitor.profiles.terms import keep_proposals, wants_proposals
-    from scoring.terms import propose_terms
+    from scoring.proposed_terms import propose_terms
 
     progress("Proposing terms", 0, None)
     with store.read() as session:

@@ -66,7 +66,7 @@ def _gap(profile_id: int, name: str, documents: int, *, waiting: bool) -> Gap:
 def unsendable_terms(store: Store, profile_id: int) -> list[str]:
     """The typed terms that their owner would expect to be searched for, but that hold a figure or an address."""
     from scoring.queries.forbidden import Forbidden
-    from scoring.queries.terms import term_queries
+    from scoring.queries.typed_terms import term_queries
 
     with store.read() as session:
         terms = outline(session, profile_id).terms

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from statistics import fmean
 from typing import Any
 
-from scoring.detectors.learning.legend import KeyTerm
+from scoring.detectors.context.legend import KeyTerm
 from scoring.evidence import Opinion
 
 ROW = 24  # units between two terms of a column

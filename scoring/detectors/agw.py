@@ -20,7 +20,7 @@ from numpy.typing import NDArray
 from scoring.arrays import Flags, Floats, Hashes, Ints, lookup
 from scoring.detectors.learning.corpus import SECTION_WORDS, Corpus
 from scoring.detectors.learning.explaining import SHOWN_TERMS, drawing, quoted
-from scoring.detectors.learning.passages import Passages
+from scoring.detectors.learning.shortlist import Shortlist
 from scoring.detectors.learning.weighted_graph import WeightedGraph, merge, propagate, section_graphs
 from scoring.evidence import Opinion
 
@@ -87,7 +87,7 @@ class _Walk:
     scores: Floats  # of each passage, for each unit of its graph's weight
 
     @classmethod
-    def over(cls, passages: Passages, template: Template) -> "_Walk":
+    def over(cls, passages: Shortlist, template: Template) -> "_Walk":
         graph, positions = section_graphs(passages.stems, passages.passage, template.weigh(passages.stems))
         node_scores, shared = template.walk(graph)
         owner = passages.passage[positions]
@@ -108,7 +108,7 @@ class Agw:
         public = ~corpus.confidential
         return cls(_template(corpus, corpus.confidential), _template(corpus, public) if public.any() else None)
 
-    def study(self, passages: Passages) -> Opinion:
+    def study(self, passages: Shortlist) -> Opinion:
         walk = _Walk.over(passages, self.sensitive)
         scores = walk.scores - (_Walk.over(passages, self.innocent).scores if self.innocent else 0)
         best = int(scores.argmax())
@@ -133,7 +133,7 @@ def _template(corpus: Corpus, side: Flags) -> Template:
     return Template.of(merge(graphs), corpus.vocabulary, idf)
 
 
-def _explain(score: float, walk: _Walk, passages: Passages, best: int) -> Opinion:
+def _explain(score: float, walk: _Walk, passages: Shortlist, best: int) -> Opinion:
     graph, inside = walk.graph, passages.passage[walk.positions] == best
     edges = np.flatnonzero(inside[graph.sources])
     shared = edges[walk.shared[edges]]

@@ -17,12 +17,12 @@ from typing import Any
 import numpy as np
 
 from scoring.arrays import Floats, Ints
-from scoring.detectors.learning.clusters import Clusters
-from scoring.detectors.learning.context_graph import ContextGraph
-from scoring.detectors.learning.context_model import ContextModel
+from scoring.detectors.context.clusters import Clusters
+from scoring.detectors.context.graph import ContextGraph
+from scoring.detectors.context.hits import match
+from scoring.detectors.context.key_terms import learn
+from scoring.detectors.context.model import ContextModel
 from scoring.detectors.learning.corpus import PASSAGE_WORDS, Corpus, cut
-from scoring.detectors.learning.key_terms import learn
-from scoring.detectors.learning.matching import match
 
 REACH = 5
 NEIGHBOURS_SIMILARITY = 0.5

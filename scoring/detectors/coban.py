@@ -21,10 +21,10 @@ from typing import Any
 import numpy as np
 
 from scoring.arrays import Floats, Ints
-from scoring.detectors.learning.clusters import Clusters
-from scoring.detectors.learning.context_model import ContextModel
+from scoring.detectors.context.clusters import Clusters
+from scoring.detectors.context.key_terms import learn
+from scoring.detectors.context.model import ContextModel
 from scoring.detectors.learning.corpus import Corpus
-from scoring.detectors.learning.key_terms import learn
 
 CLUSTERS = 4
 REACH = 10  # the paper's context span of 20

@@ -9,13 +9,13 @@ from dataclasses import dataclass, replace
 from scoring.arrays import runs
 from scoring.detectors import cbdlp, coban
 from scoring.detectors.agw import Agw
-from scoring.detectors.learning.context_model import ContextModel
+from scoring.detectors.context.key_terms import struck_out
+from scoring.detectors.context.legend import KeyTerm, from_json, legend, to_json
+from scoring.detectors.context.model import ContextModel
 from scoring.detectors.learning.corpus import LONGEST_TERM, Corpus
-from scoring.detectors.learning.features import TOO_FEW, Features
-from scoring.detectors.learning.key_terms import struck_out
-from scoring.detectors.learning.legend import KeyTerm, from_json, legend, to_json
-from scoring.detectors.learning.passages import Passages
-from scoring.detectors.learning.screening import NO_KEY_TERMS, KeyTerms
+from scoring.detectors.learning.ngrams import TOO_FEW, Ngrams
+from scoring.detectors.learning.shortlist import Shortlist
+from scoring.detectors.learning.watchlist import NO_KEY_TERMS, KeyTerms
 from scoring.detectors.likeness import Likeness
 from scoring.detectors.linear import Linear
 from scoring.evidence import Opinion
@@ -49,7 +49,7 @@ class Graphs:
         spelt = {term: words for words in profile.graph_edits if (term := _hash(words)) is not None}
         edits = {term: profile.graph_edits[words] for term, words in spelt.items()}
         models = Models(coban.fit(corpus, edits), cbdlp.fit(corpus, edits), Agw.fit(corpus))
-        if features := Features.of(corpus, struck_out(edits)):
+        if features := Ngrams.of(corpus, struck_out(edits)):
             likeness = Likeness.fit(corpus, features, has_public=bool(profile.public))
             models = replace(models, linear=Linear.fit(corpus, features), likeness=likeness)
         struck = [KeyTerm(spelt[term], 0.0, True, ()) for term in struck_out(edits).tolist()]
@@ -65,7 +65,7 @@ class Graphs:
             return dict.fromkeys(NAMES, Opinion(None, ("The profile has no documents to learn from.",)))
         if not len(page.content):
             return dict.fromkeys(NAMES, Opinion(None, ("The page has no words to study.",)))
-        passages = Passages.of(page, models.coban.graph.promise(page.content.stems))
+        passages = Shortlist.of(page, models.coban.graph.promise(page.content.stems))
         opinions = {
             "coban": models.coban.study(passages),
             "cbdlp": models.cbdlp.study(passages),

@@ -14,8 +14,8 @@ from scoring.arrays import Flags, Floats, Hashes, Ints, firsts, lookup
 from scoring.detectors.learning import calibration
 from scoring.detectors.learning.corpus import SECTION_WORDS, Corpus, cut, phrases
 from scoring.detectors.learning.explaining import favoured
-from scoring.detectors.learning.features import LONGEST, Features, one_sidedness
-from scoring.detectors.learning.screening import NO_KEY_TERMS, KeyTerms
+from scoring.detectors.learning.ngrams import LONGEST, Ngrams, one_sidedness
+from scoring.detectors.learning.watchlist import NO_KEY_TERMS, KeyTerms
 from scoring.evidence import Opinion
 from scoring.page import Page
 
@@ -37,7 +37,7 @@ class Likeness:
     key_terms: KeyTerms
 
     @classmethod
-    def fit(cls, corpus: Corpus, features: Features, *, has_public: bool) -> "Likeness":
+    def fit(cls, corpus: Corpus, features: Ngrams, *, has_public: bool) -> "Likeness":
         rows = features.counts(corpus.section)
         rows.data = 1 + np.log(rows.data)
         known, scales, weights, bias = _train(rows, corpus.confidential)

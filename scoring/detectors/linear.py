@@ -12,7 +12,7 @@ import numpy as np
 from scoring.arrays import Floats, Hashes, lookup
 from scoring.detectors.learning.corpus import Corpus, cut, phrases
 from scoring.detectors.learning.explaining import favoured
-from scoring.detectors.learning.features import LONGEST, Features, one_sidedness
+from scoring.detectors.learning.ngrams import LONGEST, Ngrams, one_sidedness
 from scoring.evidence import Opinion
 from scoring.page import Page
 from scoring.windows import Sweep
@@ -28,7 +28,7 @@ class Linear:
     weights: Floats
 
     @classmethod
-    def fit(cls, corpus: Corpus, features: Features) -> "Linear":
+    def fit(cls, corpus: Corpus, features: Ngrams) -> "Linear":
         from sklearn.linear_model import LogisticRegression
 
         window, section = cut(corpus.sizes, TRAINING_WINDOW)

@@ -11,9 +11,9 @@ from scoring.arrays import Flags, Floats, Hashes, Ints, firsts, runs, spread
 from scoring.passages import postings
 from scoring.passages.background import Background
 from scoring.passages.keys import PAIR_REACH
-from scoring.passages.public import PublicRuns, public_since
-from scoring.passages.rows import rows_of
 from scoring.profile import Document, Profile
+from scoring.public import PublicRuns, public_since
+from scoring.tables import rows_of
 from scoring.text.language import detect
 from scoring.text.tokens import Tokens
 

@@ -10,17 +10,17 @@ import numpy as np
 
 from scoring.arrays import Flags, Ints, firsts
 from scoring.page import Page
-from scoring.passages import meaning
-from scoring.passages.classifier import network
 from scoring.passages.copies import Copy
 from scoring.passages.encoder import Encoder
 from scoring.passages.excerpt import Excerpt
 from scoring.passages.leaks import Leak
 from scoring.passages.postings import OVERLAP, SEGMENT
-from scoring.passages.public import moment
-from scoring.passages.resemblance import Resemblance
+from scoring.passages.rewording import meaning
+from scoring.passages.rewording.network import network
+from scoring.passages.rewording.resemblance import Resemblance
 from scoring.passages.screen import WINDOW, Hits
 from scoring.passages.shelf import Shelf
+from scoring.public import moment
 from scoring.text.tokens import Tokens
 
 MIN_RUN_HITS = 4

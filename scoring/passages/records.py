@@ -9,7 +9,7 @@ from scoring.arrays import Flags, Floats, Hashes, Ints, firsts, ranges
 from scoring.passages.background import PRIOR_WORDS
 from scoring.passages.excerpt import Excerpt
 from scoring.passages.leaks import Leak
-from scoring.passages.rows import MIN_ROWS, rows_of
+from scoring.tables import MIN_ROWS, rows_of
 
 ORDINARY = 6.5  # nats of surprise that tell nothing: a column's recurring values have no more
 ANCHORS = 2  # a row is looked for by its rarest words, more than one in case a column was dropped

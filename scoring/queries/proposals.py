@@ -4,14 +4,14 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from enum import StrEnum
 
-from scoring.passages.public import PublicRuns, moment
 from scoring.profile import Document, Profile
+from scoring.public import PublicRuns, moment
+from scoring.queries.discreet import phrase_queries
 from scoring.queries.forbidden import Forbidden
-from scoring.queries.keywords import keyword_queries
-from scoring.queries.phrases import phrase_queries
 from scoring.queries.placing import in_order_of_use
 from scoring.queries.sensitive import sensitive
-from scoring.queries.terms import term_queries
+from scoring.queries.thorough import keyword_queries
+from scoring.queries.typed_terms import term_queries
 from scoring.queries.words import Words
 
 MAX_QUERIES = 30

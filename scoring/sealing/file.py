@@ -10,7 +10,7 @@ import numpy as np
 
 from scoring import packing
 from scoring.detectors.graphs import NO_LEGEND
-from scoring.detectors.learning.screening import KeyTerms
+from scoring.detectors.learning.watchlist import KeyTerms
 from scoring.detectors.vectors import TermSpace
 from scoring.phrases import Phrases
 from scoring.screen import Watch

@@ -12,7 +12,7 @@ from scoring.page import Page
 from scoring.passages.copies import Copy
 from scoring.passages.excerpt import Excerpt
 from scoring.passages.leaks import Leak
-from scoring.passages.public import moment
+from scoring.public import moment
 from scoring.sealing.fingerprints import RUN, SealedDocument, fingerprints_at_each_word, paired
 from scoring.text.language import DEFAULT
 

@@ -11,12 +11,12 @@ from scoring.arrays import firsts
 from scoring.detectors.graphs import Graphs
 from scoring.detectors.vectors import TermSpace
 from scoring.fitting import Fitted
-from scoring.passages.public import PublicRuns
 from scoring.profile import Profile
+from scoring.proposed_terms import prevailing_rarities
+from scoring.public import PublicRuns
 from scoring.queries.proposals import Proposal
 from scoring.sealing.fingerprints import SealedDocument
 from scoring.sealing.masking import masked_graphs
-from scoring.terms import prevailing_rarities
 from scoring.tripwires import Wire, fit_wires
 
 

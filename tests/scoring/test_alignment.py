@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from scoring.alignment.comparison import Comparison, compare
 from scoring.evidence import Passage
-from scoring.passages.comparison import Comparison, compare
 from tests.support.prose import PAPER
 
 BEFORE = "The ferry leaves at nine and the crossing is usually calm, so bring a book and a flask of something hot. "

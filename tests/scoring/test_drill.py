@@ -1,11 +1,11 @@
 """Leaks planted from one document."""
 
-from scoring.drill import drill_document
-from scoring.drill.index import Index
+from scoring.drill.engine import Engine
 from scoring.drill.plants import Kind
+from scoring.drill.trial import drill_document
 from scoring.fitting import fit
-from scoring.passages.public import PublicRuns
 from scoring.profile import Document, Profile
+from scoring.public import PublicRuns
 from scoring.queries.proposals import Mode, propose
 from scoring.scorer import Scorer
 from tests.support.prose import PAPER, prose
@@ -51,7 +51,7 @@ def test_public_text_is_no_leak_and_needs_no_query():
 
 
 def test_the_index_wants_most_of_a_query_and_phrases_in_order():
-    index = Index(["red kilns burn slowly", "slowly the kiln turns red", "red sky"])
+    index = Engine(["red kilns burn slowly", "slowly the kiln turns red", "red sky"])
     assert index.search("red kiln moon") == {0, 1}
     assert index.search('"red kiln" slowly') == {0}
     assert index.search('""') == set()

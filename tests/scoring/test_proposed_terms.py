@@ -2,7 +2,7 @@ import pytest
 
 from scoring.detectors.vectors import TermSpace
 from scoring.profile import Document
-from scoring.terms import MAX_TERMS, prevailing_rarities, propose_terms
+from scoring.proposed_terms import MAX_TERMS, prevailing_rarities, propose_terms
 
 MEMO = """Brindlow Ceramics will buy the Tarnwick kiln in May. The kiln needs a new flue, which Brindlow
 Ceramics will pay for. Redundancies at Tarnwick are expected, and the redundancies will be announced after the

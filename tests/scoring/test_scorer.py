@@ -17,8 +17,8 @@ from scoring.fitting import Fitted, StaleFitError, fit
 from scoring.packing import pack
 from scoring.page import Page
 from scoring.profile import Document, Profile, Term, Tripwire
+from scoring.proposed_terms import propose_terms
 from scoring.scorer import Scorer
-from scoring.terms import propose_terms
 
 TERMS = [Term("Project Lantern", 3), Term("Tarnwick", 2, ("TWK Holdings",)), Term("acquisition"), Term("redundancy")]
 ABOUT = "Project Lantern is the acquisition of Tarnwick, and redundancies will follow it."

@@ -14,11 +14,11 @@ from scoring.evidence import Verdict
 from scoring.fitting import fit
 from scoring.page import Page
 from scoring.profile import Document, Profile, Term, Tripwire
+from scoring.proposed_terms import propose_terms
 from scoring.scorer import Scorer
 from scoring.sealing.file import SealError, dump, load
 from scoring.sealing.fingerprints import BITS, RUN, fingerprints_at_each_word
 from scoring.sealing.seal import Seal
-from scoring.terms import propose_terms
 from scoring.text.tokens import tokenize
 from tests.support.scene import CLOSURES, FINANCING, MEMO, PRICE, TERMS, TRIPWIRE
 

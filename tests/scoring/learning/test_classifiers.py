@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from scoring.detectors.learning.calibration import tail
-from scoring.detectors.learning.screening import NO_KEY_TERMS
+from scoring.detectors.learning.watchlist import NO_KEY_TERMS
 from scoring.detectors.likeness import Likeness
 from scoring.detectors.linear import Linear
 from scoring.page import Page

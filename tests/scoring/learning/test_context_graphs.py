@@ -5,13 +5,13 @@ import pytest
 
 from scoring.arrays import runs
 from scoring.detectors import cbdlp, coban
-from scoring.detectors.learning.clusters import Clusters
-from scoring.detectors.learning.context_graph import ContextGraph, surroundings
-from scoring.detectors.learning.context_model import ContextModel
+from scoring.detectors.context.clusters import Clusters
+from scoring.detectors.context.graph import ContextGraph, surroundings
+from scoring.detectors.context.hits import admitted, match
+from scoring.detectors.context.key_terms import context_scores, key_scores
+from scoring.detectors.context.legend import legend
+from scoring.detectors.context.model import ContextModel
 from scoring.detectors.learning.corpus import Corpus, cut
-from scoring.detectors.learning.key_terms import context_scores, key_scores
-from scoring.detectors.learning.legend import legend
-from scoring.detectors.learning.matching import admitted, match
 from scoring.profile import Document
 
 A = np.array

@@ -14,7 +14,7 @@ from scoring.page import Page
 from scoring.passages.copies import shared_runs
 from scoring.passages.index import PassageIndex
 from scoring.passages.matcher import Matcher
-from scoring.passages.wording import best_stretch
+from scoring.passages.rewording.gains import best_stretch
 from scoring.profile import Document, Profile
 from tests.scoring.passages import texts
 from tests.scoring.passages.texts import DEAL, GARDENING, MEMO, PRICES, RECALL

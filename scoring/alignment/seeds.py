@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from scoring.alignment.sides import Side
 from scoring.arrays import Hashes, Ints, firsts, ranges
-from scoring.passages.alignment.sides import Side
 
 PAIR_REACH = 4
 SUPPORT_SLACK = 1

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from scoring.arrays import Flags, Floats, Hashes, Ints, lookup, ranges
-from scoring.detectors.learning.context_graph import ContextGraph, surroundings
+from scoring.detectors.context.graph import ContextGraph, surroundings
 from scoring.detectors.learning.corpus import LONGEST_TERM, phrases
 
 # Table 1: from each key term score upwards, the context terms required and their least total score, in percent.

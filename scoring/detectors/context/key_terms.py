@@ -10,8 +10,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from scoring.arrays import Flags, Floats, Hashes, Ints, firsts, lookup
-from scoring.detectors.learning.clusters import Clusters
-from scoring.detectors.learning.context_graph import ContextGraph, surroundings
+from scoring.detectors.context.clusters import Clusters
+from scoring.detectors.context.graph import ContextGraph, surroundings
 from scoring.detectors.learning.corpus import Corpus
 
 RING_SIMILARITIES = (0.5, 0.25)  # between the cluster itself and the last ring, which takes in all the rest

@@ -10,7 +10,7 @@ from scoring.arrays import Flags, Hashes, spread
 from scoring.passages.copies import Runs, shared_runs
 from scoring.passages.excerpt import Excerpt
 from scoring.passages.leaks import Leak
-from scoring.passages.wording import Gains, best_stretch, best_sum, gains, ordered_gains
+from scoring.passages.rewording.gains import Gains, best_stretch, best_sum, gains, ordered_gains
 from scoring.text.language import root_rarities
 
 MIN_TELLING_WORDS = 4  # a standard clause shares none, however long it is

@@ -1,14 +1,10 @@
-"""The passages that two texts share, copied, reworded or summarised. It needs no profile.
+"""The steps of an alignment, in order."""
 
-Pairs of nearby words that both texts have are the seeds. Seeds that lie close in both form a cluster, whose densest
-part is a stretch. Stretches are joined and sifted, then bounded: a copy to the word, a rewording to the sentence.
-"""
-
+from scoring.alignment.seeds import clusters
+from scoring.alignment.selection import continues, convincing, joined, summarises, without_overlaps
+from scoring.alignment.sides import Side
+from scoring.alignment.stretches import as_copy, bounded, outline
 from scoring.evidence import Passage
-from scoring.passages.alignment.seeds import clusters
-from scoring.passages.alignment.selection import continues, convincing, joined, summarises, without_overlaps
-from scoring.passages.alignment.sides import Side
-from scoring.passages.alignment.stretches import as_copy, bounded, outline
 from scoring.text.tokens import Tokens
 
 

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from scoring.alignment.sides import Side
 from scoring.arrays import Flags, Ints, lookup
-from scoring.passages.alignment.sides import Side
 from scoring.passages.copies import shared_runs
 
 # Distances in words.

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from scoring.arrays import firsts
-from scoring.detectors.learning.context_graph import ContextGraph
+from scoring.detectors.context.graph import ContextGraph
 from scoring.detectors.learning.corpus import Corpus
 
 LISTED_TERMS = 200

@@ -4,18 +4,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from scoring.alignment.aligning import align
+from scoring.alignment.stretches import COPY_RUN
 from scoring.arrays import Flags, Ints, lookup, runs, spread
 from scoring.evidence import Passage
 from scoring.page import Page
-from scoring.passages.alignment import align
-from scoring.passages.alignment.stretches import COPY_RUN
 from scoring.passages.copies import shared_runs
 from scoring.passages.excerpt import Excerpt
 from scoring.passages.index import PassageIndex
 from scoring.passages.leaks import gather
-from scoring.passages.rows import rows_of
 from scoring.passages.shelf import Shelf
 from scoring.profile import Document, Profile
+from scoring.tables import rows_of
 from scoring.text.language import detect
 from scoring.text.tokens import Tokens
 

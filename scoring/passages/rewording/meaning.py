@@ -5,8 +5,8 @@ import numpy as np
 from scoring.arrays import Floats
 from scoring.passages.encoder import Encoder
 from scoring.passages.excerpt import Excerpt
-from scoring.passages.resemblance import Resemblance
-from scoring.passages.wording import best_sum
+from scoring.passages.rewording.gains import best_sum
+from scoring.passages.rewording.resemblance import Resemblance
 
 PAGE_SENTENCES, SOURCE_SENTENCES = 8, 10  # at most
 ALIKE_SENTENCES, ALIKE_PIECES = 0.5, 0.42  # cosines

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from scoring.arrays import Flags, Hashes, Ints, lookup
-from scoring.detectors.learning.clusters import Clusters
-from scoring.detectors.learning.context_graph import ContextGraph
+from scoring.detectors.context.clusters import Clusters
+from scoring.detectors.context.graph import ContextGraph
+from scoring.detectors.context.hits import Hits, match
 from scoring.detectors.learning.explaining import SHOWN_EDGES, SHOWN_TERMS, drawing, quoted
-from scoring.detectors.learning.matching import Hits, match
-from scoring.detectors.learning.passages import Passages
+from scoring.detectors.learning.shortlist import Shortlist
 from scoring.evidence import Opinion
 
 
@@ -18,7 +18,7 @@ class ContextModel:
     clusters: Clusters
     graph: ContextGraph
 
-    def study(self, passages: Passages) -> Opinion:
+    def study(self, passages: Shortlist) -> Opinion:
         """The score is that of the best passage in the best cluster."""
         hits, count = match(self.graph, passages.stems, passages.passage), len(self.clusters)
         clusters = self.graph.clusters[hits.nodes]
@@ -36,7 +36,7 @@ class ContextModel:
         return chosen
 
 
-def _explain(score: float, hits: Hits, counted: Ints, passages: Passages) -> Opinion:
+def _explain(score: float, hits: Hits, counted: Ints, passages: Shortlist) -> Opinion:
     keys: dict[str, float] = {}
     edges = []
     for hit in counted[np.argsort(-hits.values[counted], kind="stable")[:SHOWN_TERMS]]:

@@ -13,13 +13,13 @@ MOST_PASSAGES = 16
 
 
 @dataclass(frozen=True)
-class Passages:
+class Shortlist:
     text: str
     tokens: Tokens  # the passages' content words, end to end
     passage: Ints  # of each word
 
     @classmethod
-    def of(cls, page: Page, promise: Floats) -> "Passages":
+    def of(cls, page: Page, promise: Floats) -> "Shortlist":
         """`promise` is given for each content word, of which the page must have one."""
         width = min(PASSAGE_WORDS, len(page.content))
         last = len(page.content) - width

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from scoring.arrays import Flags, Floats, Hashes, Ints, lookup, runs
-from scoring.passages.rows import rows_of
 from scoring.profile import Document, Term
+from scoring.tables import rows_of
 from scoring.text.language import DEFAULT, Rarities, detect, stem_rarities
 
 MAX_TERMS = 20

@@ -15,7 +15,7 @@ REQUIRED_SHARE = 2 / 3
 _PART = re.compile(r'"[^"]*"|[^\s"]+')
 
 
-class Index:
+class Engine:
     def __init__(self, pages: Sequence[str]) -> None:
         self._stems = [tokenize(page).stems for page in pages]
         self._postings: dict[int, dict[int, list[int]]] = {}

@@ -4,14 +4,14 @@ import json
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
-from importlib.resources import files
+from pathlib import Path
 from typing import Literal
 
 import numpy as np
 
 from scoring.arrays import Floats
 
-WEIGHTS_FILE = "classifier.json"
+WEIGHTS_FILE = Path(__file__).with_name("networks.json")
 
 
 @dataclass(frozen=True)
@@ -41,5 +41,5 @@ def compress(values: Floats) -> Floats:
 @cache
 def network(kind: Literal["wording", "meaning"]) -> Network:
     """The first needs no embedding model. Each is set to the same rate of false alarms."""
-    stored = json.loads(files(__package__).joinpath(WEIGHTS_FILE).read_text())[kind]
+    stored = json.loads(WEIGHTS_FILE.read_text())[kind]
     return Network(**stored | {name: np.array(stored[name]) for name in ("hidden", "hidden_bias", "output")})

@@ -14,13 +14,13 @@ TOO_FEW = f"It needs {LEAST_DOCUMENTS} documents and as many public texts to lea
 
 
 @dataclass(frozen=True)
-class Features:
+class Ngrams:
     hashes: Hashes
     ids: Ints  # this and the next: one entry for each occurrence
     starts: Ints
 
     @classmethod
-    def of(cls, corpus: Corpus, struck: Hashes) -> "Features | None":
+    def of(cls, corpus: Corpus, struck: Hashes) -> "Ngrams | None":
         """None with too few documents to learn from."""
         sides = (corpus.document[corpus.confidential], corpus.document[~corpus.confidential])
         if min(len(np.unique(side)) for side in sides) < LEAST_DOCUMENTS:

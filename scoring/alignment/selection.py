@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 
 import numpy as np
 
-from scoring.passages.alignment.stretches import Stretch
+from scoring.alignment.stretches import Stretch
 
 # Weights.
 PIECE = 9.0  # less says nothing, even beside another piece
