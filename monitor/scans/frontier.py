@@ -45,7 +45,7 @@ def add(store: Store, session: Session, scan: Scan, leads: Sequence[Lead], most:
     added = 0
     for lead in leads:
         if entry := entries.get(pages[lead.url]):
-            _merge(scan, entry, lead)
+            _merge(entry, lead)
         elif most is None or added < most:
             entries[pages[lead.url]] = entry = new_entry(scan, pages[lead.url], lead, _lane(store, lead.url))
             session.add(entry)
@@ -143,7 +143,7 @@ def _add_selected(session: Session, scan: Scan, columns: dict[str, Any], *where:
     scan.candidates += session.connection().execute(statement).rowcount
 
 
-def _merge(scan: Scan, entry: Entry, lead: Lead) -> None:
+def _merge(entry: Entry, lead: Lead) -> None:
     snippets = entry.snippet or ""
     if lead.snippet and lead.snippet not in snippets and len(snippets) < MAX_SNIPPETS:
         entry.snippet = f"{snippets}\n{lead.snippet}".strip()
@@ -154,7 +154,6 @@ def _merge(scan: Scan, entry: Entry, lead: Lead) -> None:
         if entry.step is Step.DONE and entry.version_id and not entry.failure:
             # A shorter way here may allow more of its links to be followed.
             entry.step = Step.SCORE
-            scan.candidates += 1
 
 
 def _lane(store: Store, url: str) -> int:

@@ -48,7 +48,7 @@ class Outcomes:
             self._record_scoring(entry, version, scored[entry.id][1])
         failed = []
         for (entry, version), found in zip(pages, flagged, strict=True):
-            self._scan.flagged += found
+            self._scan.flagged += found and not entry.counted
             if version.origin is not Origin.SNIPPET and entry.route is not Route.KEPT:
                 entry.failure = None if found else entry.failure or version.unreadable
             if entry.failure and version.origin is not Origin.SNIPPET:
@@ -90,7 +90,7 @@ class Outcomes:
 
     def _record_scoring(self, entry: Entry, version: Version, examined: Examined | None) -> None:
         if examined is None:
-            self._scan.unchanged += 1
+            self._scan.unchanged += not entry.counted
             return
         reading = examined.reading
         version.scored_with = self._stamp
@@ -135,5 +135,7 @@ def give_up(store: Store, session: Session, scan: Scan, failed: Sequence[tuple[E
 
 def _close(scan: Scan, entry: Entry) -> None:
     entry.step = Step.DONE
-    scan.checked += 1
-    scan.unreadable += entry.failure is not None
+    if not entry.counted:
+        entry.counted = True
+        scan.checked += 1
+        scan.unreadable += entry.failure is not None

@@ -566,6 +566,7 @@ def upgrade() -> None:
         sa.Column("lane", INTEGER, nullable=False),
         sa.Column("version_id", INTEGER, nullable=True),
         sa.Column("failure", sa.LargeBinary(), nullable=True),
+        sa.Column("counted", sa.Boolean(), nullable=False),
         sa.Column("retry", sa.Boolean(), nullable=False),
         sa.Column("retries", INTEGER, nullable=False),
         sa.Column(

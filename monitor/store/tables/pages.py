@@ -100,6 +100,7 @@ class Entry(Table):
     lane: Mapped[int]  # a host is always in the same lane, and a lane has one worker at a time
     version_id: Mapped[int | None] = mapped_column(ForeignKey("versions.id", ondelete="SET NULL"), index=True)
     failure: Mapped[Secret | None]  # why the page could not be fetched or read
+    counted: Mapped[bool] = mapped_column(default=False)  # in the scan's totals: it may be scored again for its links
     retry: Mapped[bool] = mapped_column(default=False)  # in the next scan
     retries: Mapped[int] = mapped_column(default=0)  # scans that have tried before
 
