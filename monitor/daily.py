@@ -7,19 +7,16 @@ So an hour that occurs twice or not at all, a jump of the clock and a week of do
 from datetime import date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
-from sqlalchemy import delete, exists, select
+from sqlalchemy import exists, select
 from sqlalchemy.orm import Session
 
 from monitor import clock
 from monitor.reports import making
-from monitor.scans import retention
 from monitor.scans.control import begin_or_resume, is_interrupted, last_scan
 from monitor.settings import Settings
 from monitor.store.database import Store
 from monitor.store.locks import exclusive
-from monitor.store.tables.alerts import Alert
 from monitor.store.tables.profiles import Profile
-from monitor.store.tables.reports import Report
 from monitor.store.tables.scans import ScanState
 from monitor.store.tables.schedule import Claim, Duty
 
@@ -50,18 +47,6 @@ def make_due_report(store: Store) -> int | None:
     drafted = making.draft(store, day)
     with exclusive(store) as session:
         return making.keep(session, drafted) if _claim(session, Duty.REPORT, day) else None
-
-
-def forget_old(store: Store) -> None:
-    """A scan forgets old pages as it ends, but there may be no scans."""
-    oldest = clock.now() - timedelta(days=max(1, store.settings.keep_days))
-    with exclusive(store) as session:
-        session.execute(delete(Report).where(Report.day.is_(None), Report.made_at < oldest))
-        # An alert of a leak stays, as the record that the leak was told.
-        session.execute(delete(Alert).where(Alert.finding_id.is_(None), Alert.sent_at < oldest))
-        scan = last_scan(session)
-    if scan is None or scan.finished_at:
-        retention.prune(store, scan.id if scan else 0)
 
 
 def next_time(store: Store, duty: Duty) -> datetime:

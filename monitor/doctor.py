@@ -24,6 +24,7 @@ from monitor.scans.sources import list_sources
 from monitor.scans.watches import list_watches
 from monitor.settings import CONFIG_FILE, Settings, load_settings
 from monitor.store.database import Store, is_set_up, key_path
+from monitor.store.engines import describe_outage
 from monitor.store.keys import read_key_file
 from monitor.store.private import is_private
 from monitor.store.tables.scans import Scan, ScanState
@@ -66,7 +67,7 @@ def examine() -> Iterator[Check]:
     except (SeepageError, OSError) as error:
         yield Check(State.FAULT, "database", str(error))
     except DatabaseError as error:
-        yield Check(State.FAULT, "database", f"It cannot be used: {' '.join(str(error.orig).split())}")
+        yield Check(State.FAULT, "database", describe_outage(error))
 
 
 def _extras(settings: Settings) -> Iterator[Check]:

@@ -4,7 +4,7 @@ APScheduler only provides the ticks. What is due is read from the database and t
 """
 
 import logging
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
 from functools import partial
@@ -15,10 +15,9 @@ from apscheduler.schedulers.background import BackgroundScheduler
 
 from monitor import daily
 from monitor.alerts import delivery
-from monitor.errors import describe_crash
-from monitor.scans.background import scan_in_background
+from monitor.scans import retention
+from monitor.scans.background import scan_in_background, unattended
 from monitor.store.database import Store
-from monitor.store.tables.schedule import Duty
 
 log = logging.getLogger(__name__)
 
@@ -38,20 +37,12 @@ def running(store: Store) -> Iterator[BackgroundScheduler]:
     )
     for job in (_do_days_work, partial(delivery.deliver, go_on=lambda: scheduler.running)):
         seconds = TICK.total_seconds()
-        scheduler.add_job(_guarded, "interval", [job, store], seconds=seconds, next_run_time=datetime.now(UTC))
+        scheduler.add_job(unattended, "interval", [job, store], seconds=seconds, next_run_time=datetime.now(UTC))
     scheduler.start()
     try:
         yield scheduler
     finally:
         scheduler.shutdown()
-
-
-def next_scan_at(store: Store) -> datetime:
-    return daily.next_time(store, Duty.SCAN)
-
-
-def next_report_at(store: Store) -> datetime:
-    return daily.next_time(store, Duty.REPORT)
 
 
 def _do_days_work(store: Store) -> None:
@@ -60,15 +51,8 @@ def _do_days_work(store: Store) -> None:
         log.info("Scan %d is running.", scan_in_background(store))
     if report_id := daily.make_due_report(store):
         log.info("Report %d is made.", report_id)
-        daily.forget_old(store)
+        retention.prune(store)  # as a scan does, but there may be no scans
     delivery.beat(store)
-
-
-def _guarded(job: Callable[[Store], object], store: Store) -> None:
-    try:
-        job(store)
-    except Exception as error:  # noqa: BLE001 - APScheduler would log the message, which may quote a document
-        log.error("Scheduled work failed, and will be tried again: %s", describe_crash(error))
 
 
 class _JumpProofJobs(MemoryJobStore):  # type: ignore[misc]

@@ -59,7 +59,7 @@ class Settings(BaseSettings):
     site_budget: int = Field(10_000, ge=1, description="Pages that one scan fetches from each watched site.")
     keep_days: int = Field(30, ge=0, description="How long clear pages are kept.")
     keep_megabytes: int = Field(1024, ge=0, description="How much of clear pages is kept; the oldest go first.")
-    ledger_days: int = Field(365, ge=1, description="How long the ledger keeps searches.")
+    history_days: int = Field(365, ge=1, description="How long scans, their searches and quiet reports are kept.")
 
     timezone: ZoneInfo = Field(ZoneInfo("UTC"), description="The zone of the daily times, such as `Europe/Berlin`.")
     scan_time: time = Field(time(2), description="When the daily scan starts.")

@@ -35,11 +35,13 @@ def main() -> None:
 def _explain(error: Exception) -> str:
     from sqlalchemy.exc import DatabaseError, OperationalError
 
+    from monitor.store.engines import describe_outage
+
     if isinstance(error, SeepageError):
         return str(error)
     # Other database errors are faults in a statement, and their messages can quote values.
     if isinstance(error, OperationalError) or type(error) is DatabaseError:
-        return f"The database cannot be used: {' '.join(str(error.orig).split())}"
+        return describe_outage(error)
     if isinstance(error, OSError) and error.strerror:
         return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
     return f"Seepage failed, which is a fault of its own. Please report this: {describe_crash(error)}"

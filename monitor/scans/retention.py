@@ -1,41 +1,36 @@
-"""What is forgotten, so that storage stops growing. Evidence never is."""
+"""What is forgotten, so that storage stops growing. Findings, their evidence and the reports of them never are."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
+from typing import Any
 
 from sqlalchemy import ColumnElement, delete, exists, func, select
-from sqlalchemy.orm import Session
+from sqlalchemy.orm import InstrumentedAttribute, Session
 
 from monitor import clock
 from monitor.store.database import Store
 from monitor.store.locks import exclusive
+from monitor.store.tables.alerts import Alert
 from monitor.store.tables.findings import Event, Evidence, Finding, State
-from monitor.store.tables.pages import Entry, Page, Step, Version
-from monitor.store.tables.scans import Coverage, LedgerEntry, Scan
+from monitor.store.tables.pages import Entry, Page, Route, Step, Version
+from monitor.store.tables.reports import Report, ReportLine, Section
+from monitor.store.tables.scans import LedgerEntry, Scan
+from monitor.store.tables.schedule import Claim
 
 MEGABYTE = 1024 * 1024
 VERSION_OVERHEAD = 1024  # bytes of rows and indexes, so that many tiny pages count too
 _AT_ONCE = 2000  # versions; other writers get a turn in between
 
 
-def prune(store: Store, scan_id: int) -> None:
-    """At the end of this scan. Of earlier ones' frontiers only the pages that could not be read stay, for a time."""
-    settings, now = store.settings, clock.now()
-    recent, remembered = now - timedelta(days=settings.keep_days), now - timedelta(days=settings.ledger_days)
+def prune(store: Store) -> None:
     with exclusive(store) as session:
-        old_scans = select(Scan.id).where(Scan.started_at < recent)
-        earlier = delete(Entry).where(Entry.scan_id < scan_id)
-        session.execute(earlier.where(Entry.failure.is_(None) | Entry.scan_id.in_(old_scans)))
-        session.execute(delete(LedgerEntry).where(LedgerEntry.at < recent, LedgerEntry.query.is_(None)))
-        session.execute(delete(LedgerEntry).where(LedgerEntry.at < remembered))
-        session.execute(
-            delete(Coverage).where(Coverage.scan_id.in_(select(Scan.id).where(Scan.started_at < remembered)))
-        )
+        _prune_details(session, store.settings.keep_days)
+        _prune_history(session, store.settings.history_days)
     prune_pages(store)
 
 
 def prune_pages(store: Store) -> None:
     """Drops the clear versions that are too old, then the oldest until the rest fit."""
-    oldest = clock.now() - timedelta(days=store.settings.keep_days)
+    oldest = _days_ago(store.settings.keep_days)
     size = Version.size + VERSION_OVERHEAD
     held = func.sum(size).over(order_by=(Version.last_seen_at.desc(), Version.id.desc()))
     spare = select(Version.id, Version.last_seen_at, held.label("held")).where(_is_spare()).subquery()
@@ -53,11 +48,45 @@ def prune_pages(store: Store) -> None:
 
 
 def forget_pages_of(session: Session, profile_id: int) -> None:
-    """Before a profile is deleted: the pages that hold its leaks, or that were fetched for it and for no other."""
+    """Before a profile is deleted: the pages that hold its leaks or were fetched for it, unless others need them."""
     leaking = select(Finding.page_id).where(Finding.profile_id == profile_id)
     fetched = select(Entry.page_id).where(Entry.profile_id == profile_id)
     others_find = exists().where(Finding.page_id == Page.id, Finding.profile_id != profile_id)
-    session.execute(delete(Page).where(Page.id.in_(leaking) | Page.id.in_(fetched), ~others_find))
+    others_await = exists().where(
+        Entry.page_id == Page.id, Entry.profile_id.is_distinct_from(profile_id), Entry.step != Step.DONE
+    )
+    session.execute(delete(Page).where(Page.id.in_(leaking) | Page.id.in_(fetched), ~others_find, ~others_await))
+
+
+def _prune_details(session: Session, days: int) -> None:
+    """What is kept only as long as clear pages are. The last scan's frontier stays whole: the next goes on from it."""
+    oldest = _days_ago(days)
+    earlier = Entry.scan_id < select(func.max(Scan.id)).scalar_subquery()
+    old = Entry.scan_id.in_(select(Scan.id).where(Scan.started_at < oldest))
+    # These tell for which profile a page was fetched, so that it can be deleted with that profile.
+    searched = Entry.route.in_([Route.SEARCH, Route.LINK]) & (Entry.step == Step.DONE)
+    session.execute(delete(Entry).where(earlier, old | (Entry.failure.is_(None) & ~searched)))
+    session.execute(delete(LedgerEntry).where(LedgerEntry.at < oldest, LedgerEntry.query.is_(None)))
+    # An alert of a leak stays, as the record that the leak was told.
+    session.execute(delete(Alert).where(Alert.finding_id.is_(None), Alert.sent_at < oldest))
+    session.execute(delete(Report).where(Report.day.is_(None), Report.made_at < _days_ago(max(1, days))))
+
+
+def _prune_history(session: Session, days: int) -> None:
+    """Of each kind as many are spared as there are days, so that a clock that jumps ahead erases nothing."""
+
+    def superseded(key: InstrumentedAttribute[Any], *among: ColumnElement[bool]) -> ColumnElement[bool]:
+        return key.in_(select(key).where(*among).distinct().order_by(key.desc()).offset(days))
+
+    oldest = _days_ago(days)
+    scans = select(Scan.id).where(Scan.finished_at < oldest, superseded(Scan.id))
+    of_no_later_scan = LedgerEntry.scan_id.is_(None) | LedgerEntry.scan_id.in_(scans)
+    session.execute(delete(LedgerEntry).where(LedgerEntry.at < oldest, of_no_later_scan))
+    session.execute(delete(Scan).where(Scan.id.in_(scans)))
+    has_news = exists().where(ReportLine.report_id == Report.id, ReportLine.section != Section.SUSPECTED)
+    daily = superseded(Report.id, Report.day.is_not(None))
+    session.execute(delete(Report).where(Report.made_at < oldest, daily, ~has_news))
+    session.execute(delete(Claim).where(Claim.day < oldest.date(), superseded(Claim.day)))
 
 
 def _is_spare() -> ColumnElement[bool]:
@@ -68,3 +97,7 @@ def _is_spare() -> ColumnElement[bool]:
         & ~exists().where(Finding.page_id == Version.page_id, confirmed)
         & ~exists().where(Entry.version_id == Version.id, Entry.step != Step.DONE)
     )
+
+
+def _days_ago(days: int) -> datetime:
+    return clock.now() - timedelta(days=days)

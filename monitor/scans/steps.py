@@ -90,7 +90,7 @@ def _advance(work: Work, task: Task) -> None:
     store, stage = work.store, Stage(task.subject)
     if stage is Stage.RANK:
         rank(work, task.scan_id)
-        retention.prune(store, task.scan_id)
+        retention.prune(store)
     stamp = work.stamp(active_revisions(store))
     with work.commit(task.scan_id) as (session, scan):
         if pending(store, session, scan) != [task]:

@@ -4,13 +4,16 @@ import sqlite3
 from typing import Any
 
 from sqlalchemy import URL, Connection, Engine, create_engine, event, make_url
-from sqlalchemy.exc import ArgumentError
+from sqlalchemy.exc import ArgumentError, DatabaseError
 
 from monitor.errors import SeepageError
 from monitor.settings import Settings
 
 DATABASE_FILE = "seepage.db"
 LOCK_WAIT_SECONDS = 60
+# A machine that loses power closes no connection. Left to itself, TCP would take two hours to notice, and for all that
+# time the server would hold that machine's locks, or we would wait for the server's answer.
+_KEEPALIVES = {"keepalives_idle": "15", "keepalives_interval": "5", "keepalives_count": "3"}
 
 
 def database_url(settings: Settings) -> URL:
@@ -22,16 +25,30 @@ def database_url(settings: Settings) -> URL:
         url = None
     if url is None or url.get_backend_name() not in ("postgres", "postgresql"):
         raise SeepageError("SEEPAGE_DATABASE_URL must look like postgresql://user:password@host/database.")
-    return url.set(drivername="postgresql+psycopg")
+    return url.set(drivername="postgresql+psycopg", query={"connect_timeout": "15", **_KEEPALIVES, **url.query})
 
 
 def connect(url: URL, *, foreign_keys: bool = True) -> Engine:
-    if url.get_backend_name() == "sqlite":
-        return _connect_sqlite(url, foreign_keys)
+    return _connect_sqlite(url, foreign_keys) if url.get_backend_name() == "sqlite" else _connect_postgresql(url)
+
+
+def describe_outage(error: DatabaseError) -> str:
+    """Only for a database that is locked, full, damaged or out of reach: other errors' messages can quote values."""
+    return f"The database cannot be used: {' '.join(str(error.orig).split())}"
+
+
+def _connect_postgresql(url: URL) -> Engine:
     try:
-        return create_engine(url, hide_parameters=True, pool_pre_ping=True)
+        engine = create_engine(url, hide_parameters=True, pool_pre_ping=True)
     except ModuleNotFoundError:
         raise SeepageError("PostgreSQL needs an extra: install seepage[postgres].") from None
+
+    @event.listens_for(engine, "connect")
+    def configure(connection: Any, _: Any) -> None:
+        connection.execute("; ".join(f"SET tcp_{name} = {value}" for name, value in _KEEPALIVES.items()))
+        connection.commit()
+
+    return engine
 
 
 def _connect_sqlite(url: URL, foreign_keys: bool) -> Engine:

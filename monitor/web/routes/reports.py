@@ -2,10 +2,11 @@
 
 from fastapi import Response
 
+from monitor.daily import next_time
 from monitor.reports.exports import Format, export
 from monitor.reports.making import make_report
 from monitor.reports.reading import get_report, latest_id, list_reports
-from monitor.schedule import next_report_at
+from monitor.store.tables.schedule import Duty
 from monitor.web.forms import Id, OptionalId
 from monitor.web.responses import redirect
 from monitor.web.visits import Visiting, pages
@@ -16,12 +17,12 @@ ROWS = 30
 
 @router.get("")
 def past_reports(visit: Visiting, before: OptionalId = None) -> Response:
-    reports = list_reports(visit.store, visit.profile_ids, before=before, limit=ROWS + 1)
+    reports = list_reports(visit.store, visit.visible, before=before, limit=ROWS + 1)
     return visit.page(
         "reports/list.html",
         reports=reports[:ROWS],
         before=reports[ROWS - 1].id if reports[ROWS:] else None,
-        next_at=next_report_at(visit.store),
+        next_at=next_time(visit.store, Duty.REPORT),
     )
 
 
@@ -38,9 +39,9 @@ def latest_report(visit: Visiting) -> Response:
 
 @router.get("/{report_id}")
 def report(visit: Visiting, report_id: Id) -> Response:
-    return visit.page("reports/report.html", report=get_report(visit.store, visit.profile_ids, report_id))
+    return visit.page("reports/report.html", report=get_report(visit.store, visit.visible, report_id))
 
 
 @router.get("/{report_id}/export")
 def export_report(visit: Visiting, report_id: Id, format: Format = Format.HTML) -> Response:
-    return visit.give(export(visit.store, visit.profile_ids, report_id, format), format)
+    return visit.give(export(visit.store, visit.visible, report_id, format), format)

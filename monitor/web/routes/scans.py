@@ -2,10 +2,10 @@
 
 from fastapi import Response
 
-from monitor.accounts.access import sees_all
+from monitor.daily import next_time
 from monitor.scans import control, history, ledger
 from monitor.scans.background import scan_in_background
-from monitor.schedule import next_scan_at
+from monitor.store.tables.schedule import Duty
 from monitor.web.forms import Id, OptionalId, PageNumber
 from monitor.web.pulse import state_of
 from monitor.web.responses import redirect
@@ -19,12 +19,12 @@ ROWS = 100
 @router.get("/scans")
 def list_scans(visit: Visiting, before: OptionalId = None) -> Response:
     scans = history.list_scans(visit.store, before=before, limit=SCANS + 1)
-    history.narrow(visit.store, visit.profile_ids, scans)
+    history.narrow(visit.store, visit.visible, scans)
     return visit.page(
         "scans/list.html",
-        next_at=next_scan_at(visit.store),
+        next_at=next_time(visit.store, Duty.SCAN),
         scans=[(scan, state_of(visit.store, scan)) for scan in scans[:SCANS]],
-        sees_all=sees_all(visit.store, visit.profile_ids),
+        sees_all=visit.sees_all,
         before=scans[SCANS - 1].id if scans[SCANS:] else None,
     )
 
@@ -44,7 +44,7 @@ def stop_scan(visit: Visiting) -> Response:
 
 @router.get("/scans/{scan_id}")
 def scan(visit: Visiting, scan_id: Id, page: PageNumber = 1) -> Response:
-    store, visible = visit.store, visit.profile_ids
+    store, visible = visit.store, visit.visible
     scan = history.get_scan(store, scan_id)
     history.narrow(store, visible, [scan])
     unreadable = history.unreadable_pages(store, visible, scan_id, offset=(page - 1) * ROWS, limit=ROWS + 1)
@@ -52,7 +52,7 @@ def scan(visit: Visiting, scan_id: Id, page: PageNumber = 1) -> Response:
         "scans/scan.html",
         scan=scan,
         state=state_of(store, scan),
-        sees_all=sees_all(visit.store, visit.profile_ids),
+        sees_all=visit.sees_all,
         problems=history.visible_problems(scan, visible),
         coverage=history.coverage(store, visible, scan_id),
         names={profile.id: profile.name for profile in visit.profiles()},
@@ -67,10 +67,10 @@ def list_ledger(
 ) -> Response:
     with visit.store.read() as session:
         chosen = {"scan_id": scan, "before": before}
-        entries = ledger.entries(session, visit.profile_ids, searches_only=searches, limit=ROWS + 1, **chosen)
+        entries = ledger.entries(session, visit.visible, searches_only=searches, limit=ROWS + 1, **chosen)
     return visit.page(
         "scans/ledger.html",
-        next_at=next_scan_at(visit.store),
+        next_at=next_time(visit.store, Duty.SCAN),
         entries=entries[:ROWS],
         before=entries[ROWS - 1].id if entries[ROWS:] else None,
         scan_id=scan,

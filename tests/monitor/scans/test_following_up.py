@@ -89,7 +89,7 @@ def test_storage_stops_growing_but_every_version_of_a_confirmed_finding_stays(wo
             return sum(session.scalar(select(func.count()).select_from(table)) for table in tables)
 
     world.profile()
-    world.configure(keep_days=2, ledger_days=2)
+    world.configure(keep_days=2, history_days=2)
     sizes = []
     for day in range(6):
         url = leak(world, PRICE, f"Visitors today: {day}")

@@ -14,13 +14,14 @@ from monitor.alerts.channels import add_channel
 from monitor.alerts.delivery import deliver
 from monitor.profiles import catalogue
 from monitor.reports.making import make_report
-from monitor.reports.reading import list_reports
-from monitor.scans import control
+from monitor.reports.reading import get_report, list_reports
+from monitor.scans import control, retention
 from monitor.scans.conclusion import end
 from monitor.scans.history import list_scans
 from monitor.store.columns import Table
 from monitor.store.database import Store
 from monitor.store.tables.scans import ScanState
+from monitor.store.tables.schedule import Duty
 from tests.support.databases import only_sqlite
 from tests.support.scene import PRICE, page
 
@@ -41,7 +42,8 @@ class Days:
         if daily.start_due_scan(self.store):
             with self.store.write() as session:
                 end(control.last_scan(session), ScanState.COMPLETE)
-        daily.make_due_report(self.store)
+        if daily.make_due_report(self.store):
+            retention.prune(self.store)
 
     def run(self, start, hours):
         for step in range(2 * hours):
@@ -89,17 +91,18 @@ def test_a_time_that_is_skipped_or_repeated_comes_once(days, start, time_of_day,
 @only_sqlite
 def test_downtime_is_made_up_once_and_a_clock_set_back_repeats_nothing(days):
     days.tick(NOON)
-    assert (days.scans, schedule.next_scan_at(days.store)) == ([], datetime(2027, 6, 2, 2, tzinfo=UTC))
+    assert (days.scans, daily.next_time(days.store, Duty.SCAN)) == ([], datetime(2027, 6, 2, 2, tzinfo=UTC))
     days.run(NOON + timedelta(days=7), 2)
     days.run(NOON + timedelta(days=7, hours=-11), 12)
     assert (days.scans, days.reports) == (["08 12:00"], [date(2027, 6, 8)])
 
 
 @only_sqlite
-def test_a_clock_that_was_a_year_ahead_holds_nothing_up(days):
-    for moment in (NOON, NOON + timedelta(days=400), NOON, NOON + timedelta(days=1)):
-        days.tick(moment)
-    assert days.reports == [date(2028, 7, 5), date(2027, 6, 2)]
+def test_a_clock_that_was_a_year_ahead_erases_nothing_and_holds_nothing_up(days):
+    for day in (0, 1, 400, 1, 2):
+        days.tick(NOON + timedelta(days=day))
+    assert days.reports == [date(2027, 6, 2), date(2028, 7, 5), date(2027, 6, 3)]
+    assert len(days.scans) == 3
 
 
 @only_sqlite
@@ -107,7 +110,7 @@ def test_moving_the_time_later_does_not_repeat_the_day(days):
     days.tick(NOON)
     days.tick(NOON + timedelta(days=3))
     days.store.settings.scan_time = at(20)
-    assert schedule.next_scan_at(days.store) == datetime(2027, 6, 5, 20, tzinfo=UTC)
+    assert daily.next_time(days.store, Duty.SCAN) == datetime(2027, 6, 5, 20, tzinfo=UTC)
     days.run(NOON + timedelta(days=3), 33)
     assert days.scans == ["04 12:00", "05 20:00"]
 
@@ -187,27 +190,29 @@ def test_thirty_days_give_thirty_reports_and_storage_that_stops_growing(world, m
         return rows, (pages - free) * size
 
     tables, days = Table.metadata.tables.items(), Days(world.store, monkeypatch)
-    world.configure(keep_days=7, ledger_days=10)
+    world.configure(keep_days=7, history_days=10)
     world.profile()
     add_channel(world.store, mail.url())
     world.site.page("/leak", page("Paste", PRICE))
     days.tick(NOON)
-    history = []
+    history, reports = [], []
     for day in range(30):
         world.site.page(f"/news/{day}", page("News", f"Nothing happened on day {day}. " * 2000), indexed=PRICE)
         days.now += timedelta(days=1)
         assert daily.start_due_scan(world.store)
         world.scan()
         make_report(world.store)
-        assert daily.make_due_report(world.store)
-        daily.forget_old(world.store)
+        report = get_report(world.store, world.visible, daily.make_due_report(world.store))
+        reports.append((report.day, report.new))
+        retention.prune(world.store)
         deliver(world.store)
         world.site.remove(f"/news/{day}")
         history.append(stored())
 
-    assert days.reports == [NOON.date() + timedelta(days=day) for day in range(1, 31)]
+    assert [made for made, _ in reports] == [NOON.date() + timedelta(days=day) for day in range(1, 31)]
+    assert days.reports == [made for made, new_leaks in reports if new_leaks or made >= date(2027, 6, 21)]
+    assert days.reports[0] == date(2027, 6, 2) and len(world.findings()) == 1
     assert sum("daily report" in subject for subject in mail.subjects) == len(mail.subjects) - 1 == 30
     (rows_before, bytes_before), (rows, size) = history[19], history[29]
-    grown = {name for name in rows if rows[name] > rows_before[name]}
-    assert grown == {"claims", "scans", "reports", "report_parts"}
-    assert size - bytes_before < 10 * 4096  # while 560 kB of pages were fetched
+    assert rows == rows_before
+    assert size - bytes_before <= 4 * 4096  # by how full its pages happen to be, while 560 kB were fetched
