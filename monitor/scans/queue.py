@@ -23,22 +23,28 @@ from crawler.urls import host
 from monitor.scans import control
 from monitor.scans.steps import Action, Task, pending, perform
 from monitor.scans.work import Work
+from monitor.settings import load_settings
 from monitor.store.database import Store
 from monitor.store.locks import exclusive, is_scan_locked
+from monitor.store.tables.home import Home
 from monitor.store.tables.scans import Watch
 
 LOOK_SECONDS = 1.0  # between looks for work, and for dead workers' jobs
 HEARTBEATS = 6  # within the silence that is taken for death
+FORGOTTEN_SECONDS = 7 * 86400  # of silence. A worker that was only suspended can go on while it is remembered
 _LOST_DATABASE = (OperationalError, ConnectorException)
 
 
 def run_worker(store: Store, ready: Callable[[], None] = lambda: None) -> None:
-    """Until SIGINT or SIGTERM. It outlasts a restart of the database."""
+    """Until SIGINT or SIGTERM. It outlasts a restart of the database, and takes up changes to the home's settings."""
     logging.getLogger("procrastinate").addHandler(logging.NullHandler())
     _create_tables(store)
     ready()
-    with Work(store) as work:
-        asyncio.run(_Worker(work).run())
+    while True:
+        with Work(store) as work:
+            if asyncio.run(_Worker(work).run()):
+                return
+        store.settings = load_settings()
 
 
 class _Worker:
@@ -50,26 +56,32 @@ class _Worker:
         self._step = self._app.task(name="step")(self._run_step)
         self._step_done = asyncio.Event()
 
-    async def run(self) -> None:
+    async def run(self) -> bool:
+        """True if it was asked to quit, False if the settings have changed."""
         asked_to_quit = asyncio.Event()
         for number in (signal.SIGINT, signal.SIGTERM):
             asyncio.get_running_loop().add_signal_handler(number, asked_to_quit.set)
-        async with self._app.open_async(), asyncio.TaskGroup() as group:
-            loops = [group.create_task(self._take_jobs()), group.create_task(self._keep_looking())]
-            await asked_to_quit.wait()
+        async with self._app.open_async():
+            loops = [
+                asyncio.create_task(one) for one in (self._take_jobs(), self._keep_looking(), asked_to_quit.wait())
+            ]
+            ended, others = await asyncio.wait(loops, return_when=asyncio.FIRST_COMPLETED)
             self._work.quitting = True
-            for loop in loops:
+            for loop in others:
                 loop.cancel()
+            await asyncio.wait(loops)
+            await asyncio.gather(*ended)  # raises the error, if one ended with it
+        return asked_to_quit.is_set()
 
     async def _take_jobs(self) -> None:
-        while True:
+        while not self._work.quitting:
             with suppress(*_LOST_DATABASE):
                 await self._app.run_worker_async(
                     delete_jobs="always",
                     install_signal_handlers=False,
                     fetch_job_polling_interval=LOOK_SECONDS,
                     update_heartbeat_interval=control.SILENCE_SECONDS / HEARTBEATS,
-                    stalled_worker_timeout=control.SILENCE_SECONDS,
+                    stalled_worker_timeout=FORGOTTEN_SECONDS,
                 )
             await asyncio.sleep(LOOK_SECONDS)
 
@@ -86,7 +98,7 @@ class _Worker:
             time.sleep(self._store.settings.polite_delay)
 
     async def _keep_looking(self) -> None:
-        while True:
+        while not self._work.quitting and load_settings() == self._store.settings:
             self._step_done.clear()
             with suppress(*_LOST_DATABASE):
                 await self._release_stalled()
@@ -111,6 +123,7 @@ class _Worker:
     def _pending(self) -> dict[Task, str]:
         """With the lock of each. Nothing, while a process that began without workers runs the scan by itself."""
         with self._store.read() as session:
+            session.get(Home, 1)  # raises WrongKeyError, or this worker would take jobs only to fail them
             scan = control.last_scan(session)
             tasks = pending(self._store, session, scan) if scan else []
             if not tasks or is_scan_locked(session):
