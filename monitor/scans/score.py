@@ -1,5 +1,6 @@
 """The step that scores a batch of kept pages, and records what it finds."""
 
+import gc
 from collections.abc import Iterator
 from urllib.parse import unquote
 
@@ -21,6 +22,8 @@ PRUNE_AFTER = 128 * 1024 * 1024  # bytes scored
 
 def score_waiting(work: Work, scan_id: int, lane: int | None) -> None:
     while _score_batch(work, scan_id, lane):
+        # Spent statements are cycles that hold a batch's ids: too few objects to wake the collector, but many bytes.
+        gc.collect(1)
         if work.bytes_since_pruning > PRUNE_AFTER:
             work.bytes_since_pruning = 0
             retention.prune_pages(work.store)
