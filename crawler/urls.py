@@ -1,13 +1,13 @@
-"""One spelling for each address, so that a page met twice is known as one page."""
+"""One spelling for each address, so that a page met twice is known as one page. URLs are read as a browser would."""
 
 import re
-from ipaddress import IPv6Address
-from urllib.parse import SplitResult, quote, urlsplit, urlunsplit
+from urllib.parse import quote
+
+from ada_url import URL
 
 MAX_LENGTH = 8000
-DEFAULT_PORTS = {"http": 80, "https": 443}
 TRACKING = re.compile(r"(utm_[^=]*|fbclid|gclid|dclid|msclkid|yclid|igshid|mc_cid|mc_eid)(=|$)", re.IGNORECASE)
-HOST_NAME = re.compile(r"[a-z0-9_-]+(\.[a-z0-9_-]+)*")
+HOST = re.compile(r"[\w-]{1,63}(\.[\w-]{1,63})*|\[.*]")
 ESCAPE = re.compile(r"%([0-9a-fA-F]{2})?")
 UNRESERVED = re.compile(r"[A-Za-z0-9._~-]")
 LEFT_AS_WRITTEN = "%/:@!$&'()*+,;=?[]"
@@ -17,57 +17,52 @@ class BadUrlError(ValueError):
     """Not a well-formed http(s) URL. The message never quotes it, since a URL can be confidential."""
 
 
-def canonical(url: str) -> str:
+def canonical(url: str, base: str | None = None) -> str:
     """The URL without its fragment, credentials, default port and tracking parameters, and with the rest in order."""
-    parts, name = _split(url)
-    authority = f"[{name}]" if ":" in name else name
-    if parts.port not in (None, DEFAULT_PORTS[parts.scheme]):
-        authority += f":{parts.port}"
-    parameters = [p for p in _escaped(parts.query).split("&") if p and not TRACKING.match(p)]
+    parts = _parse(url, base)
+    authority = _host(parts) + (f":{parts.port}" if parts.port else "")
+    parameters = [one for one in _escaped(parts.search[1:]).split("&") if one and not TRACKING.match(one)]
     # Sorted by name alone: the order of a repeated parameter's values can matter to the server.
     parameters.sort(key=lambda parameter: parameter.partition("=")[0])
-    result = urlunsplit((parts.scheme, authority, _without_dots(_escaped(parts.path)), "&".join(parameters), ""))
+    query = f"?{'&'.join(parameters)}" if parameters else ""
+    result = f"{parts.protocol}//{authority}{_escaped(parts.pathname)}{query}"
     if len(result) > MAX_LENGTH:
         raise BadUrlError(f"the URL is longer than {MAX_LENGTH:,} characters")
     return result
 
 
+def absolute(url: str, base: str | None = None) -> str:
+    """The URL as a browser would ask for it, with no parameter dropped or moved."""
+    href = _parse(url, base).href
+    if len(href) > MAX_LENGTH:
+        raise BadUrlError(f"the URL is longer than {MAX_LENGTH:,} characters")
+    return href
+
+
 def host(url: str) -> str:
     """The host's name or address, in lower-case ASCII and without the port."""
-    return _split(url)[1]
+    return _host(_parse(url)).strip("[]")
 
 
-def _split(url: str) -> tuple[SplitResult, str]:
+def _parse(url: str, base: str | None = None) -> URL:
     try:
-        parts = urlsplit(url.strip())
-        port = parts.port
+        parts = URL(url, base)
     except ValueError:
-        raise BadUrlError("the URL's host or port is malformed") from None
-    if parts.scheme not in DEFAULT_PORTS:
+        raise BadUrlError("the URL is malformed, or does not begin with http:// or https://") from None
+    if parts.protocol not in ("http:", "https:"):
         raise BadUrlError("only http and https URLs can be fetched")
-    if not parts.hostname or port == 0:
+    return parts
+
+
+def _host(parts: URL) -> str:
+    name = parts.hostname.removesuffix(".")
+    if not HOST.fullmatch(name) or parts.port == "0":
         raise BadUrlError("the URL's host or port is malformed")
-    return parts, _ascii_host(parts.hostname)
-
-
-def _ascii_host(name: str) -> str:
-    try:
-        if ":" in name:
-            return str(IPv6Address(name.partition("%")[0]))
-        if not name.isascii():
-            import idna
-
-            name = idna.encode(name, uts46=True).decode()
-    except ValueError:
-        raise BadUrlError("the URL's host is malformed") from None
-    name = name.removesuffix(".")
-    if not HOST_NAME.fullmatch(name) or max(map(len, name.split("."))) > 63:
-        raise BadUrlError("the URL's host is malformed")
     return name
 
 
 def _escaped(text: str) -> str:
-    return ESCAPE.sub(_tidy_escape, quote(text, safe=LEFT_AS_WRITTEN, errors="surrogatepass"))
+    return ESCAPE.sub(_tidy_escape, quote(text, safe=LEFT_AS_WRITTEN))
 
 
 def _tidy_escape(escape: re.Match[str]) -> str:
@@ -75,16 +70,3 @@ def _tidy_escape(escape: re.Match[str]) -> str:
         return "%25"
     character = chr(int(escape[1], 16))
     return character if UNRESERVED.match(character) else escape[0].upper()
-
-
-def _without_dots(path: str) -> str:
-    segments = path.split("/")[1:]
-    kept: list[str] = []
-    for segment in segments:
-        if segment == "..":
-            del kept[-1:]
-        elif segment != ".":
-            kept.append(segment)
-    if segments and segments[-1] in (".", ".."):
-        kept.append("")
-    return "/" + "/".join(kept)

@@ -23,6 +23,9 @@ from crawler.urls import BadUrlError, canonical, host
         ("http://example.com/a/./b/../c//d/..", "http://example.com/a/c//"),
         ("http://example.com/%7euser/a%2fb/café 1%", "http://example.com/~user/a%2Fb/caf%C3%A9%201%25"),
         ("http://Straße.example/", "http://xn--strae-oqa.example/"),
+        ("http://i❤.example/", "http://xn--i-7iq.example/"),
+        ("http:\\\\%65xample.com\\a\n\\b", "http://example.com/a/b"),
+        ("http://0x7f.1/", "http://127.0.0.1/"),
         ("http://[2001:DB8:0::1]:80/", "http://[2001:db8::1]/"),
     ],
 )
@@ -37,7 +40,7 @@ def test_spellings_of_one_page_become_one(written, expected):
         "secret.example/page",
         "file:///secret",
         "javascript:secret()",
-        "http:///secret",
+        "http://",
         "http://secret.example:port/",
         "http://secret.example:99999/",
         "http://[secret/",
