@@ -11,7 +11,6 @@ from pathlib import Path
 from crawler.policy import MEBIBYTE, Policy
 from crawler.sources.base import Announce, Polled, SourceError, Trouble
 from crawler.sources.http import Client, chunks
-from crawler.sources.registry import SourceConfig, SourceInfo
 from crawler.sources.warc import Record, read_records
 
 
@@ -37,13 +36,11 @@ class CannotJumpError(Exception):
 
 
 class Archive:
-    def __init__(self, info: SourceInfo, config: SourceConfig, policy: Policy, announce: Announce, target: str) -> None:
-        self.name = info.name
-        self.recipient = info.recipient
+    def __init__(self, policy: Policy, announce: Announce, target: str) -> None:
         self._target = target
         self._max_bytes = policy.max_bytes
         remote = target.lower().startswith(("http://", "https://"))
-        self._client = Client(info, "The archive's host", policy, announce) if remote else None
+        self._client = Client("archive", "The archive's host", policy, announce) if remote else None
 
     def close(self) -> None:
         if self._client:

@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from datetime import datetime
 from enum import StrEnum
-from typing import Protocol
+from typing import Protocol, TypeVar
+
+T = TypeVar("T")
 
 TEST_QUERY = "weather forecast"
 """Harmless, and sure to have hits on the public web."""
@@ -40,8 +41,6 @@ class Candidate:
     body: bytes | None = field(default=None, repr=False)
     """The page itself, where the source brings it; it is then not fetched."""
     content_type: str | None = None
-    modified: datetime | None = None
-    """When the source says that the page last changed."""
     depth: int = 0
     """How many links deep to follow from here, whatever the page holds, among URLs that start with `within`."""
     within: str = ""
@@ -66,7 +65,6 @@ class Outgoing:
     """A request that a source is about to send."""
 
     source: str
-    recipient: str
     purpose: str
     """One of "search", "control" (a fixed, harmless query that tells blocked from empty) and "poll"."""
     url: str
@@ -78,25 +76,20 @@ Announce = Callable[[Outgoing], None]
 """Told of each request before it goes. If it raises, nothing is sent and the exception reaches the source's caller."""
 
 
-class Source(Protocol):
-    @property
-    def name(self) -> str: ...
+class Isolate(Protocol):
+    def __call__(self, job: Callable[[], T], /) -> T:
+        """Runs a picklable job where it can be killed. A hang, a crash or a lack of memory is a SourceError."""
 
-    @property
-    def recipient(self) -> str:
-        """Who receives the requests, in words for the person who approves them."""
+
+class QuerySource(Protocol):
+    def search(self, query: str) -> Results:
+        """Waits for its turn, then searches. Raises SourceError or ProxyError."""
 
     def close(self) -> None: ...
 
 
-class QuerySource(Source, Protocol):
-    @property
-    def honours_quotes(self) -> bool: ...
-
-    def search(self, query: str) -> Results:
-        """Waits for its turn, then searches. Raises SourceError or ProxyError."""
-
-
-class PolledSource(Source, Protocol):
+class PolledSource(Protocol):
     def poll(self, cursor: str | None) -> Iterator[Polled]:
         """What is new since the cursor. May raise SourceError or ProxyError midway; what it yielded stands."""
+
+    def close(self) -> None: ...

@@ -4,7 +4,7 @@ from crawler.policy import Policy
 from crawler.retry_after import retry_after
 from crawler.sources.base import Announce, SourceError, Trouble
 from crawler.sources.http import Client, Reply
-from crawler.sources.registry import SourceConfig, SourceInfo
+from crawler.sources.registry import SourceConfig
 from crawler.sources.search import ResultPage, SearchSource, candidates, dig, records, required, too_long
 
 INTERVAL = 1.1
@@ -13,12 +13,12 @@ OPTIONS = {"count": 20, "spellcheck": "false", "text_decorations": "false", "saf
 
 
 class Brave(SearchSource):
-    def __init__(self, info: SourceInfo, config: SourceConfig, policy: Policy, announce: Announce) -> None:
-        super().__init__(info, min(config.result_pages, LAST_PAGE))
+    def __init__(self, name: str, config: SourceConfig, policy: Policy, announce: Announce) -> None:
+        super().__init__(min(config.result_pages, LAST_PAGE))
         key = required(config.brave_key, "Brave", "SEEPAGE_BRAVE_KEY")
         self._headers = {"X-Subscription-Token": key, "Accept": "application/json"}
         self._url = f"{config.brave_url}/res/v1/web/search"
-        self._client = Client(info, "Brave", policy, announce, INTERVAL)
+        self._client = Client(name, "Brave", policy, announce, INTERVAL)
 
     def close(self) -> None:
         self._client.close()

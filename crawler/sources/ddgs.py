@@ -22,7 +22,7 @@ from crawler.policy import Policy
 from crawler.proxy import check_proxy, proxy_url
 from crawler.sources.base import TEST_QUERY, Announce, Candidate, Outgoing, SourceError, Trouble
 from crawler.sources.pace import Pace
-from crawler.sources.registry import SourceConfig, SourceInfo
+from crawler.sources.registry import SourceConfig
 from crawler.sources.search import ResultPage, SearchSource, Trust, candidates
 
 INTERVAL = 3.0
@@ -37,8 +37,8 @@ for library in ("ddgs", "primp"):
 
 
 class Ddgs(SearchSource):
-    def __init__(self, info: SourceInfo, config: SourceConfig, policy: Policy, announce: Announce) -> None:
-        super().__init__(info, config.result_pages)
+    def __init__(self, name: str, config: SourceConfig, policy: Policy, announce: Announce) -> None:
+        super().__init__(config.result_pages)
         if not policy.public_web:
             message = "ddgs searches the public web, and SEEPAGE_PUBLIC_WEB is false."
             remedy = "Set SEEPAGE_SOURCES=searxng and SEEPAGE_SEARXNG_URL, or allow the public web."
@@ -47,7 +47,7 @@ class Ddgs(SearchSource):
         if not config.ddgs_backends or not set(config.ddgs_backends) <= set(usable):
             remedy = f"Choose SEEPAGE_DDGS_BACKENDS from {', '.join(usable)}."
             raise SourceError(Trouble.MISCONFIGURED, "ddgs has no such search engine.", remedy)
-        self._backends = [Backend(name, policy, announce) for name in config.ddgs_backends]
+        self._backends = [Backend(engine, policy, announce) for engine in config.ddgs_backends]
 
     def close(self) -> None:
         """The engines' clients have no way to be closed."""
@@ -100,7 +100,7 @@ class Backend:
         # Startpage's form is fetched first, with no query.
         has_query = bool(options)
         purpose, query = (self._purpose, self._query) if has_query else ("poll", None)
-        self._announce(Outgoing("ddgs", self._name, purpose, url, query))
+        self._announce(Outgoing("ddgs", purpose, url, query))
         response = self._http.request(method, url, **options)
         if response.status_code != 200:
             raise self._refusal(response.status_code)

@@ -7,7 +7,7 @@ from typing import Any
 from crawler.policy import Policy
 from crawler.sources.base import Announce, Polled, SourceError, Trouble
 from crawler.sources.github import GithubApi
-from crawler.sources.registry import SourceConfig, SourceInfo
+from crawler.sources.registry import SourceConfig
 from crawler.sources.search import candidates, dig, records
 
 PER_PAGE = 100
@@ -15,10 +15,8 @@ LAST_PAGE = 30
 
 
 class Gists:
-    def __init__(self, info: SourceInfo, config: SourceConfig, policy: Policy, announce: Announce, target: str) -> None:
-        self.name = info.name
-        self.recipient = info.recipient
-        self._api = GithubApi(info, config, policy, announce)
+    def __init__(self, name: str, config: SourceConfig, policy: Policy, announce: Announce) -> None:
+        self._api = GithubApi(name, config, policy, announce)
 
     def close(self) -> None:
         self._api.close()

@@ -8,7 +8,7 @@ from crawler.policy import Policy
 from crawler.retry_after import LONGEST, retry_after
 from crawler.sources.base import Announce, SourceError, Trouble
 from crawler.sources.http import TRY_LATER, Client, Reply
-from crawler.sources.registry import SourceConfig, SourceInfo
+from crawler.sources.registry import SourceConfig
 from crawler.sources.search import ResultPage, SearchSource, candidates, dig, records, required, too_long
 
 PER_PAGE = 30
@@ -18,13 +18,13 @@ SETTING = "SEEPAGE_GITHUB_TOKEN"
 
 class GithubApi:
     def __init__(
-        self, info: SourceInfo, config: SourceConfig, policy: Policy, announce: Announce, interval: float = 0
+        self, name: str, config: SourceConfig, policy: Policy, announce: Announce, interval: float = 0
     ) -> None:
         self._base = config.github_url
         self._headers = {"Accept": "application/vnd.github.text-match+json"}
         if config.github_token:
             self._headers["Authorization"] = f"Bearer {required(config.github_token, 'GitHub', SETTING)}"
-        self._client = Client(info, "GitHub", policy, announce, interval)
+        self._client = Client(name, "GitHub", policy, announce, interval)
 
     def close(self) -> None:
         self._client.close()
@@ -58,9 +58,9 @@ class GithubSearch(SearchSource):
     path: str
     qualifiers = ""
 
-    def __init__(self, info: SourceInfo, config: SourceConfig, policy: Policy, announce: Announce) -> None:
-        super().__init__(info, min(config.result_pages, LAST_PAGE))
-        self._api = GithubApi(info, config, policy, announce, 60 / self.searches_a_minute(config))
+    def __init__(self, name: str, config: SourceConfig, policy: Policy, announce: Announce) -> None:
+        super().__init__(min(config.result_pages, LAST_PAGE))
+        self._api = GithubApi(name, config, policy, announce, 60 / self.searches_a_minute(config))
 
     @abstractmethod
     def searches_a_minute(self, config: SourceConfig) -> int: ...
@@ -85,9 +85,9 @@ class GithubSearch(SearchSource):
 class GithubCode(GithubSearch):
     path = "/search/code"
 
-    def __init__(self, info: SourceInfo, config: SourceConfig, policy: Policy, announce: Announce) -> None:
+    def __init__(self, name: str, config: SourceConfig, policy: Policy, announce: Announce) -> None:
         required(config.github_token, "GitHub's code search", SETTING)
-        super().__init__(info, config, policy, announce)
+        super().__init__(name, config, policy, announce)
 
     def searches_a_minute(self, config: SourceConfig) -> int:
         return 10

@@ -18,7 +18,6 @@ from crawler.proxy import REJECTED, check_proxy
 from crawler.retry_after import retry_after
 from crawler.sources.base import Announce, Outgoing, SourceError, Trouble
 from crawler.sources.pace import Pace
-from crawler.sources.registry import SourceInfo
 from crawler.sources.transport import GuardedTransport
 from crawler.urls import BadUrlError, host
 
@@ -47,9 +46,9 @@ class Reply:
 
 
 class Client:
-    def __init__(self, info: SourceInfo, subject: str, policy: Policy, announce: Announce, interval: float = 0) -> None:
-        """`subject` is how messages name the other end, at the start of a sentence."""
-        self._info = info
+    def __init__(self, name: str, subject: str, policy: Policy, announce: Announce, interval: float = 0) -> None:
+        """`name` is the source's. `subject` is how messages call the other end, at the start of a sentence."""
+        self._name = name
         self._subject = subject
         self._policy = policy
         self._announce = announce
@@ -69,11 +68,12 @@ class Client:
     def ask(self, method: str, url: str, purpose: str, query: str | None = None, **options: Any) -> Reply:
         """One call to an API. A redirect is not followed: it would take the query and key to someone unapproved."""
         with self._translating():
-            return self._read(self._send(self._http.build_request(method, url, **options), purpose, query))
+            response = self._send(self._http.build_request(method, url, **options), purpose, query)
+            return self._read(response, self._policy.max_bytes)
 
-    def get(self, url: str) -> Reply:
+    def get(self, url: str, max_bytes: int | None = None) -> Reply:
         with self.stream(url) as response:
-            return self._read(response)
+            return self._read(response, max_bytes or self._policy.max_bytes)
 
     @contextmanager
     def stream(self, url: str, headers: dict[str, str] | None = None) -> Iterator[httpx.Response]:
@@ -110,7 +110,7 @@ class Client:
         guard.check_host(host(str(request.url)), self._policy)
         self._pace.wait()
         address = request.url.copy_with(userinfo=b"", query=None if query else request.url.query or None)
-        self._announce(Outgoing(self._info.name, self._info.recipient, purpose, str(address), query))
+        self._announce(Outgoing(self._name, purpose, str(address), query))
         with self._in_time():
             response = self._http.send(request, stream=True)
         # A cookie would tie one query to the next.
@@ -121,13 +121,13 @@ class Client:
         self._proxy_has_worked = True
         return response
 
-    def _read(self, response: httpx.Response) -> Reply:
+    def _read(self, response: httpx.Response, max_bytes: int) -> Reply:
         body = bytearray()
         with closing(response), self._in_time():
             for chunk in chunks(response):
                 body += chunk
-                if len(body) > self._policy.max_bytes:
-                    raise self._unreachable(f"sent more than {self._policy.max_bytes:,} bytes")
+                if len(body) > max_bytes:
+                    raise self._unreachable(f"sent more than {max_bytes:,} bytes")
         return Reply(str(response.url), response.status_code, response.headers, bytes(body))
 
     @contextmanager

@@ -1,10 +1,12 @@
 """The sources by name. Listing them imports none of them."""
 
+import operator
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from importlib import import_module
 
 from crawler.policy import Policy
-from crawler.sources.base import Announce, PolledSource, QuerySource, SourceError, Trouble
+from crawler.sources.base import Announce, Isolate, PolledSource, QuerySource, SourceError, Trouble
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,7 @@ class SourceConfig:
 class SourceInfo:
     name: str
     recipient: str
+    """Who receives the queries, in words for the person who approves them."""
     implementation: str
     honours_quotes: bool = True
 
@@ -43,38 +46,42 @@ QUERY_SOURCES = _by_name(
     SourceInfo("github-code", "GitHub, under your account", "github.GithubCode"),
     SourceInfo("github-issues", "GitHub, under your account if you gave a token", "github.GithubIssues"),
 )
-POLLED_SOURCES = _by_name(
-    SourceInfo("site", "the watched site", "site.Site"),
-    SourceInfo("feed", "the feed's site", "feed.Feed"),
-    SourceInfo("gists", "GitHub", "gists.Gists"),
-    SourceInfo("archive", "the archive's host", "archive.Archive"),
-)
+POLLED_SOURCES = ("site", "feed", "gists", "archive")
 
 
 def query_source(name: str, config: SourceConfig, policy: Policy, announce: Announce) -> QuerySource:
     """Builds a source, sending nothing. Raises SourceError if the name is unknown or a setting is missing."""
-    info = _look_up(name, QUERY_SOURCES)
-    source: QuerySource = _implementation(info)(info, config, policy, announce)
-    return source
+    if name not in QUERY_SOURCES:
+        raise _unknown(name, QUERY_SOURCES)
+    module, implementation = QUERY_SOURCES[name].implementation.split(".")
+    build: Callable[..., QuerySource] = getattr(import_module(f"crawler.sources.{module}"), implementation)
+    return build(name, config, policy, announce)
 
 
 def polled_source(
-    name: str, target: str, config: SourceConfig, policy: Policy, announce: Announce, *, depth: int = 2
+    name: str,
+    target: str,
+    config: SourceConfig,
+    policy: Policy,
+    announce: Announce,
+    *,
+    depth: int = 2,
+    isolate: Isolate = operator.call,
 ) -> PolledSource:
-    """`target` is the URL of a site or feed, or the path or URL of an archive; the gist feed ignores it."""
-    info = _look_up(name, POLLED_SOURCES)
-    options = {"depth": depth} if name == "site" else {}
-    source: PolledSource = _implementation(info)(info, config, policy, announce, target, **options)
-    return source
+    """`target` is the URL of a site or feed, or the path or URL of an archive. `isolate` runs their parsers."""
+    from crawler.sources import archive, feed, gists, http, site
+
+    match name:
+        case "site":
+            return site.Site(http.Client(name, "The watched site", policy, announce), target, isolate, depth)
+        case "feed":
+            return feed.Feed(http.Client(name, "The feed", policy, announce), target, isolate)
+        case "gists":
+            return gists.Gists(name, config, policy, announce)
+        case "archive":
+            return archive.Archive(policy, announce, target)
+    raise _unknown(name, POLLED_SOURCES)
 
 
-def _look_up(name: str, sources: dict[str, SourceInfo]) -> SourceInfo:
-    if name not in sources:
-        raise SourceError(Trouble.MISCONFIGURED, f"There is no source {name!r}.", f"Choose from {', '.join(sources)}.")
-    return sources[name]
-
-
-def _implementation(info: SourceInfo) -> type:
-    module, name = info.implementation.split(".")
-    implementation: type = getattr(import_module(f"crawler.sources.{module}"), name)
-    return implementation
+def _unknown(name: str, known: Iterable[str]) -> SourceError:
+    return SourceError(Trouble.MISCONFIGURED, f"There is no source {name!r}.", f"Choose from {', '.join(known)}.")

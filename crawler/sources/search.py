@@ -10,7 +10,6 @@ from time import monotonic
 from typing import Any
 
 from crawler.sources.base import Candidate, Results, SourceError, Trouble
-from crawler.sources.registry import SourceInfo
 from crawler.urls import BadUrlError, canonical
 
 TRUST_SECONDS = 60.0
@@ -26,10 +25,7 @@ class ResultPage:
 
 
 class SearchSource(ABC):
-    def __init__(self, info: SourceInfo, pages: int) -> None:
-        self.name = info.name
-        self.recipient = info.recipient
-        self.honours_quotes = info.honours_quotes
+    def __init__(self, pages: int) -> None:
         self._pages = pages
 
     @abstractmethod

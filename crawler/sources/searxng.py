@@ -8,19 +8,19 @@ from crawler.policy import Policy
 from crawler.retry_after import retry_after
 from crawler.sources.base import TEST_QUERY, Announce, SourceError, Trouble
 from crawler.sources.http import Client, Reply
-from crawler.sources.registry import SourceConfig, SourceInfo
+from crawler.sources.registry import SourceConfig
 from crawler.sources.search import ResultPage, SearchSource, Trust, candidates, dig, records, required
 
 ENGINE_NAME = re.compile(r"[\w .-]{1,30}")
 
 
 class Searxng(SearchSource):
-    def __init__(self, info: SourceInfo, config: SourceConfig, policy: Policy, announce: Announce) -> None:
-        super().__init__(info, config.result_pages)
+    def __init__(self, name: str, config: SourceConfig, policy: Policy, announce: Announce) -> None:
+        super().__init__(config.result_pages)
         base = required(config.searxng_url, "SearXNG", "SEEPAGE_SEARXNG_URL")
         self._url = base.rstrip("/").removesuffix("/search") + "/search"
         policy = replace(policy, proxy=None) if config.searxng_direct else policy
-        self._client = Client(info, "SearXNG", policy.for_own_server(), announce)
+        self._client = Client(name, "SearXNG", policy.for_own_server(), announce)
         self._trust = Trust()
         self._takes_posts = True
 

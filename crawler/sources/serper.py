@@ -3,18 +3,18 @@
 from crawler.policy import Policy
 from crawler.sources.base import Announce, SourceError, Trouble
 from crawler.sources.http import Client, Reply
-from crawler.sources.registry import SourceConfig, SourceInfo
+from crawler.sources.registry import SourceConfig
 from crawler.sources.search import ResultPage, SearchSource, candidates, dig, records, required
 
 INTERVAL = 0.2
 
 
 class Serper(SearchSource):
-    def __init__(self, info: SourceInfo, config: SourceConfig, policy: Policy, announce: Announce) -> None:
-        super().__init__(info, config.result_pages)
+    def __init__(self, name: str, config: SourceConfig, policy: Policy, announce: Announce) -> None:
+        super().__init__(config.result_pages)
         self._headers = {"X-API-KEY": required(config.serper_key, "Serper", "SEEPAGE_SERPER_KEY")}
         self._url = f"{config.serper_url}/search"
-        self._client = Client(info, "Serper", policy, announce, INTERVAL)
+        self._client = Client(name, "Serper", policy, announce, INTERVAL)
 
     def close(self) -> None:
         self._client.close()

@@ -1,94 +1,108 @@
 """A watched site: its first page and all that its sitemaps list. The frontier follows links from there."""
 
+import re
 from collections import deque
 from collections.abc import Iterator
-from datetime import datetime
+from functools import partial
 from urllib.parse import urljoin
 
-from protego import Protego
-
-from crawler.policy import Policy
-from crawler.sources.base import Announce, Candidate, Polled, SourceError, Trouble
-from crawler.sources.polled import UrlSource
-from crawler.sources.registry import SourceConfig, SourceInfo
+from crawler.sources.base import Candidate, Isolate, Polled, SourceError, Trouble
+from crawler.sources.http import Client
 from crawler.sources.sitemaps import Sitemap, read_sitemap
-from crawler.urls import canonical, host
+from crawler.urls import BadUrlError, canonical, host
 
+SITEMAP_LINE = re.compile(rb"^(?:\xef\xbb\xbf)?[ \t]*+sitemap[ \t]*+:[ \t]*+(\S++)", re.IGNORECASE | re.MULTILINE)
 ROBOTS_BYTES = 500 * 1024
 MOST_SITEMAPS = 100
 MOST_PAGES = 100_000
-NARROW_IT = "Watch a narrower part of the site, such as one folder."
+MOST_FAILURES = 3  # each can be a time-out
 
 
-class Site(UrlSource):
-    def __init__(
-        self, info: SourceInfo, config: SourceConfig, policy: Policy, announce: Announce, target: str, depth: int
-    ) -> None:
-        super().__init__(info, "The watched site", policy, announce, target)
+class Site:
+    def __init__(self, client: Client, url: str, isolate: Isolate, depth: int) -> None:
+        self._client = client
+        self._url = canonical(url)
+        self._isolate = isolate
         self._depth = depth
+
+    def close(self) -> None:
+        self._client.close()
 
     def poll(self, cursor: str | None) -> Iterator[Polled]:
         """Lists every page each time, since a new page can carry an old date. The cursor is where to begin."""
         start, trouble = self._url, None
-        pages: dict[str, datetime | None] = {}
+        pages: dict[str, None] = {}
         try:
             start, sitemaps = self._read_robots()
-            pages, trouble = self._list_pages(sitemaps, _folder(start))
+            for listed in self._list_pages(sitemaps, _folder(start)):
+                pages[listed] = None
         except SourceError as error:
             trouble = error
         within, first = _folder(start), int(cursor or 0)
         yield Polled(Candidate(start, depth=self._depth, within=within), str(first))
         urls = [url for url in pages if url != start]
         for position in range(first, first + len(urls)):
-            url = urls[position % len(urls)]
-            candidate = Candidate(url, modified=pages[url], depth=max(self._depth - 1, 0), within=within)
+            candidate = Candidate(urls[position % len(urls)], depth=max(self._depth - 1, 0), within=within)
             yield Polled(candidate, str((position + 1) % len(urls)))
         if trouble:
             raise trouble
 
     def _read_robots(self) -> tuple[str, list[str]]:
         """The first page, at the site's present address, and the site's sitemaps."""
-        robots_url = urljoin(self._url, "/robots.txt")
-        reply = self._client.get(robots_url)
-        start = self._url
-        if _bare_host(reply.url) == _bare_host(start) and reply.url == urljoin(reply.url, "/robots.txt"):
-            # A move to https or to "www." would otherwise put all of the site's links out of bounds.
-            start = canonical(reply.url.removesuffix("robots.txt") + start.removeprefix(urljoin(start, "/")))
-        rules = Protego.parse(reply.body[:ROBOTS_BYTES].decode("utf-8-sig", "replace") if reply.status == 200 else "")
+        reply = self._client.get(urljoin(self._url, "/robots.txt"))
+        start = _moved(self._url, reply.url)
         origin = urljoin(start, "/").removesuffix("/")
+        lines = SITEMAP_LINE.findall(reply.body[:ROBOTS_BYTES]) if reply.status == 200 else []
+        named = [line.decode(errors="replace") for line in lines]
         usual = [f"{origin}/sitemap.xml", f"{_folder(start)}sitemap.xml"]
-        return start, [origin + url if url.startswith("/") else url for url in rules.sitemaps] or usual
+        return start, [url if "://" in url else f"{origin}/{url.lstrip('/')}" for url in named] or usual
 
-    def _list_pages(self, sitemaps: list[str], within: str) -> tuple[dict[str, datetime | None], SourceError | None]:
-        pages: dict[str, datetime | None] = {}
-        trouble = None
-        waiting, read = deque(sitemaps), set[str]()
-        while waiting:
+    def _list_pages(self, sitemaps: list[str], within: str) -> Iterator[str]:
+        """Raises SourceError at the end, if that is not all of them."""
+        waiting, read, room = deque(sitemaps), set[str](), MOST_PAGES
+        failures: list[SourceError] = []
+        while waiting and len(failures) < MOST_FAILURES:
             if (url := waiting.popleft()) in read:
                 continue
-            if len(read) == MOST_SITEMAPS or len(pages) >= MOST_PAGES:
-                message = f"The watched site has more than {MOST_SITEMAPS} sitemaps or {MOST_PAGES:,} pages."
-                return pages, SourceError(Trouble.MISCONFIGURED, message, NARROW_IT)
+            if len(read) == MOST_SITEMAPS:
+                raise _too_large(f"{MOST_SITEMAPS} sitemaps")
             read.add(url)
             try:
-                sitemap = self._read_sitemap(url)
+                sitemap = self._read_sitemap(url, within)
             except SourceError as error:
-                trouble = error
+                failures.append(error)
                 continue
-            pages |= {page: changed for page, changed in sitemap.pages.items() if page.startswith(within)}
+            yield from sitemap.pages[:room]
+            if (room := room - len(sitemap.pages)) < 0:
+                raise _too_large(f"{MOST_PAGES:,} pages")
             waiting.extend(sitemap.sitemaps[:MOST_SITEMAPS])
-        return pages, trouble
+        if failures:
+            raise failures[0]
 
-    def _read_sitemap(self, url: str) -> Sitemap:
+    def _read_sitemap(self, url: str, within: str) -> Sitemap:
         reply = self._client.get(url)
         if reply.status == 429 or reply.status >= 500:
             raise self._client.refusal(reply)
-        return read_sitemap(reply.body, reply.url) if reply.status == 200 else Sitemap()
+        if reply.status != 200:
+            return Sitemap()
+        return self._isolate(partial(read_sitemap, reply.body, reply.url, within, MOST_PAGES + 1))
+
+
+def _moved(start: str, robots_url: str) -> str:
+    """A move to https or to "www." would put all of the site's links out of bounds. Its robots.txt moves with it."""
+    try:
+        same_site = host(robots_url).removeprefix("www.") == host(start).removeprefix("www.")
+        if same_site and robots_url == canonical("/robots.txt", robots_url):
+            return canonical(robots_url.removesuffix("robots.txt") + start.removeprefix(urljoin(start, "/")))
+    except BadUrlError:
+        pass
+    return start
 
 
 def _folder(url: str) -> str:
-    return urljoin(url, ".")
+    return canonical(".", url)
 
 
-def _bare_host(url: str) -> str:
-    return host(url).removeprefix("www.")
+def _too_large(limit: str) -> SourceError:
+    remedy = "Watch a narrower part of the site, such as one folder."
+    return SourceError(Trouble.MISCONFIGURED, f"The watched site has more than {limit}.", remedy)

@@ -1,59 +1,49 @@
-"""Sitemaps, in XML or plain text, compressed or not."""
+"""Sitemaps, in XML or plain text, compressed or not.
 
+An XML parser would not do: after one unescaped ampersand, which many sitemaps have, it garbles every later address.
+"""
+
+import html
+import re
 import zlib
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
-from io import BytesIO
-from urllib.parse import urljoin
+from itertools import islice
 
-from lxml import etree
-
+from crawler.formats import Unreadable
+from crawler.formats.decoding import decode
 from crawler.policy import MEBIBYTE
-from crawler.urls import canonical
+from crawler.urls import BadUrlError, canonical
 
-MAX_BYTES = 50 * MEBIBYTE  # the protocol's own limit
+# The protocol's own limits.
+MAX_BYTES = 50 * MEBIBYTE
+LONGEST_URL = 2048
+
+INDEX = re.compile(r"<(?:\w++:)?sitemapindex\b")
+LOCATION = re.compile(r"<(?!image:)(?:\w++:)?loc>\s*+(?:<!\[CDATA\[)?([^<]*+)")
 
 
 @dataclass(frozen=True)
 class Sitemap:
-    pages: dict[str, datetime | None] = field(default_factory=dict)
-    """Each with the time of its last change."""
+    pages: list[str] = field(default_factory=list)
     sitemaps: list[str] = field(default_factory=list)
 
 
-def read_sitemap(data: bytes, url: str) -> Sitemap:
-    """As much as can be made out. Many sites answer every address with a page of HTML, which lists nothing."""
-    if data.startswith(b"\x1f\x8b"):
-        with suppress(zlib.error):
-            data = zlib.decompressobj(wbits=31).decompress(data, MAX_BYTES)
-    sitemap = Sitemap()
-    for kind, location, changed in _entries(data.removeprefix(b"\xef\xbb\xbf").lstrip()):
-        with suppress(ValueError):
-            address = canonical(urljoin(url, location))
-            if kind == "sitemap":
-                sitemap.sitemaps.append(address)
-            else:
-                sitemap.pages[address] = _time(changed)
-    return sitemap
-
-
-def _entries(data: bytes) -> Iterator[tuple[str, str, str]]:
-    if data.startswith(b"http"):
-        yield from (("url", line, "") for line in data.decode(errors="replace").split())
-        return
-    elements = etree.iterparse(BytesIO(data), tag=("{*}url", "{*}sitemap"), recover=True, resolve_entities=False)
-    with suppress(etree.XMLSyntaxError):
-        for _, element in elements:
-            if location := element.findtext("{*}loc", "").strip():
-                yield element.tag.rpartition("}")[2], location, element.findtext("{*}lastmod", "")
-            element.clear()
-
-
-def _time(text: str) -> datetime | None:
+def read_sitemap(data: bytes, url: str, within: str, most: int) -> Sitemap:
+    """Up to `most` of its pages that start with `within`, or of its sitemaps. What is no sitemap lists nothing."""
     try:
-        time = datetime.fromisoformat(text.strip())
-        return time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
-    except (ValueError, OverflowError):
-        return None
+        text = decode(zlib.decompressobj(wbits=31).decompress(data, MAX_BYTES) if data[:2] == b"\x1f\x8b" else data)
+    except (zlib.error, Unreadable):
+        return Sitemap()
+    if INDEX.search(text):
+        return Sitemap(sitemaps=list(islice(_addresses(text, url), most)))
+    return Sitemap(pages=list(islice((page for page in _addresses(text, url) if page.startswith(within)), most)))
+
+
+def _addresses(text: str, base: str) -> Iterator[str]:
+    in_xml = (html.unescape(found[1].strip().removesuffix("]]>")) for found in LOCATION.finditer(text))
+    for location in text.split() if text.lstrip().startswith("http") else in_xml:
+        with suppress(BadUrlError):
+            if location and len(address := canonical(location, base)) <= LONGEST_URL:
+                yield address

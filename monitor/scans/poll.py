@@ -1,11 +1,15 @@
 """The step that reads what is new at one watch. The cursor moves in the transaction that keeps what it passed."""
 
+import operator
+from collections.abc import Callable
 from contextlib import closing, suppress
+from functools import partial
+from typing import Any
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from crawler.sources import Candidate, Outgoing, Polled, SourceError, polled_source
+from crawler.sources import Candidate, Isolate, Outgoing, Polled, SourceError, Trouble, polled_source
 from monitor.scans import frontier, versions
 from monitor.scans.batches import batches
 from monitor.scans.ledger import record_outgoing
@@ -17,6 +21,10 @@ from monitor.scans.work import Work
 from monitor.store.database import Store
 from monitor.store.tables.pages import Entry, Origin, Route, Step
 from monitor.store.tables.scans import ProblemKind, Scan, Watch
+from monitor.workers.pool import Pool
+from monitor.workers.worker import GIB, Failure, Limits
+
+PARSING = Limits(seconds=60, memory=GIB)  # for one feed or sitemap
 
 
 class _EnoughError(Exception):
@@ -30,8 +38,8 @@ def poll(work: Work, scan_id: int, watch_id: int) -> None:
         return
     trouble = None
     try:
-        with suppress(_EnoughError):
-            _read(work, scan_id, watch)
+        with suppress(_EnoughError), Pool[Any, Any](operator.call, size=1, limits=PARSING) as parsers:
+            _read(work, scan_id, watch, partial(_isolate, parsers))
     except SourceError as error:
         trouble = error
     with work.commit(scan_id) as (session, scan):
@@ -43,7 +51,15 @@ def poll(work: Work, scan_id: int, watch_id: int) -> None:
                 add_problem(session, scan, ProblemKind.SOURCE, message, trouble.remedy, source=watch.kind)
 
 
-def _read(work: Work, scan_id: int, watch: Watch) -> None:
+def _isolate(parsers: Pool[Any, Any], job: Callable[[], Any]) -> Any:
+    [(_, result)] = parsers.map([job])
+    if isinstance(result, Failure):
+        message = f"A feed or sitemap could not be read: {result.reason}."
+        raise SourceError(Trouble.MISCONFIGURED, message, "A later scan will try again. If it lasts, remove the watch.")
+    return result
+
+
+def _read(work: Work, scan_id: int, watch: Watch, isolate: Isolate) -> None:
     def announce(outgoing: Outgoing) -> None:
         with work.store.write() as session:
             work.halt_if_asked(session.get_one(Scan, scan_id))
@@ -51,7 +67,8 @@ def _read(work: Work, scan_id: int, watch: Watch) -> None:
 
     settings = work.store.settings
     config, rules = source_config(settings), policy(settings)
-    with closing(polled_source(watch.kind, watch.target, config, rules, announce, depth=watch.depth)) as source:
+    source = polled_source(watch.kind, watch.target, config, rules, announce, depth=watch.depth, isolate=isolate)
+    with closing(source):
         for batch in batches(source.poll(watch.cursor), lambda polled: len(polled.candidate.body or b"")):
             with work.commit(scan_id) as (session, scan):
                 taken = _take(work.store, session, scan, watch.id, batch)

@@ -65,7 +65,7 @@ def test_a_second_engine_is_asked_only_when_the_first_fails(site, build, announc
     site.route("/spare", HITS)
     source = build("ddgs", policy=PUBLIC, ddgs_backends=("duckduckgo", "spare"))
     assert all(source.search(query).candidates for query in ("one", "two", "three"))
-    assert [outgoing.recipient for outgoing in announced] == ["duckduckgo", "duckduckgo", "spare", "spare"]
+    assert [outgoing.url.rpartition("/")[2] for outgoing in announced] == ["duckduckgo", "duckduckgo", "spare", "spare"]
 
 
 @pytest.mark.parametrize("backends", [(), ("auto",), ("wikipedia",), ("duckduckgo", "gogle")])

@@ -30,7 +30,8 @@ def until_failure(polled, match):
 
 def sitemap(*locations, kind="url", extra=""):
     entries = "".join(f"<{kind}><loc> {location} </loc>{extra}</{kind}>" for location in locations)
-    return f'\n<?xml version="1.0"?><set xmlns="http://www.sitemaps.org/schemas/sitemap/0.9">{entries}</set>'
+    root = "urlset" if kind == "url" else "sitemapindex"
+    return f'\n<?xml version="1.0"?><{root} xmlns="http://www.sitemaps.org/schemas/sitemap/0.9">{entries}</{root}>'
 
 
 def test_a_site_without_a_sitemap_is_its_first_page(site, build):
@@ -46,9 +47,15 @@ def test_sitemaps_of_every_kind_are_read_within_bounds(site, build, announced):
     site.page("/a.xml.gz", gzip.compress(listed.encode()))
     site.page("/b.txt", f"\ufeff{site.url}/docs/c\r\n")
     _, first, second = (item.candidate for item in build("site", site.url + "/docs/").poll(None))
-    assert (first.url, first.modified, first.depth) == (site.url + "/docs/a", datetime(2026, 1, 2, tzinfo=UTC), 1)
+    assert (first.url, first.depth) == (site.url + "/docs/a", 1)
     assert second.url == site.url + "/docs/c"
     assert [outgoing.url for outgoing in announced] == [visit.url for visit in site.log]
+
+
+def test_a_sloppy_sitemap_loses_no_page(site, build):
+    listed = sitemap("/a?x=1&y=2", "/b?x=1&#038;y=2", "<![CDATA[/c]]>", extra="<image:loc>/photo.jpg</image:loc>")
+    site.page("/sitemap.xml", "<b>Warning</b>: headers already sent" + listed.removesuffix("</url></urlset>"))
+    assert urls(build("site", site.url).poll(None))[1:] == [site.url + p for p in ("/a?x=1&y=2", "/b?x=1&y=2", "/c")]
 
 
 def test_a_site_resumes_where_it_stopped_and_comes_round_again(site, build):
@@ -71,7 +78,7 @@ def test_a_sitemap_cannot_lead_past_the_guard_or_read_files(web, site, build, tm
     entity = f'<!DOCTYPE set [<!ENTITY e SYSTEM "{secret.as_uri()}">]><set><url><loc>/a&e;</loc></url></set>'
     site.page("/robots.txt", f"Sitemap: {site.redirect('/r', inner.url)}\nSitemap: {site.page('/e', entity)}")
     source = build("site", site.url, policy=replace(LOOPBACK, allow_networks=(site.host,)))
-    assert urls(until_failure(source.poll(None), "not public")) == [site.url + "/", site.url + "/a"]
+    assert urls(until_failure(source.poll(None), "not public")) == [site.url + "/", site.url + "/a&e;"]
     assert inner.log == []
 
 
@@ -119,6 +126,19 @@ def test_endless_sitemaps_are_given_up_aloud(site, build):
     assert len(until_failure(build("site", site.url).poll(None), "more than 100 sitemaps")) == 1
 
 
+def test_too_many_pages_are_cut_short_aloud(site, build, monkeypatch):
+    monkeypatch.setattr("crawler.sources.site.MOST_PAGES", 2)
+    site.page("/sitemap.xml", sitemap("/a", "/b", "/c"))
+    assert len(until_failure(build("site", site.url).poll(None), "more than 2 pages")) == 3
+
+
+def test_sitemaps_that_keep_failing_are_not_all_waited_for(site, build):
+    site.page("/robots.txt", "".join(f"Sitemap: /{n}.xml\n" for n in range(50)))
+    site.route("*", Reply(status=500))
+    until_failure(build("site", site.url).poll(None), "answered 500")
+    assert len(site.log) == 4
+
+
 def rss(*items):
     return f"<rss version='2.0'><channel>{''.join(f'<item>{item}</item>' for item in items)}</channel></rss>"
 
@@ -126,7 +146,7 @@ def rss(*items):
 def test_a_feed_entry_gives_its_link_its_attachment_and_its_own_text(site, build):
     entry = "<title>T</title><link>/post</link><description>Caf\xe9 &lt;b&gt;leak</description><enclosure url='%s'/>"
     feed = ('<?xml version="1.0" encoding="iso-8859-1"?>' + rss(entry % f"{site.url}/a.pdf")).encode("latin-1")
-    link, attachment, own = (item.candidate for item in build("feed", site.page("/feed.xml", feed)).poll(None))
+    own, attachment, link = (item.candidate for item in build("feed", site.page("/feed.xml", feed)).poll(None))
     assert (link, attachment) == (Candidate(site.url + "/post", "T"), Candidate(site.url + "/a.pdf", "T"))
     assert own.url == link.url
     assert "Café <b>leak" in own.body.decode()
@@ -160,6 +180,13 @@ def test_a_feed_gives_only_what_is_new_or_edited(site, build):
 def test_what_is_not_a_feed_is_an_error_and_an_empty_feed_is_not(site, build, reply):
     source = build("feed", site.route("/feed.xml", reply, Reply(rss())))
     assert until_failure(source.poll(None), "Check its URL") == list(source.poll(None))
+
+
+@pytest.mark.parametrize(("limit", "value"), [("MOST_CANDIDATES", 2), ("MOST_TEXT", 40)])
+def test_a_vast_feed_is_cut_short_aloud(site, build, monkeypatch, limit, value):
+    monkeypatch.setattr(f"crawler.sources.feed.{limit}", value)
+    source = build("feed", site.page("/feed.xml", rss(*(f"<description>text {n}</description>" for n in range(9)))))
+    assert len(until_failure(source.poll(None), "Only its start")) == 2
 
 
 class GistFeed:

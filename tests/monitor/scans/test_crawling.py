@@ -1,3 +1,6 @@
+import os
+import signal
+
 import pytest
 
 from monitor.errors import SeepageError
@@ -5,6 +8,7 @@ from monitor.profiles.termlists import parse_term
 from monitor.scans import history
 from monitor.scans.watches import add_watch, list_watches
 from monitor.store.tables.pages import Distance, Version
+from monitor.workers.worker import Limits
 from tests.support.scene import CLOSURES, FINANCING, MEMO, PRICE, TERMS, page
 from tests.support.warc import warc
 from tests.support.web import Reply
@@ -156,6 +160,37 @@ def test_a_broken_watch_is_a_problem_with_a_remedy(world):
     scan = world.scan()
     assert (scan.state, scan.problems[0].source, scan.problems[0].remedy) == ("partial", "feed", "Check its URL.")
     assert "RSS" in list_watches(world.store)[0].failure
+
+
+def hang(*arguments):
+    signal.pause()
+
+
+def crash(*arguments):
+    os.kill(os.getpid(), signal.SIGBUS)
+
+
+def swell(*arguments):
+    return bytearray(2**31)
+
+
+@pytest.mark.parametrize(
+    ("kind", "parser", "fault", "reason"),
+    [
+        ("feed", "feed.read_feed", hang, "took longer than"),
+        ("feed", "feed.read_feed", crash, "crashed"),
+        ("site", "site.read_sitemap", swell, "memory"),
+    ],
+)
+def test_a_feed_or_sitemap_that_ruins_its_parser_costs_one_watch(world, monkeypatch, kind, parser, fault, reason):
+    monkeypatch.setattr(f"crawler.sources.{parser}", fault)
+    monkeypatch.setattr("monitor.scans.poll.PARSING", Limits(seconds=0.3, memory=2**30))
+    world.profile()
+    leak, hostile = world.site.page("/leak", MEMO), world.web.site()
+    add_watch(world.store, kind, hostile.page("/sitemap.xml", "<p>Anything", indexed=False))
+    scan = world.scan()
+    [problem] = scan.problems
+    assert (scan.state, world.found(), reason in problem.message) == ("partial", [leak], True)
 
 
 @pytest.mark.parametrize("watch", [("site", "ftp://x/"), ("feed", ""), ("archive", "no-such.warc"), ("blog", "x")])
