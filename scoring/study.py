@@ -1,9 +1,6 @@
 """The detectors' work on one page for one profile, handed to the verdict."""
 
 from collections.abc import Sequence
-from dataclasses import replace
-
-import numpy as np
 
 from scoring import verdict
 from scoring.detectors import i2r
@@ -13,8 +10,9 @@ from scoring.detectors.vectors import Window
 from scoring.evidence import Assessment, Match, Opinion, Verdict
 from scoring.fitting import Fitted
 from scoring.page import Page
-from scoring.public import moment
 from scoring.sealing.studying import ImportedGraphs, spelt_by_page
+
+MAX_QUOTE = 80  # characters
 
 
 class Study:
@@ -22,7 +20,7 @@ class Study:
 
     def __init__(self, profile: Fitted, page: Page, matches: Sequence[Match], labels: Labels) -> None:
         self._profile, self._matches = profile, matches
-        self._page = page = _without_public_text(profile, page)
+        self._page = page = profile.passages.public.blanked_from(page)
         self._found = profile.terms.phrases.find(page.tokens.stems)
         sealed = profile.sealed is not None
         terms = spelt_by_page(profile.terms, self._found, page) if sealed else profile.terms
@@ -77,7 +75,7 @@ class Study:
         return None
 
     def _quote(self, span: tuple[int, int]) -> str:
-        return " ".join(self._page.text[slice(*span)].split())[:80]
+        return " ".join(self._page.text[slice(*span)].split())[:MAX_QUOTE]
 
 
 def _passages_opinion(profile: Fitted, matches: Sequence[Match]) -> Opinion:
@@ -93,16 +91,3 @@ def _term_opinions(profile: Fitted, window: Window | None) -> dict[str, Opinion]
     if window is None:
         return dict.fromkeys(("hyperbolic", "cosine", "dice"), profile.terms.without_window())
     return {"hyperbolic": profile.measure.opinion(window.distance), **profile.terms.opinions(window)}
-
-
-def _without_public_text(profile: Fitted, page: Page) -> Page:
-    """The page with spaces in place of whatever was public when it was first seen. Offsets stay as they were."""
-    public, tokens = profile.passages.public, page.tokens
-    if not len(public.hashes):
-        return page
-    edges = np.flatnonzero(np.diff(public.cover(tokens, moment(page.first_seen)), prepend=False, append=False))
-    pieces, done = [], 0
-    for start, end in zip(tokens.starts[edges[::2]].tolist(), tokens.ends[edges[1::2] - 1].tolist(), strict=True):
-        pieces += [page.text[done:start], " " * (end - max(start, done))]
-        done = end
-    return replace(page, text="".join(pieces) + page.text[done:]) if pieces else page

@@ -5,17 +5,21 @@ from scoring.alignment.selection import continues, convincing, joined, summarise
 from scoring.alignment.sides import Side
 from scoring.alignment.stretches import as_copy, bounded, outline
 from scoring.evidence import Passage
+from scoring.page import Page
+from scoring.profile import Document
 from scoring.text.tokens import Tokens
 
 
-def align(page: Tokens, document: Tokens, language: str, page_text: str, document_text: str) -> list[Passage]:
-    """In the page's order. The texts are those that the tokens came from, and tell where sentences end."""
-    sides = Side.both((page, document), (page_text, document_text), language)
-    pieces = (as_copy(*sides, piece) for cluster in clusters(*sides) if (piece := outline(*sides, *cluster)))
-    continued = joined(without_overlaps(pieces, len(page)), continues)
-    stretches = list(joined((each if each.exact else as_copy(*sides, each) for each in continued), summarises))
-    found = (bounded(*sides, stretch) for stretch in convincing(stretches, len(page), len(document)))
-    return [Passage(*_offsets(page, mine), *_offsets(document, theirs)) for mine, theirs in found]
+def align(page: Page, document: Document) -> list[Passage]:
+    """In the page's order."""
+    sides = Side.both(page, document)
+    outlines = (outline(*sides, *cluster) for cluster in clusters(*sides))
+    pieces = without_overlaps((as_copy(*sides, each) for each in outlines if each), len(page.tokens))
+    # Pieces that were too short or too ragged to be copies may make one together.
+    passages = (each if each.exact else as_copy(*sides, each) for each in joined(pieces, continues))
+    stretches = convincing(list(joined(passages, summarises)), len(page.tokens), len(document.tokens))
+    found = (bounded(*sides, stretch) for stretch in stretches)
+    return [Passage(*_offsets(page.tokens, mine), *_offsets(document.tokens, theirs)) for mine, theirs in found]
 
 
 def _offsets(tokens: Tokens, words: range) -> tuple[int, int]:

@@ -6,20 +6,20 @@ import numpy as np
 
 from scoring.alignment.aligning import align
 from scoring.alignment.stretches import COPY_RUN
-from scoring.arrays import Flags, Ints, lookup, runs, spread
+from scoring.arrays import Flags, lookup, runs, spread
 from scoring.evidence import Passage
 from scoring.page import Page
-from scoring.passages.copies import shared_runs
 from scoring.passages.excerpt import Excerpt
 from scoring.passages.index import PassageIndex
 from scoring.passages.leaks import gather
 from scoring.passages.shelf import Shelf
 from scoring.profile import Document, Profile
-from scoring.tables import rows_of
-from scoring.text.language import detect
+from scoring.sequences import shared_runs
+from scoring.tables import has_rows
 from scoring.text.tokens import Tokens
 
 SHORT_DOCUMENT = 40  # words
+DISORDER_DISCOUNT = 0.25
 
 
 @dataclass(frozen=True)
@@ -33,32 +33,34 @@ class Comparison:
 
 def compare(page_text: str, document_text: str) -> Comparison:
     page, document = Page(page_text), Document(0, "", document_text)
-    aligned = _aligned(page.tokens, document.tokens, page_text, document_text)
-    if not len(rows_of(document_text, document.tokens)[0]):
+    aligned = _aligned(page, document) or _whole_copy(page.tokens, document.tokens)
+    if not has_rows(document.text, document.tokens):
         return aligned
     rows = _shared_rows(page, document)
     # Alignment can take shuffled rows for a summary, so the less of it is in order, the less it counts.
     characters = sum(passage.page_end - passage.page_start for passage in aligned.passages)
-    return rows if rows.exposure * len(document_text) > characters * (0.75 + 0.25 * aligned.verbatim) else aligned
+    counted = characters * (1 - DISORDER_DISCOUNT * (1 - aligned.verbatim))
+    return rows if rows.exposure * len(document.text) > counted else aligned
 
 
 def _shared_rows(page: Page, table: Document) -> Comparison:
     """Rows in another order are too short to align, so they are looked for as a check does."""
     index = PassageIndex.build(Profile(0, "", documents=[table]))
-    whole = Excerpt(page.text, page.tokens, 0, index, index.languages[0], 0)
-    if not (leaks := list(Shelf(index).table(0).leaks(whole, np.ones(len(page.tokens), np.bool_), 0))):
+    whole = Excerpt(page.text, page.tokens, 0, index, index.languages[0], when=0)
+    if not (leaks := list(Shelf(index).table(0).leaks(whole, np.ones(len(page.tokens), np.bool_), document=0))):
         return Comparison()
     match = gather(leaks, index, len(table.text))
-    return Comparison(match.passages, float(match.verbatim), match.exposure)
+    return Comparison(match.passages, match.verbatim, match.exposure)
 
 
-def _aligned(page: Tokens, document: Tokens, page_text: str, document_text: str) -> Comparison:
-    if not (passages := align(page, document, detect(document), page_text, document_text)):
-        return _whole_copy(page, document)
-    offsets = np.array([(p.page_start, p.page_end, p.document_start, p.document_end) for p in passages])
-    on_page, in_document = _within(page, offsets[:, :2]), _within(document, offsets[:, 2:])
+def _aligned(page: Page, document: Document) -> Comparison | None:
+    if not (passages := align(page, document)):
+        return None
+    mine, theirs = page.tokens, document.tokens
+    on_page = _within(mine, [(passage.page_start, passage.page_end) for passage in passages])
+    in_document = _within(theirs, [(passage.document_start, passage.document_end) for passage in passages])
     # A copy stays one when the page adds words of its own among the document's, or leaves some out.
-    verbatim = max(_in_order(page, document)[on_page].mean(), _in_order(document, page)[in_document].mean())
+    verbatim = max(_in_order(mine, theirs)[on_page].mean(), _in_order(theirs, mine)[in_document].mean())
     return Comparison(tuple(passages), float(verbatim), float(in_document.mean()))
 
 
@@ -78,5 +80,6 @@ def _in_order(side: Tokens, other: Tokens) -> Flags:
     return spread(starts, starts + COPY_RUN, len(side))
 
 
-def _within(tokens: Tokens, offsets: Ints) -> Flags:
-    return spread(tokens.starts.searchsorted(offsets[:, 0]), tokens.starts.searchsorted(offsets[:, 1]), len(tokens))
+def _within(tokens: Tokens, spans: list[tuple[int, int]]) -> Flags:
+    starts, ends = tokens.starts.searchsorted(spans).T
+    return spread(starts, ends, len(tokens))

@@ -5,13 +5,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from scoring.arrays import Flags, Floats, Ints
-from scoring.text.language import root_rarities
+from scoring.page import Page
+from scoring.profile import Document
+from scoring.text.language import detect, root_rarities
 from scoring.text.sentences import sentence_openings
 from scoring.text.tokens import Tokens
 
 # A word's weight is its rarity above that of the commonest content words, less for each time that it is repeated.
 COMMON = 2.0
-MAX_WEIGHT = 4.0
+MIN_WEIGHT, MAX_WEIGHT = 0.5, 4.0
 REPEAT_DISCOUNT = 0.3
 MAX_REPEATS = 20
 
@@ -24,17 +26,18 @@ class Side:
     weights: Floats  # what it says that the other text has this word too; 0 for a stop word
 
     @classmethod
-    def both(cls, tokens: tuple[Tokens, Tokens], texts: tuple[str, str], language: str) -> tuple["Side", "Side"]:
-        roots, which, counts = np.unique(
-            np.append(tokens[0].roots, tokens[1].roots), return_inverse=True, return_counts=True
-        )
-        rarities = (root_rarities(language).of(roots) - COMMON).clip(0.5, MAX_WEIGHT)
+    def both(cls, page: Page, document: Document) -> tuple["Side", "Side"]:
+        """They are weighed together, in the document's language. A word that each has once is not repeated."""
+        together = np.append(page.tokens.roots, document.tokens.roots)
+        roots, which, counts = np.unique(together, return_inverse=True, return_counts=True)
+        rarities = (root_rarities(detect(document.tokens)).of(roots) - COMMON).clip(MIN_WEIGHT, MAX_WEIGHT)
         weights = (rarities * (counts / 2).clip(1, MAX_REPEATS) ** -REPEAT_DISCOUNT)[which]
-        page, document = (
-            cls(each, sentence_openings(text, each), np.flatnonzero(~each.stop), own * ~each.stop)
-            for each, text, own in zip(tokens, texts, np.split(weights, [len(tokens[0])]), strict=True)
-        )
-        return page, document
+        return cls._of(page, weights[: len(page.tokens)]), cls._of(document, weights[len(page.tokens) :])
+
+    @classmethod
+    def _of(cls, text: Page | Document, weights: Floats) -> "Side":
+        tokens = text.tokens
+        return cls(tokens, sentence_openings(text.text, tokens), np.flatnonzero(~tokens.stop), weights * ~tokens.stop)
 
     def __len__(self) -> int:
         return len(self.tokens)

@@ -6,7 +6,8 @@ import numpy as np
 
 from scoring.alignment.sides import Side
 from scoring.arrays import Flags, Ints, lookup
-from scoring.passages.copies import shared_runs
+from scoring.groups import first_of_each
+from scoring.sequences import best_stretch, running_sums, shared_runs
 
 # Distances in words.
 MARGIN = 30  # how far beyond its seeds a stretch may grow
@@ -43,7 +44,7 @@ def outline(page: Side, document: Side, on_page: Ints, in_document: Ints) -> Str
     if not inside.any():
         return None
     on_page, in_document = on_page[inside], in_document[inside]
-    distinct = np.unique(page.tokens.roots[on_page], return_index=True)[1]
+    distinct = first_of_each(page.tokens.roots[on_page])
     return Stretch(_span(on_page, 1), _span(in_document, 1), float(page.weights[on_page[distinct]].sum()))
 
 
@@ -54,17 +55,18 @@ def as_copy(page: Side, document: Side, stretch: Stretch) -> Stretch:
     if not len(found.lengths):
         return stretch
     shifts = found.source_starts - found.page_starts
-    in_line = (abs(shifts - shifts[0]) <= COPY_DRIFT) | (found.lengths >= COPY_WORDS)
-    lengths = found.lengths[in_line]
-    on_page = _span(mine.start + found.page_starts[in_line], lengths)
+    # A short run counts only if it is in line with the longest.
+    found = found[(abs(shifts - shifts[0]) <= COPY_DRIFT) | (found.lengths >= COPY_WORDS)]
+    on_page = _span(mine.start + found.page_starts, found.lengths)
+    in_document = _span(theirs.start + found.source_starts, found.lengths)
     needed = max(len(stretch.page) - STRAGGLE, COPY_DENSITY * len(on_page), min(COPY_WORDS, len(document)))
-    in_document = _span(theirs.start + found.source_starts[in_line], lengths)
-    if min(lengths.sum(), len(in_document)) < needed:
+    if min(found.lengths.sum(), len(in_document)) < needed:
         return stretch
     return Stretch(on_page, in_document, stretch.weight, exact=True)
 
 
 def bounded(page: Side, document: Side, stretch: Stretch) -> tuple[range, range]:
+    """Its final words on the page and in the document."""
     if stretch.exact:
         return stretch.page, stretch.document
     return (
@@ -78,9 +80,8 @@ def _in_core(side: Side, seeded: Ints) -> Flags:
     first = seeded.min()
     gains = np.where(side.tokens.stop[first : seeded.max() + 1], 0.0, -UNSEEDED_COST)
     gains[seeded - first] = side.weights[seeded]
-    sums = np.append(0, gains.cumsum())
-    stop = (sums - np.minimum.accumulate(sums)).argmax()
-    inside: Flags = (seeded >= first + sums[: stop + 1].argmin()) & (seeded < first + stop)
+    core = best_stretch(gains)
+    inside: Flags = (seeded >= first + core.start) & (seeded < first + core.stop)
     return inside
 
 
@@ -89,7 +90,7 @@ def _grown(side: Side, own: range, other: Side, others: range) -> range:
     near = _widened(own, side)
     shared = lookup(np.sort(other.tokens.roots[_widened(others, other)]), side.tokens.roots[near])[1]
     gains = np.where(shared, LONE_WORD_SHARE * side.weights[near], -UNSHARED_COST)
-    sums = np.append(0, np.where(side.tokens.stop[near], -STOP_WORD_COST, gains).cumsum())
+    sums = running_sums(np.where(side.tokens.stop[near], -STOP_WORD_COST, gains))
     bonuses = SENTENCE_BONUS * side.opens[near.start : near.stop + 1]
     inset = min(INSET, len(own) // 3)
     latest_start, earliest_stop = own.start + inset - near.start, own.stop - inset - near.start

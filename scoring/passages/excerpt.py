@@ -29,11 +29,12 @@ class Excerpt:
 
     @cached_property
     def private(self) -> Flags:
+        """The words that are neither public text nor part of a licence header or disclaimer."""
         return ~(self.index.public.cover(self.tokens, self.when) | stock.notices(self.tokens))
 
     @cached_property
     def in_address(self) -> Flags:
-        """The parts of web addresses. Whoever cites a page writes them all alike, so they are one word, not many."""
+        """The parts of web addresses. Whoever cites a page writes them all alike, so they are no evidence."""
         spans = [found.span() for found in _ADDRESS.finditer(self.text, *self.offsets(slice(None)))]
         edges = self.tokens.starts.searchsorted(np.array(spans, np.int64).reshape(-1, 2))
         return spread(edges[:, 0], edges[:, 1], len(self.tokens))
@@ -45,13 +46,14 @@ class Excerpt:
 
     @cached_property
     def roots(self) -> Hashes:
+        """Of the content words."""
         return self.tokens.roots[self.content]
 
     @cached_property
     def surprise(self) -> Floats:
         """For each content word. Amid stock text, stock words are to be expected however rare they are elsewhere."""
         surprise = self.index.background.surprise(self.roots, self.language)
-        expected = self._stock.words * np.interp(self._stock.density, *stock.STOCK_BY_DENSITY)
+        expected = self._stock.words * stock.sureness(self._stock.density)
         lessened: Floats = surprise - expected * (surprise - stock.SURPRISE).clip(0)
         return lessened
 
@@ -89,9 +91,11 @@ class Excerpt:
         return slice(self.sentence_bounds[sentences.start], self.sentence_bounds[sentences.stop])
 
     def content_among(self, words: slice) -> slice:
+        """The inverse of `words`."""
         return slice(*self.content.searchsorted([words.start, words.stop]))
 
     def offsets(self, words: slice) -> tuple[int, int]:
+        """In characters of the whole text."""
         return int(self.tokens.starts[words][0]), int(self.tokens.ends[words][-1])
 
     def quote(self, words: slice) -> str:

@@ -13,7 +13,7 @@ from scoring.passages.background import Background
 from scoring.passages.keys import PAIR_REACH
 from scoring.profile import Document, Profile
 from scoring.public import PublicRuns, public_since
-from scoring.tables import rows_of
+from scoring.tables import has_rows
 from scoring.text.language import detect
 from scoring.text.tokens import Tokens
 
@@ -24,19 +24,20 @@ REPEAT_RUN = 8
 class PassageIndex:
     ids: list[int]  # of the confidential documents
     names: list[str]
-    languages: list[str]
+    languages: list[str]  # this and the next two: for each text, public ones included
     has_rows: Flags
     public_since: Floats  # infinite for a confidential document
-    characters: NDArray[np.uint8]
-    text_starts: Ints
-    first_segments: Ints  # for each text, and one more for the end
-    entries: Hashes
+    characters: NDArray[np.uint8]  # all the texts, in UTF-8
+    text_starts: Ints  # this and the next: for each text, and one more for the end
+    first_segments: Ints
+    entries: Hashes  # see `postings`
     background: Background
     public: PublicRuns
 
     @classmethod
     def build(cls, profile: Profile) -> "PassageIndex":
-        documents, public = profile.documents, profile.public if profile.documents else []
+        documents = profile.documents
+        public = profile.public if documents else []  # it is indexed only as their rival
         texts = [*documents, *public]
         languages = [detect(text.tokens) for text in texts]
         fresh = _fresh_words(documents) + _fresh_words(public)
@@ -53,9 +54,7 @@ class PassageIndex:
             ids=[document.id for document in documents],
             names=[document.name for document in documents],
             languages=languages,
-            has_rows=np.array(
-                [len(rows_of(text.text, text.tokens)[0]) > 0 for text in documents] + [False] * len(public), np.bool_
-            ),
+            has_rows=np.array([has_rows(one.text, one.tokens) for one in documents] + [False] * len(public), np.bool_),
             public_since=np.array([np.inf] * len(documents) + [public_since(text) for text in public]),
             characters=np.frombuffer(b"".join(encoded), np.uint8),
             text_starts=np.cumsum([0, *map(len, encoded)]),
@@ -64,6 +63,10 @@ class PassageIndex:
             background=background,
             public=PublicRuns.build([*profile.public, *profile.exclusions]),
         )
+
+    def size(self, number: int) -> int:
+        """Of a text, in bytes."""
+        return int(self.text_starts[number + 1] - self.text_starts[number])
 
     def text(self, number: int) -> str:
         start, end = self.text_starts[number : number + 2]
@@ -80,9 +83,7 @@ def _fresh_words(texts: Sequence[Document]) -> list[Flags]:
     bounds = np.cumsum([0, *(len(text.tokens) for text in texts)])
     place_mask = np.uint64((1 << int(bounds[-1]).bit_length()) - 1)
     # Each run's place replaces the low bits of its hash, so that one sort puts its first use first.
-    filed = np.concatenate(
-        [_filed_runs(text.tokens, first, place_mask) for text, first in zip(texts, bounds, strict=False)]
-    )
+    filed = np.concatenate([_filed_runs(one.tokens, at, place_mask) for one, at in zip(texts, bounds, strict=False)])
     filed.sort()
     repeated = np.zeros(bounds[-1], np.bool_)
     repeated[filed[~firsts(filed & ~place_mask)] & place_mask] = True

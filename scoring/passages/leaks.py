@@ -30,6 +30,7 @@ class Leak:
         verbatim: int,
         confidence: float,
     ) -> "Leak":
+        """The slices count words within their excerpts."""
         passage = Passage(*page.offsets(words), *source.offsets(source_words))
         return cls(document, passage, slice(page.first + words.start, page.first + words.stop), verbatim, confidence)
 
@@ -42,13 +43,14 @@ def gather(leaks: Sequence[Leak], index: PassageIndex, length: int) -> Match:
         document_id=index.ids[leaks[0].document],
         document=index.names[leaks[0].document],
         confidence=max(leak.confidence for leak in leaks),
-        verbatim=min(1, sum(leak.verbatim for leak in leaks) / words),
+        verbatim=min(1.0, sum(leak.verbatim for leak in leaks) / words),
         exposure=_covered(passages) / length,
         passages=tuple(passages),
     )
 
 
 def _join(passages: Sequence[Passage]) -> list[Passage]:
+    """Makes one of passages that follow closely on each other in both texts. They come in the page's order."""
     joined = [passages[0]]
     for passage in passages[1:]:
         last = joined[-1]
@@ -64,6 +66,7 @@ def _join(passages: Sequence[Passage]) -> list[Passage]:
 
 
 def _covered(passages: Sequence[Passage]) -> int:
+    """Characters of the document, each counted once."""
     covered = reached = 0
     for passage in sorted(passages, key=lambda passage: passage.document_start):
         covered += max(0, passage.document_end - max(passage.document_start, reached))

@@ -1,5 +1,12 @@
-"""The inverted index of one profile: one sorted array of 64-bit entries, each a key, a segment and a weight."""
+"""The inverted index of one profile: one sorted array of 64-bit entries, each a key, a segment and a weight.
 
+bits 63-32   the key: see `keys`
+bits 31-8    the segment that has it. Segments are numbered through all the texts
+bit  7       only while building: the pair stands where the segment before overlaps this one
+bits 6-0     what meeting it on a page is worth, in `WEIGHT_UNIT`s
+"""
+
+import math
 from collections.abc import Iterable
 
 import numpy as np
@@ -10,9 +17,10 @@ from scoring.text.tokens import Tokens
 
 SEGMENT = 220  # words
 OVERLAP = 50  # a segment also holds the first words of the next, so that no short excerpt is cut in two
-RUN_STEP = 3
+RUN_STEP = 3  # every third run is filed; a page looks all of its own up
 COMMON_PAIR = 12.0  # nats of surprise, below which a pair tells nothing
-MAX_PAIR_WEIGHT = 5.0
+MAX_PAIR_WEIGHT = 5.0  # nats above that
+SHARING_DISCOUNT = 0.5  # for each e-fold of segments that have the pair
 MAX_SEGMENTS_PER_PAIR = 12
 MAX_SEGMENTS_PER_RUN = 256
 
@@ -25,7 +33,7 @@ _SLICE = 1 << 19
 
 
 def segment_count(words: int) -> int:
-    return max(1, -((OVERLAP - words) // SEGMENT))
+    return max(1, math.ceil((words - OVERLAP) / SEGMENT))
 
 
 def pair_entries(tokens: Tokens, fresh: Flags, surprise: Floats, first_segment: int) -> Hashes:
@@ -73,11 +81,11 @@ def _prune(entries: Hashes) -> Hashes:
     ranks, sizes = np.arange(len(entries)) - starts.repeat(sizes), sizes.repeat(sizes)
     weights = entries & np.uint64(WEIGHT_MASK)
     is_run = weights == RUN_WEIGHT
-    weights = np.where(is_run, weights, (weights / (1 + 0.5 * np.log(sizes))).astype(np.uint64))
+    weights = np.where(is_run, weights, (weights / (1 + SHARING_DISCOUNT * np.log(sizes))).astype(np.uint64))
     kept = np.where(is_run, ranks < MAX_SEGMENTS_PER_RUN, (sizes <= MAX_SEGMENTS_PER_PAIR) & (weights > 0))
     weighed = entries & ~np.uint64(WEIGHT_MASK | _AT_EDGE) | weights
-    shared = weighed[kept & (entries & np.uint64(_AT_EDGE) > 0)] - np.uint64(1 << SEGMENT_SHIFT)
-    return _one_for_each_segment(np.sort(np.concatenate([weighed[kept], shared])))
+    in_the_segment_before = weighed[kept & (entries & np.uint64(_AT_EDGE) > 0)] - np.uint64(1 << SEGMENT_SHIFT)
+    return _one_for_each_segment(np.sort(np.concatenate([weighed[kept], in_the_segment_before])))
 
 
 def _one_for_each_segment(entries: Hashes) -> Hashes:

@@ -1,4 +1,8 @@
-"""Rows of a table or list on a page, in any order of rows and columns and in any format."""
+"""Rows of a table or list on a page, in any order of rows and columns and in any format.
+
+Each row is filed under its rarest words, its anchors. Wherever the page has an anchor, that is a sighting of the row,
+and it is worth as much as the row's words that stand near it.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -6,16 +10,22 @@ from dataclasses import dataclass
 import numpy as np
 
 from scoring.arrays import Flags, Floats, Hashes, Ints, firsts, ranges
+from scoring.groups import best_of_each, first_of_each, join, owners, ranks
 from scoring.passages.background import PRIOR_WORDS
 from scoring.passages.excerpt import Excerpt
 from scoring.passages.leaks import Leak
 from scoring.tables import MIN_ROWS, rows_of
 
-ORDINARY = 6.5  # nats of surprise that tell nothing: a column's recurring values have no more
-ANCHORS = 2  # a row is looked for by its rarest words, more than one in case a column was dropped
+ANCHORS = 2  # more than one, in case a column was dropped
 MAX_ROWS_PER_ANCHOR = 24
-MIN_ROW_WORTH, MIN_ROW_SHARE, MAX_ROW_WORTH = 6, 0.5, 16
-LEAK_WORTH = 80
+OWN_USES = 2  # of a word in one row, which may repeat its name in a mail address
+MIN_ROW_WORDS = 2
+MIN_ROW_SHARE = 0.5  # of its worth
+# Worths, in nats of surprise above the ordinary.
+ORDINARY = 6.5  # a column's recurring values have no more
+MIN_ROW_WORTH, MAX_ROW_WORTH = 6, 16
+LEAK_WORTH = 80  # of all the rows together
+DOUBT = 0.02  # at that worth; it falls as the worth grows
 _SIGHTINGS_AT_ONCE = 50_000  # bounds the memory for a large table
 
 
@@ -35,36 +45,34 @@ class Table:
     @classmethod
     def of(cls, source: Excerpt) -> "Table":
         starts, ends = rows_of(source.text, source.tokens)
-        worth = np.zeros(len(source.tokens))
-        _, which, uses = np.unique(source.roots, return_inverse=True, return_counts=True)
-        in_table = np.log((len(which) + PRIOR_WORDS) / np.maximum(uses[which] - 2, 1e-6))  # a row may repeat its name
-        worth[source.content] = np.minimum(source.surprise, in_table) - ORDINARY
-        places, rows = ranges(starts, ends - starts), np.arange(len(starts)).repeat(ends - starts)
-        order = np.lexsort((source.tokens.stems[places], -worth[places], rows))
-        places, rows = places[order], rows[order]
-        telling = (worth[places] > 0) & (firsts(source.tokens.stems[places]) | firsts(rows))
-        places, rows = places[telling], rows[telling]
-        stems, first_words = source.tokens.stems[places], rows.searchsorted(np.arange(len(starts) + 1))
-        anchors = np.flatnonzero(np.arange(len(rows)) - first_words[rows] < ANCHORS)
+        places, rows = ranges(starts, ends - starts), owners(ends - starts)
+        stems, worths = source.tokens.stems[places], _worths(source)[places]
+        order = np.lexsort((stems, -worths, rows))
+        once_in_its_row = firsts(stems[order]) | firsts(rows[order])
+        telling = order[once_in_its_row & (worths[order] > 0)]
+        stems, worths, rows = stems[telling], worths[telling], rows[telling]
+        anchors = np.flatnonzero(ranks(rows) < ANCHORS)
         anchors = anchors[stems[anchors].argsort()]
-        return cls(source, starts, ends, first_words, stems, worth[places], stems[anchors], rows[anchors])
+        first_words = rows.searchsorted(np.arange(len(starts) + 1))
+        return cls(source, starts, ends, first_words, stems, worths, stems[anchors], rows[anchors])
 
     def leaks(self, page: Excerpt, free: Flags, document: int) -> Iterator[Leak]:
         """One for each row among the page's free words; none unless there are enough to rule out chance."""
         places = np.flatnonzero(free & page.private)
-        rows, spots = self._sightings(page.tokens.stems, places)
+        sighted, anchors = join(self.anchors, page.tokens.stems[places], MAX_ROWS_PER_ANCHOR)
+        rows, spots = self.anchor_rows[anchors], places[sighted]
         if len(rows) < MIN_ROWS:
             return
-        filed = np.sort(_filed(page.tokens.stems[places], places))
+        on_page = np.sort(_filed(page.tokens.stems[places], places))
         parts = (slice(start, start + _SIGHTINGS_AT_ONCE) for start in range(0, len(rows), _SIGHTINGS_AT_ONCE))
-        verified = [self._verify(rows[part], spots[part], filed) for part in parts]
-        worths, first, last = map(np.concatenate, zip(*verified, strict=True))
-        best = np.lexsort((-worths, rows))
-        best = best[firsts(rows[best]) & (worths[best] > 0)]
-        best = best[np.unique(first[best], return_index=True)[1]]  # one record on the page stands for one row
+        verified = [self._verify(rows[part], spots[part], on_page) for part in parts]
+        worths, starts, ends = map(np.concatenate, zip(*verified, strict=True))
+        best = best_of_each(rows, worths)
+        best = best[worths[best] > 0]
+        best = best[first_of_each(starts[best])]  # one record on the page stands for one row
         if len(best) < MIN_ROWS or (worth := float(worths[best].sum())) < LEAK_WORTH:
             return
-        for row, start, end in zip(rows[best].tolist(), first[best].tolist(), (last[best] + 1).tolist(), strict=True):
+        for row, start, end in zip(rows[best].tolist(), starts[best].tolist(), ends[best].tolist(), strict=True):
             yield Leak.between(
                 page,
                 slice(start, end),
@@ -72,36 +80,41 @@ class Table:
                 slice(self.starts[row], self.ends[row]),
                 document=document,
                 verbatim=end - start,
-                confidence=1 - 0.02 * LEAK_WORTH / worth,
+                confidence=1 - DOUBT * LEAK_WORTH / worth,
             )
 
-    def _sightings(self, stems: Hashes, places: Ints) -> tuple[Ints, Ints]:
-        starts = self.anchors.searchsorted(stems[places])
-        counts = np.minimum(self.anchors.searchsorted(stems[places], side="right") - starts, MAX_ROWS_PER_ANCHOR)
-        return self.anchor_rows[ranges(starts, counts)], places.repeat(counts)
-
-    def _verify(self, rows: Ints, spots: Ints, filed: Ints) -> tuple[Floats, Ints, Ints]:
-        """What each sighting is worth, given the row's words that stand near it, and the first and last of those."""
+    def _verify(self, rows: Ints, spots: Ints, on_page: Ints) -> tuple[Floats, Ints, Ints]:
+        """What each sighting is worth, and the start and end of the row's words that stand near it."""
+        # From here on there is an entry for each telling word of each sighted row. `heads` are the rows' first ones.
         counts = np.diff(self.first_words)[rows]
-        words, heads = ranges(self.first_words[rows], counts), counts.cumsum() - counts
-        # Twice the row's length leaves room for the field names of JSON or XML.
-        spot, reach = spots.repeat(counts), (2 * (self.ends - self.starts)[rows] + 4).repeat(counts)
-        wanted = _filed(self.stems[words], spot)
-        after = np.minimum(filed.searchsorted(wanted), len(filed) - 1)
-        ahead, behind = filed[after] - wanted, filed[np.maximum(after - 1, 0)] - wanted
-        offsets = np.where(abs(ahead) < abs(behind), ahead, behind)
-        found = abs(offsets) <= reach
-        worths = np.add.reduceat(self.worths[words] * found, heads)
-        enough = (worths >= MIN_ROW_WORTH) & (np.add.reduceat(found, heads, dtype=np.int64) >= 2)
-        enough &= worths >= np.minimum(MIN_ROW_SHARE * np.add.reduceat(self.worths[words], heads), MAX_ROW_WORTH)
-        at = spot + offsets * found
-        return (
-            np.minimum(worths, MAX_ROW_WORTH) * enough,
-            np.minimum.reduceat(at, heads),
-            np.maximum.reduceat(at, heads),
-        )
+        words, heads, spots = ranges(self.first_words[rows], counts), counts.cumsum() - counts, spots.repeat(counts)
+        reach = 2 * (self.ends - self.starts)[rows] + 4  # with room for the field names of JSON or XML
+        steps = _to_nearest(on_page, _filed(self.stems[words], spots))
+        found = abs(steps) <= reach.repeat(counts)
+        worths, in_full = np.add.reduceat(self.worths[words] * found, heads), np.add.reduceat(self.worths[words], heads)
+        enough = worths >= (MIN_ROW_SHARE * in_full).clip(MIN_ROW_WORTH, MAX_ROW_WORTH)
+        enough &= np.add.reduceat(found, heads, dtype=np.int64) >= MIN_ROW_WORDS
+        places = spots + steps * found
+        starts, ends = np.minimum.reduceat(places, heads), np.maximum.reduceat(places, heads) + 1
+        return np.minimum(worths, MAX_ROW_WORTH) * enough, starts, ends
+
+
+def _worths(table: Excerpt) -> Floats:
+    """For each word: it must be rare both in general and in the other rows. A stop word is worth nothing."""
+    _, which, uses = np.unique(table.roots, return_inverse=True, return_counts=True)
+    in_other_rows = np.maximum(uses[which] - OWN_USES, 1e-6) / (len(table.roots) + PRIOR_WORDS)
+    worths = np.zeros(len(table.tokens))
+    worths[table.content] = np.minimum(table.surprise, -np.log(in_other_rows)) - ORDINARY
+    return worths
 
 
 def _filed(stems: Hashes, places: Ints) -> Ints:
-    """Sorted, these put each word's uses side by side."""
+    """A word above its place, in one number. Two uses of a word differ by their distance, and others by far more."""
     return (stems >> np.uint64(33)).view(np.int64) << 32 | places
+
+
+def _to_nearest(ordered: Ints, wanted: Ints) -> Ints:
+    """The step from each wanted number to the nearest in a sorted array."""
+    after = np.minimum(ordered.searchsorted(wanted), len(ordered) - 1)
+    ahead, behind = ordered[after] - wanted, ordered[np.maximum(after - 1, 0)] - wanted
+    return np.where(abs(ahead) < abs(behind), ahead, behind)

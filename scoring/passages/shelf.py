@@ -21,4 +21,4 @@ class Shelf:
         return text, tokenize(text)
 
     def _table(self, number: int) -> Table:
-        return Table.of(Excerpt(*self.text(number), 0, self.index, self.index.languages[number], 0))
+        return Table.of(Excerpt(*self.text(number), 0, self.index, self.index.languages[number], when=0))

@@ -8,13 +8,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scoring.arrays import Flags, Floats, Hashes, lookup, runs, spread
+from scoring.arrays import Flags, Floats, Hashes, lookup, spread
+from scoring.phrases import Phrases, stems_of
+from scoring.sequences import running_sums
 from scoring.text.tokens import Tokens, tokenize
 
-DENSITY_SPAN = 20
-STOCK_BY_DENSITY = ([0.3, 0.55], [0.0, 1.0])  # how surely text is stock text, by its share of stock words
+DENSITY_SPAN = 20  # content words on either side
+STOCK_DENSITIES = (0.3, 0.55)  # shares of stock words: below the first a text is not stock, above the second it is
 SURPRISE = 5.0  # nats, of a stock word there
-NOTICE_REACH = 45
+CUE_GAP = 90  # words; two cues this near each other are one notice
+NOTICE_MARGIN = 22  # a notice ends soon after its last cue, and what follows it may be the secret
 
 _LEGAL = """accordance acknowledge act action addition advisor affiliate agent agree agreement amend analyses applicable
     arising assign assurance attorney authorized available basis behalf benefit binding bound breach business care cause
@@ -47,8 +50,7 @@ _CODE = """abstract append args argv array assert async attr await bool boolean 
     protected pub public raise range read repr require result return self set static std str string struct super
     switch sys text throw throws true try tuple type typeerror typing undefined utf util val value valueerror var
     void write yield 0 1 2"""
-_NOTICE_CUES = """apache license
-    |license version 2|general public license|permission is hereby granted|spdx license
+_NOTICE_CUES = """apache license|license version 2|general public license|permission is hereby granted|spdx license
     |free software foundation|redistribution and use|redistributions of source|redistributions in binary
     |merchantability|fitness for a particular|without warranties or conditions|without any warranty|copyright notice
     |substantial portions of the software|copyright holders|mozilla public license|substitute goods or services
@@ -68,20 +70,20 @@ def vocabulary(stems: Hashes) -> Vocabulary:
     return Vocabulary(words, _moving_mean(words))
 
 
+def sureness(density: Floats) -> Floats:
+    """From 0 to 1: that text with this share of stock words is stock text."""
+    return np.interp(density, STOCK_DENSITIES, (0.0, 1.0))
+
+
 def notices(tokens: Tokens) -> Flags:
     """The words of licence headers and disclaimers: those near a cue that has another cue within reach."""
-    cues = np.zeros(len(tokens), np.bool_)
-    for length, hashes in _cues().items():
-        found = lookup(hashes, runs(tokens.stems, length))[1]
-        cues[: len(found)] |= found
-    places = np.flatnonzero(cues)
-    linked = np.flatnonzero(np.diff(places) <= 2 * NOTICE_REACH)
-    # A notice ends soon after its last cue, and what follows it may be the secret.
-    return spread(places[linked] - NOTICE_REACH // 2, places[linked + 1] + NOTICE_REACH // 2, len(tokens))
+    cues = np.unique(_cues().find(tokens.stems).positions)
+    linked = np.flatnonzero(np.diff(cues) <= CUE_GAP)
+    return spread(cues[linked] - NOTICE_MARGIN, cues[linked + 1] + NOTICE_MARGIN, len(tokens))
 
 
 def _moving_mean(flags: Flags) -> Floats:
-    sums, places = np.concatenate([[0], flags.cumsum()]), np.arange(len(flags))
+    sums, places = running_sums(flags), np.arange(len(flags))
     starts, ends = np.maximum(places - DENSITY_SPAN, 0), np.minimum(places + DENSITY_SPAN + 1, len(flags))
     mean: Floats = (sums[ends] - sums[starts]) / (ends - starts)
     return mean
@@ -93,8 +95,5 @@ def _vocabularies() -> list[Hashes]:
 
 
 @cache
-def _cues() -> dict[int, Hashes]:
-    cues = [tokenize(cue).stems for cue in _NOTICE_CUES.split("|")]
-    return {
-        length: np.sort([runs(cue, length)[0] for cue in cues if len(cue) == length]) for length in set(map(len, cues))
-    }
+def _cues() -> Phrases:
+    return Phrases.of(enumerate(stems_of(_NOTICE_CUES.split("|"))))

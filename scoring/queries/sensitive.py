@@ -6,8 +6,8 @@ import numpy as np
 
 from scoring.arrays import Flags, Ints, spread
 from scoring.queries.numerals import is_numeral
-from scoring.queries.tables import table_spans
 from scoring.queries.words import Gap, Shape, Words
+from scoring.tables import possible_records
 
 _PASSWORDS = """password passwd pwd passcode passphrase credentials username login passwort kennwort passe contraseña
     senha wachtwoord hasło lösenord şifre пароль パスワード 密 비밀번호"""
@@ -67,7 +67,7 @@ def _credentials(words: Words) -> Flags:
 
 def _cells(name: str, words: Words) -> Flags:
     cells = np.zeros(len(words), np.bool_)
-    for span in table_spans(name, words.text):
+    for span in possible_records(name, words.text):
         first, last = words.tokens.starts.searchsorted(span)
         cells[first:last] = True
     return cells

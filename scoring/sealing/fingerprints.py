@@ -12,7 +12,8 @@ from numpy.typing import NDArray
 from scoring.arrays import MIXER, Hashes, runs
 from scoring.profile import Document
 
-RUN = 10
+RUN = 10  # words
+PAIR = 2 * RUN
 BITS = 24
 
 

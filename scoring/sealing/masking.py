@@ -9,8 +9,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from scoring.arrays import Hashes, lookup
+from scoring.arrays import Hashes, distinct, lookup
 from scoring.detectors.graphs import Graphs
+from scoring.groups import end_to_end
 from scoring.profile import Document, Profile
 
 SHUFFLED_WORDS = 100
@@ -24,8 +25,7 @@ def masked_graphs(profile: Profile) -> Graphs:
 
 
 def _shared_words(texts: Sequence[Document]) -> Hashes:
-    each = [np.unique(text.tokens.stems) for text in texts]
-    stems, counts = np.unique(np.concatenate([np.zeros(0, np.uint64), *each]), return_counts=True)
+    stems, counts = np.unique(end_to_end(distinct(text.tokens.stems) for text in texts), return_counts=True)
     return stems[counts > 1]
 
 

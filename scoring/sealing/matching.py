@@ -1,19 +1,23 @@
-"""Finds the stretches of a page that have a sealed document's fingerprints. One index serves all profiles."""
+"""Finds the stretches of a page that have a sealed document's fingerprints. One index serves all profiles.
+
+Where the fingerprints match, the page's words are the document's. So the page stands in for the text that the server
+lacks, in telling what is public or stock.
+"""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass
 
 import numpy as np
 
-from scoring.arrays import Flags, Ints, ranges, spread
-from scoring.evidence import Match
+from scoring.arrays import Ints, distinct, lookup, ranges
+from scoring.evidence import Match, Passage
 from scoring.fitting import Fitted
+from scoring.groups import end_to_end, join, members
 from scoring.page import Page
-from scoring.passages.copies import Copy
+from scoring.passages import copies
 from scoring.passages.excerpt import Excerpt
-from scoring.passages.leaks import Leak
 from scoring.public import moment
-from scoring.sealing.fingerprints import RUN, SealedDocument, fingerprints_at_each_word, paired
+from scoring.sealing.fingerprints import PAIR, RUN, SealedDocument, fingerprints_at_each_word, paired
 from scoring.text.language import DEFAULT
 
 MARGIN = 100  # words on either side, by which stock text is recognised
@@ -22,13 +26,22 @@ LONG_STRETCH, ITS_PRIVATE_WORDS, ITS_CONFIDENCE = 130, 40, 0.9
 MAX_REPEATS = 256  # of one pair of fingerprints, which bounds the work for a page
 
 
+@dataclass(frozen=True)
+class _Sightings:
+    """The pairs of one document's fingerprints that a page has, in the page's order."""
+
+    document: SealedDocument
+    words: Ints  # where each starts in the page's excerpt
+    runs: Ints  # and at which run of the document
+
+
 class SealedMatcher:
     def __init__(self, profiles: Sequence[Fitted]) -> None:
         self._profiles = profiles
         self._documents = [(number, one) for number, profile in enumerate(profiles) for one in profile.sealed or ()]
-        each = [paired(document.fingerprints.astype(np.uint64), 1) for _, document in self._documents]
-        pairs = np.concatenate([np.zeros(0, np.uint64), *each])
-        self._firsts = np.cumsum([0, *map(len, each)])
+        each = [paired(document.fingerprints.astype(np.uint64), apart=1) for _, document in self._documents]
+        pairs = end_to_end(each)
+        self._first_pairs = np.cumsum([0, *map(len, each)])  # of each document
         self._order = pairs.argsort(kind="stable")
         self._pairs = pairs[self._order]
 
@@ -37,60 +50,64 @@ class SealedMatcher:
         if not len(self._pairs):
             return
         words, pairs = self._hits(page)
-        owners = self._firsts.searchsorted(pairs, side="right") - 1
-        documents, counts = np.unique(owners, return_counts=True)
+        if not len(words):
+            return
+        span = slice(max(0, int(words[0]) - MARGIN), int(words[-1]) + PAIR + MARGIN)
+        hits_of = members(self._first_pairs.searchsorted(pairs, side="right") - 1)
         tracers: dict[int, _Tracer] = {}
         # Of versions that share as much with the page, the shortest is the closest.
-        for owner in documents[np.lexsort((np.diff(self._firsts)[documents], -counts))].tolist():
-            (number, document), own = self._documents[owner], owners == owner
+        for owner in sorted(hits_of, key=lambda one: (-len(hits_of[one]), len(self._documents[one][1].fingerprints))):
+            (number, document), own = self._documents[owner], hits_of[owner]
             if number not in tracers:
-                tracers[number] = _Tracer(page, self._profiles[number], words)
-            if match := tracers[number].trace(document, words[own], pairs[own] - self._firsts[owner]):
+                tracers[number] = _Tracer(page, span, self._profiles[number])
+            sightings = _Sightings(document, words[own] - span.start, pairs[own] - self._first_pairs[owner])
+            if match := tracers[number].trace(sightings):
                 yield number, match
 
     def _hits(self, page: Page) -> tuple[Ints, Ints]:
         """The words at which a known pair starts, in order, and that pair's number."""
-        wanted = paired(fingerprints_at_each_word(page.tokens.stems), RUN)
-        starts = self._pairs.searchsorted(wanted)
-        words = np.flatnonzero(self._pairs.take(starts, mode="clip") == wanted)
-        counts = np.minimum(self._pairs.searchsorted(wanted[words], side="right") - starts[words], MAX_REPEATS)
-        return words.repeat(counts), self._order[ranges(starts[words], counts)]
+        wanted = paired(fingerprints_at_each_word(page.tokens.stems), apart=RUN)
+        known = np.flatnonzero(lookup(self._pairs, wanted)[1])
+        which, found = join(self._pairs, wanted[known], MAX_REPEATS)
+        return known[which], self._order[found]
 
 
 class _Tracer:
-    """Shares a page's words out among one profile's documents."""
+    """Shares a span of a page's words out among one profile's documents."""
 
-    def __init__(self, page: Page, profile: Fitted, words: Ints) -> None:
-        first, end = max(0, int(words[0]) - MARGIN), words[-1] + 2 * RUN + MARGIN
-        excerpt = Excerpt(page.text, page.tokens[first:end], first, profile.passages, DEFAULT, moment(page.first_seen))
-        # Where the fingerprints match, the page's words are the document's, so the page can stand in for it.
-        self._excerpt, self._copy = excerpt, Copy(excerpt, excerpt, 0)
-        self._claimed: Flags = np.zeros(len(page.tokens), np.bool_)
+    def __init__(self, page: Page, span: slice, profile: Fitted) -> None:
+        when = moment(page.first_seen)
+        self._page = Excerpt(page.text, page.tokens[span], span.start, profile.passages, DEFAULT, when)
+        self._claimed = np.zeros(len(self._page.tokens), np.bool_)
 
-    def trace(self, document: SealedDocument, words: Ints, runs: Ints) -> Match | None:
-        matched = spread(words, words + 2 * RUN, len(self._claimed)) & ~self._claimed
-        leaks = self._copy.leaks(~matched) or list(self._long_stretches(matched))
-        if not leaks:
+    def trace(self, sightings: _Sightings) -> Match | None:
+        document, words = sightings.document, sightings.words
+        stretches, confidence = self._copied(np.unique(ranges(words, np.full(len(words), PAIR))))
+        if not stretches:
             return None
         passages, exposed = [], np.zeros(len(document.fingerprints), np.bool_)
-        for leak in sorted(leaks, key=lambda leak: leak.words.start):
-            self._claimed[leak.words] = True
-            inside = _runs_in(leak, words, runs)
-            exposed[inside] = exposed[inside + 1] = True
-            start, end = document.offset(int(inside.min())), document.offset(int(inside.max()) + 2)
-            passages.append(replace(leak.passage, document_start=start, document_end=end))
-        return Match(document.id, document.name, leaks[0].confidence, 1.0, float(exposed.mean()), tuple(passages))
+        for stretch in stretches:
+            self._claimed[stretch] = True
+            runs = sightings.runs[slice(*words.searchsorted([stretch.start - PAIR + 1, stretch.stop]))]
+            exposed[runs] = exposed[runs + 1] = True
+            start, end = document.offset(int(runs.min())), document.offset(int(runs.max()) + 2)
+            passages.append(Passage(*self._page.offsets(stretch), start, end))
+        return Match(document.id, document.name, confidence, 1.0, float(exposed.mean()), tuple(passages))
 
-    def _long_stretches(self, matched: Flags) -> Iterator[Leak]:
-        page = self._excerpt
-        edges = np.flatnonzero(np.diff(matched, prepend=False, append=False)) - page.first
-        for start, end in edges.reshape(-1, 2).tolist():
-            words, private = slice(start, end), page.tokens.stems[start:end][page.private[start:end]]
-            if end - start >= LONG_STRETCH and len(np.unique(private)) >= ITS_PRIVATE_WORDS:
-                yield Leak.between(
-                    page, words, page, words, document=0, verbatim=end - start, confidence=ITS_CONFIDENCE
-                )
+    def _copied(self, matched: Ints) -> tuple[list[slice], float]:
+        """Those stretches of the matched words that make a copy, if any do, and the confidence in it."""
+        page, free = self._page, matched[~self._claimed[matched]]
+        pieces = _stretches(free[page.private[free]], copies.SHOWN_WORDS)
+        if (worth := max((copies.worth(page, piece) for piece in pieces), default=0)) >= copies.COPY_WORDS:
+            return pieces, copies.confidence(worth)
+        long = _stretches(free, LONG_STRETCH)
+        return [words for words in long if self._private_variety(words) >= ITS_PRIVATE_WORDS], ITS_CONFIDENCE
+
+    def _private_variety(self, words: slice) -> int:
+        return len(distinct(self._page.tokens.stems[words][self._page.private[words]]))
 
 
-def _runs_in(leak: Leak, words: Ints, runs: Ints) -> Ints:
-    return runs[words.searchsorted(leak.words.start - 2 * RUN, side="right") : words.searchsorted(leak.words.stop)]
+def _stretches(places: Ints, shortest: int) -> list[slice]:
+    """Of consecutive numbers among these, which are sorted."""
+    unbroken = np.split(places, np.flatnonzero(np.diff(places) > 1) + 1)
+    return [slice(int(each[0]), int(each[-1]) + 1) for each in unbroken if len(each) >= shortest]

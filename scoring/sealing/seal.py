@@ -7,7 +7,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scoring import packing, verdict
-from scoring.arrays import firsts
 from scoring.detectors.graphs import Graphs
 from scoring.detectors.vectors import TermSpace
 from scoring.fitting import Fitted
@@ -59,14 +58,7 @@ class Seal:
             terms=self.terms,
             measure=verdict.measure_for(self.terms, profile.radius, profile.threshold),
             wires=self.wires + fitted.wires,
-            passages=replace(fitted.passages, public=_joined(self.public, fitted.passages.public)),
+            passages=replace(fitted.passages, public=self.public | fitted.passages.public),
             graphs=self.graphs() or fitted.graphs,
             sealed=[replace(document, id=ids[document.id]) for document in self.documents if document.id in ids],
         )
-
-
-def _joined(one: PublicRuns, other: PublicRuns) -> PublicRuns:
-    hashes, since = np.concatenate([one.hashes, other.hashes]), np.concatenate([one.since, other.since])
-    order = np.lexsort((since, hashes))
-    order = order[firsts(hashes[order])]
-    return PublicRuns(hashes[order], since[order])

@@ -1,7 +1,10 @@
-"""How far the words of a page's excerpt are better explained by a document's excerpt than by chance.
+"""How far each word of an excerpt is better explained by another excerpt than by chance.
 
 A word of a leak is taken to be new, or from anywhere in the source, or from beside the source of a word just before it.
-Each word's log-likelihood ratio against the background follows, and the passage is the stretch with the greatest sum.
+Its gain is its log-likelihood ratio against the background, in nats: slightly negative for a word that the source
+lacks, and the higher for one that it has, the more surprising that is.
+
+`same` is a matrix with a row for each word of one side and a column for each of the other's, true where they agree.
 """
 
 from dataclasses import dataclass
@@ -12,10 +15,12 @@ from scoring.arrays import Flags, Floats
 from scoring.passages.excerpt import Excerpt
 from scoring.text.language import stem_rarities
 
-NEW = 0.5
-ANYWHERE = 0.25 / 120
-BESIDE = 0.25 / 8
-REACH = 3
+# The chance that a content word is new, is a given one of the source's 120 or so, or is a given one of 8 neighbours.
+NEW, ANYWHERE, BESIDE = 0.5, 0.25 / 120, 0.25 / 8
+# The same over all words, in their order. A stop word tells something only directly after a shared word.
+ORDERED_NEW, ORDERED_ANYWHERE, ORDERED_BESIDE, NEXT_STOP_WORD = 0.55, 0.0006, 0.04, 0.1
+AMONG_ALL_WORDS = 0.5  # nats by which a content word is more surprising there
+REACH = 3  # of a neighbour
 MEMORY = 40  # a word that is used again within so many content words tells nothing new
 
 
@@ -24,15 +29,15 @@ class Gains:
     """For each content word of one side."""
 
     shared: Flags
-    fresh: Flags
+    fresh: Flags  # not used shortly before
     unordered: Floats  # were the order of the words ignored
     total: Floats
 
 
 def gains(same: Flags, side: Excerpt) -> Gains:
-    """`same` has a row for each content word of this side, and a column for each of the other's."""
+    """`same` is over the content words, and its rows are this side's."""
     shared, fresh = np.asarray(same.any(axis=1)), _fresh(side)
-    beside = (same & _after_a_neighbour(same)).any(axis=1)
+    beside = _after_a_neighbour(same, either_order=True)
     odds, counted = np.exp(side.surprise) * shared, fresh | ~shared
     unordered, total = np.log(NEW + ANYWHERE * odds), np.log(NEW + (ANYWHERE + BESIDE * beside) * odds)
     return Gains(shared, fresh, unordered * counted, total * counted)
@@ -41,37 +46,35 @@ def gains(same: Flags, side: Excerpt) -> Gains:
 def ordered_gains(same: Flags, side: Excerpt) -> Floats:
     """The same reasoning over all words, where only a neighbour in the same order counts: stop words then tell too."""
     surprise = stem_rarities(side.language).of(side.tokens.stems) * np.log(10)
-    surprise[side.content] = side.surprise + 0.5
-    in_order = (same & _after_a_neighbour(same, either_order=False)).any(axis=1)
-    next_word = np.concatenate([[False], (same[1:, 1:] & same[:-1, :-1]).any(axis=1)])
-    chance = 0.0006 * same.any(axis=1) + 0.04 * in_order + 0.1 * (next_word & side.tokens.stop)
-    ordered: Floats = np.log(0.55 + chance * np.exp(surprise))
+    surprise[side.content] = side.surprise + AMONG_ALL_WORDS
+    chance = (
+        ORDERED_ANYWHERE * same.any(axis=1)
+        + ORDERED_BESIDE * _after_a_neighbour(same, either_order=False)
+        + NEXT_STOP_WORD * (continuing(same) & side.tokens.stop)
+    )
+    ordered: Floats = np.log(ORDERED_NEW + chance * np.exp(surprise))
     return ordered
 
 
-def best_stretch(values: Floats) -> slice:
-    sums = np.concatenate([[0], values.cumsum()])
-    end = int((sums - np.minimum.accumulate(sums)).argmax())
-    return slice(end - int(sums[end::-1].argmin()), end)
-
-
-def best_sum(values: Floats) -> float:
-    return float(values[best_stretch(values)].sum())
+def continuing(same: Flags) -> Flags:
+    """For each row, whether its word follows the same word on both sides."""
+    return np.concatenate([[False], (same[1:, 1:] & same[:-1, :-1]).any(axis=1)])
 
 
 def _fresh(side: Excerpt) -> Flags:
-    order = side.roots.argsort(kind="stable")
+    order = side.roots.argsort(kind="stable")  # which puts each word's uses side by side
     fresh = np.ones(len(order), np.bool_)
     fresh[order[1:]] = (np.diff(side.roots[order]) != 0) | (np.diff(order) > MEMORY)
     return fresh
 
 
-def _after_a_neighbour(same: Flags, either_order: bool = True) -> Flags:
-    sideways, after = np.zeros_like(same), np.zeros_like(same)
+def _after_a_neighbour(same: Flags, *, either_order: bool) -> Flags:
+    """For each row, whether its word is near, on the other side, to one of the few words before it on this side."""
+    near, near_an_earlier = np.zeros_like(same), np.zeros_like(same)
     for step in range(1, REACH + 1):
-        sideways[:, step:] |= same[:, :-step]
+        near[:, step:] |= same[:, :-step]
         if either_order:
-            sideways[:, :-step] |= same[:, step:]
+            near[:, :-step] |= same[:, step:]
     for step in range(1, REACH + 1):
-        after[step:] |= sideways[:-step]
-    return after
+        near_an_earlier[step:] |= near[:-step]
+    return np.asarray((same & near_an_earlier).any(axis=1))

@@ -5,11 +5,12 @@ import numpy as np
 from scoring.arrays import Floats
 from scoring.passages.encoder import Encoder
 from scoring.passages.excerpt import Excerpt
-from scoring.passages.rewording.gains import best_sum
 from scoring.passages.rewording.resemblance import Resemblance
+from scoring.sequences import best_sum
 
 PAGE_SENTENCES, SOURCE_SENTENCES = 8, 10  # at most
 ALIKE_SENTENCES, ALIKE_PIECES = 0.5, 0.42  # cosines
+CHAIN_LIKENESS, CHAIN_GAP = 0.3, 0.08  # what each pair of pieces on a chain costs, and each piece that it skips
 
 
 def measures(found: Resemblance, encoder: Encoder) -> dict[str, float]:
@@ -36,9 +37,10 @@ def _by_sentence(page: list[Floats], source: list[Floats], core: slice) -> dict[
     likeness = rows @ columns.T
     closest = likeness.max(axis=1)
     row, column = np.unravel_index(likeness.argmax(), likeness.shape)
+    without_the_closest = np.delete(np.delete(likeness, row, axis=0), column, axis=1)
     return {
         "closest_sentence": closest.max(),
-        "next_closest_sentence": np.delete(np.delete(likeness, row, 0), column, 1).max(initial=0),
+        "next_closest_sentence": without_the_closest.max(initial=0),
         "sentences_explained": closest[core].mean(),
         "alike_sentences": (closest - ALIKE_SENTENCES).clip(0).sum(),
         "same_subject": likeness.mean(),
@@ -58,12 +60,15 @@ def _by_piece(page: list[Floats], source: list[Floats], core: slice) -> dict[str
 
 
 def _chain(likeness: Floats) -> float:
-    """The best sum of likeness along a path that goes forwards in both passages."""
+    """The best sum of likeness along a path that goes forwards in both passages: Smith and Waterman's local alignment.
+
+    `reached` is the row of best sums so far. Skipping along a row is a running maximum, once each column's cost of
+    skipping to it has been added, and then taken off again.
+    """
     best, reached = 0.0, np.zeros(likeness.shape[1] + 1)
-    gap = 0.08
-    skipped = gap * np.arange(likeness.shape[1])
-    for row in likeness - 0.3:
-        step = np.maximum(reached[:-1] + row, reached[1:] - gap).clip(0)
+    skipped = CHAIN_GAP * np.arange(likeness.shape[1])
+    for row in likeness - CHAIN_LIKENESS:
+        step = np.maximum(reached[:-1] + row, reached[1:] - CHAIN_GAP).clip(0)
         reached[1:] = np.maximum.accumulate(step + skipped) - skipped
         best = max(best, step.max())
     return best

@@ -12,6 +12,7 @@ import numpy as np
 from scoring.arrays import Floats
 
 WEIGHTS_FILE = Path(__file__).with_name("networks.json")
+LEAST_LOG_ODDS = -30  # far lower would overflow
 
 
 @dataclass(frozen=True)
@@ -25,11 +26,13 @@ class Network:
     output_bias: float
 
     def log_odds(self, values: Floats) -> Floats:
-        odds: Floats = (compress(values) @ self.hidden + self.hidden_bias).clip(0) @ self.output + self.output_bias
+        units = (compress(values) @ self.hidden + self.hidden_bias).clip(0)
+        odds: Floats = units @ self.output + self.output_bias
         return odds
 
     def chance(self, measures: Mapping[str, float]) -> float:
-        return float(1 / (1 + np.exp(-self.log_odds(np.array([measures[name] for name in self.measures])).clip(-30))))
+        log_odds = self.log_odds(np.array([measures[name] for name in self.measures]))
+        return float(1 / (1 + np.exp(-log_odds.clip(LEAST_LOG_ODDS))))
 
 
 def compress(values: Floats) -> Floats:

@@ -11,11 +11,10 @@ from hypothesis import strategies as st
 from monitor.model import load_encoder
 from monitor.settings import Settings
 from scoring.page import Page
-from scoring.passages.copies import shared_runs
 from scoring.passages.index import PassageIndex
 from scoring.passages.matcher import Matcher
-from scoring.passages.rewording.gains import best_stretch
 from scoring.profile import Document, Profile
+from scoring.sequences import best_stretch, shared_runs
 from tests.scoring.passages import texts
 from tests.scoring.passages.texts import DEAL, GARDENING, MEMO, PRICES, RECALL
 

@@ -1,0 +1,60 @@
+"""Grouping, joining and ranking parallel arrays, as a database would rows. What comes back are places in them."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from scoring.arrays import Floats, Hashes, Ints, firsts, ranges
+
+Integers = NDArray[np.integer]
+
+
+def end_to_end(parts: Iterable[Hashes]) -> Hashes:
+    """Unlike `np.concatenate`, it also takes no parts at all."""
+    return np.concatenate([np.zeros(0, np.uint64), *parts])
+
+
+def owners(sizes: Ints | Sequence[int]) -> Ints:
+    """For groups of these sizes laid end to end, the group of each member: 2, 0, 1 gives 0, 0, 2."""
+    return np.arange(len(sizes)).repeat(sizes)
+
+
+def ranks(ordered: Integers) -> Ints:
+    """How many equal values stand before each in a sorted array."""
+    return np.arange(len(ordered)) - ordered.searchsorted(ordered)
+
+
+def join(keys: Integers, wanted: Integers, most: int | None = None) -> tuple[Ints, Ints]:
+    """Every wanted value with each of the sorted keys that equals it, or only the first `most` of those.
+
+    Gives the place of each pair among the wanted values, and among the keys.
+    """
+    starts = keys.searchsorted(wanted)
+    counts = keys.searchsorted(wanted, side="right") - starts
+    if most is not None:
+        counts = np.minimum(counts, most)
+    return owners(counts), ranges(starts, counts)
+
+
+def members(groups: Integers) -> dict[int, Ints]:
+    """The places of each group, in order."""
+    order = groups.argsort(kind="stable")
+    starts = np.flatnonzero(firsts(groups[order]))
+    return dict(zip(groups[order[starts]].tolist(), np.split(order, starts)[1:], strict=True))
+
+
+def first_of_each(groups: Integers) -> Ints:
+    """Where each group first stands, in the order of the groups."""
+    return np.unique(groups, return_index=True)[1]
+
+
+def best_of_each(groups: Integers, scores: Floats | Ints) -> Ints:
+    """Where each group has its highest score, in the order of the groups. A tie goes to the first."""
+    order = np.lexsort((-scores, groups))
+    return order[firsts(groups[order])]
+
+
+def highest(scores: Floats | Ints, most: int | None = None) -> Ints:
+    """The places of the scores from the highest down, or of the `most` highest. A tie goes to the first."""
+    return np.argsort(-scores, kind="stable")[:most]
