@@ -13,10 +13,6 @@ class Download:
     media_type: str
     data: bytes = field(repr=False)
 
-    @property
-    def disposition(self) -> str:
-        return f'attachment; filename="{self.name}"'
-
     def save(self, place: Path) -> Path:
         """As this file, or in this folder, readable by its owner alone. It never replaces a file."""
         path = place / self.name if place.is_dir() else place

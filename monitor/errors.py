@@ -3,6 +3,8 @@
 import traceback
 from pathlib import Path
 
+CRASHED = "Seepage could not finish that. Its log says where it stopped."
+
 
 class SeepageError(Exception):
     """Its message names the cause and the remedy. Every interface shows it as it is, without a traceback."""

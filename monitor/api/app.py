@@ -14,7 +14,8 @@ from starlette.middleware.base import RequestResponseEndpoint
 
 from monitor.api.calls import Refusal
 from monitor.api.routes import checks, findings, profiles, queries, reports, scans
-from monitor.errors import NotFoundError, SeepageError, describe_crash
+from monitor.api.standby import Standby
+from monitor.errors import CRASHED, NotFoundError, SeepageError, describe_crash
 from monitor.store.database import Store
 from monitor.store.tables.home import Home
 
@@ -38,7 +39,6 @@ def create_api(store: Store) -> FastAPI:
         docs_url=None,  # these two pages would load their scripts from another host
         redoc_url=None,
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
-        max_body_size=MAX_BODY_BYTES,
         default_response_class=_Json,
         generate_unique_id_function=lambda route: route.name,
         exception_handlers={
@@ -49,10 +49,11 @@ def create_api(store: Store) -> FastAPI:
         },
     )
     api.state.store = store
+    api.state.standby = Standby(store)
     api.middleware("http")(_last_resort)
     api.get("/health", tags=["health"], responses={503: {"model": Refusal}})(health)
     for group in (profiles, queries, checks, scans, findings, reports):
-        api.include_router(group.router)
+        api.include_router(group.router, max_body_size=MAX_BODY_BYTES)
     return api
 
 
@@ -83,7 +84,10 @@ async def _unavailable(request: Request, error: OperationalError) -> Response:
 
 async def _last_resort(request: Request, call_next: RequestResponseEndpoint) -> Response:
     try:
-        return await call_next(request)
+        response = await call_next(request)
     except Exception as error:  # noqa: BLE001 - the server would log the message, which may quote a document
         log.error("A call failed: %s", describe_crash(error))
-        return _Json({"error": "Seepage could not finish that. Its log says where it stopped."}, 500)
+        return _Json({"error": CRASHED}, 500)
+    if response.status_code == 413:  # Starlette's own is plain text
+        return _Json({"error": f"The body is over {MAX_BODY_BYTES >> 20} MiB. Send it in several calls."}, 413)
+    return response

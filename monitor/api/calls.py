@@ -2,9 +2,7 @@
 
 import base64
 from collections.abc import Callable, Coroutine
-from dataclasses import dataclass
 from datetime import UTC, datetime
-from functools import cached_property
 from typing import Annotated, Any, Generic, TypeVar
 
 from fastapi import APIRouter, Depends, HTTPException, Path, Query, Request, Response
@@ -13,11 +11,8 @@ from fastapi.routing import APIRoute
 from fastapi.security import HTTPBearer
 from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, PlainValidator
 
-from monitor.accounts import access, audit, credentials
-from monitor.accounts.users import Account
-from monitor.downloads import Download
-from monitor.errors import NotFoundError
-from monitor.store.database import Store
+from monitor.accounts import credentials
+from monitor.callers import Caller
 
 MAX_ID = 2**31 - 1
 MAX_PAGE = 1000
@@ -79,38 +74,6 @@ def falling_page(items: list[Any], limit: int) -> Page[Any]:
     return Page(items=items[:limit], next=items[limit - 1].id if items[limit:] else None)
 
 
-@dataclass
-class Call:
-    request: Request
-    store: Store
-    account: Account
-
-    @cached_property
-    def visible(self) -> frozenset[int]:
-        return access.visible_profiles(self.store, self.account)
-
-    @cached_property
-    def sees_all(self) -> bool:
-        return access.sees_all(self.store, self.visible)
-
-    def require(self, profile_id: int) -> int:
-        if profile_id not in self.visible:
-            raise NotFoundError(f"There is no profile {profile_id}.")
-        return profile_id
-
-    def record(self, detail: str = "") -> None:
-        """Audits this request under its route's name. The path and `detail` hold ids only."""
-        action, client = self.request.scope["route"].name.replace("_", " "), self.request.client
-        subject = f"{self.request.url.path} {detail}".strip()
-        audit.record(self.store, self.account.name, action, subject, address=client.host if client else "")
-
-    def give(self, download: Download) -> Response:
-        self.record()
-        return Response(
-            download.data, headers={"Content-Disposition": download.disposition}, media_type=download.media_type
-        )
-
-
 class _TokenRoute(APIRoute):
     """Checks the token before the body is read, so that a stranger cannot make the server hold one."""
 
@@ -123,18 +86,18 @@ class _TokenRoute(APIRoute):
             if not account:
                 message = "Send a valid API token, as `Authorization: Bearer TOKEN`."
                 raise HTTPException(401, message, {"WWW-Authenticate": "Bearer"})
-            request.state.call = Call(request, store, account)
+            request.state.call = Caller(request, store, account)
             return await handle(request)
 
         return handle_with_token
 
 
-async def _call(request: Request) -> Call:
-    call: Call = request.state.call
+async def _call(request: Request) -> Caller:
+    call: Caller = request.state.call
     return call
 
 
-Calling = Annotated[Call, Depends(_call)]
+Calling = Annotated[Caller, Depends(_call)]
 
 
 def _visible_profile(call: Calling, profile_id: Id) -> int:
@@ -149,11 +112,11 @@ def endpoints(tag: str) -> APIRouter:
         400: "The request cannot be met; the message says what to mend.",
         401: "The token is missing, wrong or revoked.",
         404: "There is no such thing, or none that the token's user may see.",
+        413: "The body is too large.",
         422: "A field or parameter is malformed.",
         503: "The database cannot be used just now.",
     }
     responses: dict[int | str, Any] = {code: {"model": Refusal, "description": why} for code, why in refusals.items()}
-    responses[413] = {"description": "The body is too large."}  # in plain text, if Starlette refuses it by its length
     return APIRouter(tags=[tag], route_class=_TokenRoute, dependencies=[Depends(_bearer)], responses=responses)
 
 

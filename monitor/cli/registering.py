@@ -9,12 +9,14 @@ from monitor.cli.common import ProfileName, open_store, parse_moment
 from monitor.cli.output import counted, finish, note, progress_bar, say
 from monitor.cli.queries import show_approved
 from monitor.errors import NotFoundError, SeepageError
+from monitor.progress import Progress
 
 if TYPE_CHECKING:
     from monitor.profiles.intake import Intake
-    from monitor.profiles.registration import Additions
+    from monitor.profiles.registration import Additions, Intakes
     from monitor.profiles.termlists import TypedTerm
     from monitor.store.database import Store
+    from monitor.store.tables.profiles import QueryMode
 
 Terms = Annotated[
     list[str] | None, typer.Option("--term", metavar="WORDS[|ALIAS]...[=WEIGHT]", help="One to three words.")
@@ -57,7 +59,7 @@ def add(
     approve_queries: ApproveQueries = False,
 ) -> None:
     """Register a profile, or add to one. A folder that is given again is read for what changed."""
-    from monitor.profiles import approvals, catalogue, intake, registration
+    from monitor.profiles import approvals, intake, registration
     from monitor.profiles.terms import parse_tripwire
     from monitor.store.tables.profiles import QueryMode
 
@@ -73,15 +75,10 @@ def add(
             public=public or (),
             released_at=parse_moment(released, store.settings.timezone) if released else None,
         )
-        profile_id, is_new = _find_or_create(store, name, additions)
-        catalogue.change_profile(store, profile_id, query_mode=mode and QueryMode(mode), full_coverage=full_coverage)
         with progress_bar() as progress:
-            intakes = registration.register(store, profile_id, additions, progress)
+            profile_id, intakes = _register(store, name, additions, progress, mode and QueryMode(mode), full_coverage)
         for kind, taken in intakes:
             _show_intake(f"{kind.capitalize()} files", taken)
-        if is_new and catalogue.is_empty(store, profile_id):
-            catalogue.delete_profile(store, profile_id)
-            raise SeepageError("No document could be read, so no profile was made.")
         if approve_queries:
             show_approved(approvals.approve(store, profile_id))
         show_next_step(store, profile_id, name)
@@ -98,15 +95,23 @@ def typed_terms(written: list[str], lists: list[Path], never_send: list[str]) ->
     return [*listed, *map(parse_term, written), *(replace(parse_term(words), never_send=True) for words in never_send)]
 
 
-def _find_or_create(store: "Store", name: str, additions: "Additions") -> tuple[int, bool]:
-    from monitor.profiles.catalogue import create_profile, find_profile
+def _register(
+    store: "Store",
+    name: str,
+    additions: "Additions",
+    progress: Progress,
+    mode: "QueryMode | None",
+    full_coverage: bool | None,
+) -> tuple[int, "Intakes"]:
+    from monitor.profiles.catalogue import change_profile, find_profile
+    from monitor.profiles.registration import register, register_new
 
     try:
-        return find_profile(store, name).id, False
+        profile_id = find_profile(store, name).id
     except NotFoundError:
-        if not (additions.terms or additions.tripwires or additions.documents):
-            raise SeepageError("A new profile needs something to watch: --documents, --term or --tripwire.") from None
-        return create_profile(store, name).id, True
+        return register_new(store, name, additions, progress, mode=mode, full_coverage=full_coverage)
+    change_profile(store, profile_id, query_mode=mode, full_coverage=full_coverage)
+    return profile_id, register(store, profile_id, additions, progress)
 
 
 def _show_intake(title: str, intake: "Intake") -> None:

@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 
 from monitor.demo.web import serving
 from monitor.profiles import approvals, catalogue
-from monitor.profiles.registration import Additions, register
+from monitor.profiles.registration import Additions, register_new
 from monitor.profiles.termlists import parse_term
 from monitor.profiles.terms import parse_tripwire
 from monitor.progress import Progress
@@ -54,7 +54,6 @@ def register_samples(store: Store, progress: Progress) -> None:
         ("Velmora acquisition", acquisition, Severity.CRITICAL, QueryMode.THOROUGH),
         ("Solid-state battery", battery, Severity.HIGH, QueryMode.DISCREET),
     ):
-        profile_id = catalogue.create_profile(store, name).id
-        catalogue.change_profile(store, profile_id, severity=severity, query_mode=mode)
-        register(store, profile_id, additions, progress)
+        profile_id, _ = register_new(store, name, additions, progress, mode=mode)
+        catalogue.change_profile(store, profile_id, severity=severity)
         approvals.approve(store, profile_id)

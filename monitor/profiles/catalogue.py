@@ -9,6 +9,7 @@ from sqlalchemy.orm import Session
 
 from monitor.errors import NotFoundError, SeepageError
 from monitor.store.database import Store
+from monitor.store.tables.accounts import Member
 from monitor.store.tables.profiles import Document, Kind, Profile, QueryMode, SealedFile, Severity, Term, Tripwire
 from monitor.store.tables.queries import Query
 
@@ -24,11 +25,15 @@ def identity(store: Store, words: str) -> str:
     return store.digest(tidy(words).casefold())
 
 
-def create_profile(store: Store, name: str) -> Profile:
-    profile = Profile(name=checked_name(name), name_digest=identity(store, name))
+def create_profile(store: Store, name: str, *, only_for: int | None = None) -> Profile:
+    """With a user's id, it is restricted to them from its first moment."""
+    profile = Profile(name=checked_name(name), name_digest=identity(store, name), restricted=only_for is not None)
     try:
         with store.write() as session:
             session.add(profile)
+            session.flush()
+            if only_for is not None:
+                session.add(Member(profile_id=profile.id, user_id=only_for))
     except IntegrityError:
         raise _name_taken(name) from None
     return profile

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
+from monitor.errors import SeepageError
+from monitor.profiles import catalogue
 from monitor.profiles.fits import is_fitted, load_fitted
 from monitor.profiles.intake import Intake, add_files, add_uploads
 from monitor.profiles.proposing import propose_queries
@@ -12,8 +14,12 @@ from monitor.profiles.termlists import TypedTerm
 from monitor.profiles.terms import add_tripwires, set_terms
 from monitor.progress import Progress, unwatched
 from monitor.store.database import Store
-from monitor.store.tables.profiles import Kind
+from monitor.store.tables.profiles import Kind, QueryMode
 from scoring.profile import Tripwire
+
+Intakes = list[tuple[Kind, Intake]]
+
+_FILES_NAMED = 10
 
 
 @dataclass(frozen=True)
@@ -27,9 +33,33 @@ class Additions:
     released_at: datetime | None = None  # of the public text
 
 
-def register(
-    store: Store, profile_id: int, additions: Additions, progress: Progress = unwatched
-) -> list[tuple[Kind, Intake]]:
+def register_new(
+    store: Store,
+    name: str,
+    additions: Additions,
+    progress: Progress = unwatched,
+    *,
+    mode: QueryMode | None = None,
+    full_coverage: bool | None = None,
+    only_for: int | None = None,
+) -> tuple[int, Intakes]:
+    """Gives the profile's id. One with nothing to watch is not kept, since it would look watched."""
+    if not (additions.terms or additions.tripwires or additions.documents or additions.uploaded_documents):
+        raise SeepageError("A new profile needs something to watch: a document, a term or a tripwire.")
+    profile_id = catalogue.create_profile(store, name, only_for=only_for).id
+    try:
+        catalogue.change_profile(store, profile_id, query_mode=mode, full_coverage=full_coverage)
+        intakes = register(store, profile_id, additions, progress)
+    finally:
+        if empty := catalogue.is_empty(store, profile_id):
+            catalogue.delete_profile(store, profile_id)
+    if empty:
+        faults = [f" {file}: {why}." for _, intake in intakes for file, why in (*intake.unreadable, *intake.skipped)]
+        raise SeepageError(f"No document could be read, so no profile was made.{''.join(faults[:_FILES_NAMED])}")
+    return profile_id, intakes
+
+
+def register(store: Store, profile_id: int, additions: Additions, progress: Progress = unwatched) -> Intakes:
     """Leaves the profile fitted, and its new queries waiting for approval."""
     set_terms(store, profile_id, additions.terms)
     add_tripwires(store, profile_id, additions.tripwires)
@@ -39,9 +69,8 @@ def register(
         (Kind.PUBLIC, additions.public, additions.uploaded_public, additions.released_at),
     ]:
         if paths:
-            intakes.append(
-                (kind, add_files(store, profile_id, paths, kind, released_at=released_at, progress=progress))
-            )
+            intake = add_files(store, profile_id, paths, kind, released_at=released_at, progress=progress)
+            intakes.append((kind, intake))
         if uploads:
             intake = add_uploads(store, profile_id, uploads, kind, released_at=released_at, progress=progress)
             intakes.append((kind, intake))

@@ -25,10 +25,10 @@ class StoredSeal:
     ids: dict[int, int]  # of the documents that have not been removed, by their numbers in the file
 
 
-def import_seal(store: Store, data: bytes, name: str | None = None) -> int:
+def import_seal(store: Store, data: bytes, name: str | None = None, *, only_for: int | None = None) -> int:
     """Makes a profile, by default under the name that its owner gave it. Its queries wait for approval."""
     seal = _checked(data)
-    profile_id = create_profile(store, name or seal.name).id
+    profile_id = create_profile(store, name or seal.name, only_for=only_for).id
     try:
         with store.write() as session:
             _keep(store, session, profile_id, seal, data)

@@ -13,7 +13,7 @@ from monitor.api.app import create_api
 from monitor.errors import NotFoundError, SeepageError
 from monitor.rendering import TEMPLATES
 from monitor.store.database import Store
-from monitor.web.guards import guard
+from monitor.web.guards import MAX_UPLOAD_BYTES, guard
 from monitor.web.jobs import Jobs
 from monitor.web.responses import error_page
 from monitor.web.routes import (
@@ -40,9 +40,6 @@ from monitor.web.routes import (
 
 log = logging.getLogger(__name__)
 
-MIB = 1024 * 1024
-MAX_UPLOAD_BYTES = 500 * MIB
-
 # A fixed path such as /profiles/new must come before /profiles/{id}.
 PAGE_GROUPS = (
     *(login, account, users, jobs),
@@ -62,8 +59,7 @@ def create_app(store: Store) -> FastAPI:
     app = FastAPI(
         openapi_url=None,
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
-        max_body_size=MAX_UPLOAD_BYTES,
-        form_limits={"max_files": 10_000, "max_fields": 50_000, "max_part_size": 20 * MIB},
+        form_limits={"max_files": 10_000, "max_fields": 50_000, "max_part_size": 20 * 1024 * 1024},
         exception_handlers={
             HTTPException: _refused,
             RequestValidationError: _malformed,
@@ -77,7 +73,7 @@ def create_app(store: Store) -> FastAPI:
     app.state.jobs = Jobs()
     app.middleware("http")(guard)
     for group in PAGE_GROUPS:
-        app.include_router(group.router)
+        app.include_router(group.router, max_body_size=MAX_UPLOAD_BYTES)
     app.mount("/api", create_api(store))
     app.mount("/static", StaticFiles(packages=[(TEMPLATES, "static")]))
     return app

@@ -26,7 +26,7 @@ class FirstSteps:
 
 def first_steps(visit: Visit) -> FirstSteps:
     store, scan = visit.store, visit.pulse.finished
-    standings = {profile_id: standing(store, profile_id) for profile_id in sorted(visit.profile_ids)}
+    standings = {profile_id: standing(store, profile_id) for profile_id in sorted(visit.visible)}
     to_approve = next((key for key, each in standings.items() if each.waiting and not each.approved), None)
     answered = [source.answered_at for source in list_sources(store) if source.enabled]
     return FirstSteps(

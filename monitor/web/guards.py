@@ -5,11 +5,12 @@ import logging
 from fastapi import Request, Response
 from starlette.middleware.base import RequestResponseEndpoint
 
-from monitor.errors import describe_crash
+from monitor.errors import CRASHED, describe_crash
 from monitor.web.responses import error_page
 
 log = logging.getLogger(__name__)
 
+MAX_UPLOAD_BYTES = 500 * 1024 * 1024
 HEADERS = {
     "Content-Security-Policy": (
         "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
@@ -31,7 +32,10 @@ async def guard(request: Request, call_next: RequestResponseEndpoint) -> Respons
             response = await call_next(request)
     except Exception as error:  # noqa: BLE001 - the server's own handler would log the message, which may quote a document
         log.error("A page failed: %s", describe_crash(error))
-        response = error_page(request, 500, "Seepage could not finish that. Its log says where it stopped.")
+        response = error_page(request, 500, CRASHED)
+    if response.status_code == 413 and not request.url.path.startswith("/api/"):  # Starlette's own is plain text
+        limit = f"{MAX_UPLOAD_BYTES >> 20} MiB"
+        response = error_page(request, 413, f"That form is too large. Files can be added up to {limit} at a time.")
     for name, value in HEADERS.items():
         response.headers.setdefault(name, value)
     if request.url.path.startswith("/static/"):

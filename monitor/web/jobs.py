@@ -9,7 +9,7 @@ from threading import Event, Lock, Thread
 from typing import Any
 
 from monitor import clock
-from monitor.errors import NotFoundError, SeepageError, describe_crash
+from monitor.errors import CRASHED, NotFoundError, SeepageError, describe_crash
 from monitor.progress import Progress
 from monitor.web.notices import Notice
 
@@ -56,7 +56,7 @@ class Job:
             self.outcome = on_failure(str(error))
         except Exception as error:  # noqa: BLE001 - or whoever waits for the job would wait for ever
             log.error("A job failed: %s", describe_crash(error))
-            self.outcome = on_failure("Seepage could not finish that. Its log says where it stopped.")
+            self.outcome = on_failure(CRASHED)
         self.finished_at = clock.now()
         self.finished.set()
 

@@ -12,10 +12,9 @@ from fastapi.concurrency import run_in_threadpool
 from fastapi.datastructures import FormData
 from fastapi.routing import APIRoute
 
-from monitor.accounts import access, audit, credentials
+from monitor.accounts import credentials
 from monitor.accounts.credentials import Kind
-from monitor.accounts.users import Account
-from monitor.downloads import Download
+from monitor.callers import Caller
 from monitor.errors import NotFoundError, SeepageError
 from monitor.model import has_model
 from monitor.profiles.catalogue import list_profiles
@@ -35,29 +34,18 @@ def cookie_name(store: Store) -> str:
     return "seepage_" + store.digest("cookie")[:8]
 
 
-def address_of(request: Request) -> str:
-    return request.client.host if request.client else ""
-
-
 @dataclass
-class Visit:
-    request: Request
-    store: Store
-    account: Account
+class Visit(Caller):
     session_id: int
     csrf: str
     form: FormData = field(default_factory=FormData)
 
     @cached_property
-    def profile_ids(self) -> frozenset[int]:
-        return access.visible_profiles(self.store, self.account)
-
-    @cached_property
     def pulse(self) -> Pulse:
-        return take_pulse(self.store, self.profile_ids)
+        return take_pulse(self.store, self.visible)
 
     def profiles(self) -> list[Profile]:
-        return [profile for profile in list_profiles(self.store) if profile.id in self.profile_ids]
+        return [profile for profile in list_profiles(self.store) if profile.id in self.visible]
 
     @property
     def jobs(self) -> Jobs:
@@ -86,12 +74,6 @@ class Visit:
         parameters = {name: value for name, value in {**self.request.query_params, **changes}.items() if value}
         return self.request.url.path + (f"?{urlencode(parameters)}" if parameters else "")
 
-    def record(self, detail: str = "") -> None:
-        """Audits this request under its route's name. The path and `detail` hold ids only."""
-        action = self.request.scope["route"].name.replace("_", " ")
-        subject = f"{self.request.url.path} {detail}".strip()
-        audit.record(self.store, self.account.name, action, subject, address=address_of(self.request))
-
     def done(self, notice: str | Notice, to: str | None = None, *, detail: str = "") -> Response:
         """How every action ends: on record, and with a word on the next page."""
         self.record(detail)
@@ -100,11 +82,6 @@ class Visit:
     def tell(self, notice: Notice, to: str | None = None) -> Response:
         self.request.app.state.notices[self.session_id] = notice
         return redirect(to or self.came_from)
-
-    def give(self, download: Download, detail: str = "") -> Response:
-        self.record(detail)
-        headers = {"Content-Disposition": download.disposition}
-        return Response(download.data, media_type=download.media_type, headers=headers)
 
     def refusal(self, message: str) -> Notice:
         """Keeps what was typed, for the form to show again. No page can refill a file box."""
@@ -171,8 +148,7 @@ def administrator(visit: Visiting) -> None:
 
 
 def visible_profile(visit: Visiting, profile_id: Id) -> None:
-    if profile_id not in visit.profile_ids:
-        raise NotFoundError("There is no such profile.")
+    visit.require(profile_id)
 
 
 def pages(prefix: str = "", *checks: Callable[..., None]) -> APIRouter:

@@ -5,8 +5,9 @@ from typing import Annotated
 from pydantic import BaseModel, Field
 
 from crawler.formats import Reading
-from monitor import checking
 from monitor.api.calls import Calling, File, Given, IdList, endpoints
+from monitor.api.standby import Standby
+from monitor.checking import Targets
 from monitor.errors import SeepageError
 from monitor.profiles.catalogue import list_profiles
 from monitor.workers.examining import Job
@@ -53,7 +54,8 @@ def run_check(call: Calling, check: Check) -> list[Checked]:
         raise SeepageError("There is no active profile to check against.")
     jobs = [Job(Reading(text, "text"), f"text {number}") for number, text in enumerate(check.texts, 1)]
     jobs += [Job(Content(file.name, file.content), file.name) for file in check.files]
-    targets = checking.Targets(files=jobs, urls=check.urls)
+    targets = Targets(files=jobs, urls=check.urls)
     call.record()
-    checked = checking.check(call.store, targets, profile_ids, every_detector=check.every_detector)
+    standby: Standby = call.request.app.state.standby
+    checked = standby.check(targets, profile_ids, every_detector=check.every_detector)
     return [Checked(**one.record()) for one in checked]

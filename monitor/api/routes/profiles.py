@@ -7,7 +7,6 @@ from fastapi import Query, Response
 from pydantic import BaseModel, Field
 
 from monitor import bundles
-from monitor.accounts import access
 from monitor.api.calls import (
     Calling,
     Cursor,
@@ -26,7 +25,7 @@ from monitor.api.calls import (
 from monitor.errors import SeepageError
 from monitor.profiles import catalogue, documents, terms
 from monitor.profiles.intake import Intake
-from monitor.profiles.registration import Additions, refresh, register
+from monitor.profiles.registration import Additions, refresh, register, register_new
 from monitor.profiles.standing import Standing, standing
 from monitor.profiles.termlists import TypedTerm
 from monitor.store.database import Store
@@ -133,23 +132,10 @@ def list_profiles(call: Calling) -> list[Profile]:
 @router.post("/profiles", status_code=201)
 def register_profile(call: Calling, new: NewProfile) -> Registered:
     """Register a profile. Its queries wait for approval."""
-    store, additions = call.store, new.additions()
-    profile_id = catalogue.create_profile(store, new.name).id
-    try:
-        if new.restricted:
-            access.restrict(store, profile_id, [call.account.id])
-        catalogue.change_profile(store, profile_id, query_mode=new.query_mode)
-        intakes = dict(register(store, profile_id, additions))
-        if catalogue.is_empty(store, profile_id):
-            reasons = "".join(f" {name}: {why}." for intake in intakes.values() for name, why in intake.unreadable[:5])
-            raise SeepageError(
-                f"A profile needs something to watch: a readable document, a term or a tripwire.{reasons}"
-            )
-    except SeepageError:
-        catalogue.delete_profile(store, profile_id)
-        raise
+    only_for = call.account.id if new.restricted else None
+    profile_id, intakes = register_new(call.store, new.name, new.additions(), mode=new.query_mode, only_for=only_for)
     call.record(f"profile {profile_id}")
-    return Registered(profile=_details(store, profile_id), files=intakes)
+    return Registered(profile=_details(call.store, profile_id), files=dict(intakes))
 
 
 @router.get("/profiles/{profile_id}")

@@ -7,7 +7,6 @@ from fastapi import Query
 from pydantic import Field
 
 from monitor.api.calls import (
-    Call,
     Calling,
     Cursor,
     Id,
@@ -19,6 +18,7 @@ from monitor.api.calls import (
     endpoints,
     falling_page,
 )
+from monitor.callers import Caller
 from monitor.errors import SeepageError
 from monitor.scans import control, history, ledger
 from monitor.scans.background import scan_in_background
@@ -125,7 +125,7 @@ def list_ledger(
     return falling_page(list(map(Request.model_validate, entries)), limit)
 
 
-def _shown(call: Call, scan: tables.Scan) -> Scan:
+def _shown(call: Caller, scan: tables.Scan) -> Scan:
     shown = Scan.model_validate(scan)
     shown.problems = list(map(Problem.model_validate, history.visible_problems(scan, call.visible)))
     if not call.sees_all:

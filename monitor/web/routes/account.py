@@ -4,10 +4,11 @@ from fastapi import Response
 
 from monitor.accounts import credentials, logins, users
 from monitor.accounts.credentials import Kind
+from monitor.callers import address_of
 from monitor.web.forms import Id, Text
 from monitor.web.notices import Notice
 from monitor.web.responses import redirect
-from monitor.web.visits import Visiting, address_of, cookie_name, pages
+from monitor.web.visits import Visiting, cookie_name, pages
 
 router = pages("/account")
 

@@ -22,7 +22,7 @@ MOST_TEXT = 1_000_000  # characters of a stored page; a browser crawls with more
 
 @router.get("")
 def finding(visit: Visiting, finding_id: Id, whole: bool = False) -> Response:
-    found = view(visit.store, visit.profile_ids, finding_id)
+    found = view(visit.store, visit.visible, finding_id)
     return visit.page(
         "findings/finding.html",
         finding=found,
@@ -36,7 +36,7 @@ def finding(visit: Visiting, finding_id: Id, whole: bool = False) -> Response:
 @router.get("/versions/{version_id}")
 def stored_page(visit: Visiting, finding_id: Id, version_id: Id) -> Response:
     """As plain text, never as the markup that it was."""
-    version, text = page_text(visit.store, visit.profile_ids, finding_id, version_id)
+    version, text = page_text(visit.store, visit.visible, finding_id, version_id)
     return visit.page("findings/stored.html", finding_id=finding_id, version=version, text=text, most=MOST_TEXT)
 
 
@@ -45,7 +45,7 @@ def step(visit: Visiting, finding_id: Id, to: Literal["next", "previous"] = "nex
     """Through the findings to review. From one that is not among the first of them, the next is the first."""
     to_review = inbox.Filter([State.OPEN])
     with visit.store.read() as session:
-        ids = inbox.matching_ids(session, visit.profile_ids, to_review, inbox.Order.CONFIDENCE, limit=MOST_STEPS)
+        ids = inbox.matching_ids(session, visit.visible, to_review, inbox.Order.CONFIDENCE, limit=MOST_STEPS)
     place = ids.index(finding_id) + (1 if to == "next" else -1) if finding_id in ids else 0
     if 0 <= place < len(ids):
         return redirect(f"/findings/{ids[place]}")
@@ -54,5 +54,5 @@ def step(visit: Visiting, finding_id: Id, to: Literal["next", "previous"] = "nex
 
 @router.get("/bundle")
 def download_bundle(visit: Visiting, finding_id: Id, ours: bool = False) -> Response:
-    made = bundle(visit.store, visit.profile_ids, finding_id, include_documents=ours)
+    made = bundle(visit.store, visit.visible, finding_id, include_documents=ours)
     return visit.give(made, "with our documents" if ours else "")

@@ -61,7 +61,7 @@ class View(BaseModel):
 
 @router.get("/")
 def findings(visit: Visiting, view: Annotated[View, Query()]) -> Response:
-    store, visible = visit.store, visit.profile_ids
+    store, visible = visit.store, visit.visible
     wanted = view.filter(store.settings.timezone)
     counts = inbox.counts(store, visible, wanted)
     offset = (view.page - 1) * ROWS

@@ -3,7 +3,7 @@
 from fastapi import Response
 
 from monitor.web.jobs import Shown, Told
-from monitor.web.visits import Visiting, pages, visible_profile
+from monitor.web.visits import Visiting, pages
 
 router = pages("/jobs")
 
@@ -12,7 +12,7 @@ router = pages("/jobs")
 def job(visit: Visiting, job_id: str) -> Response:
     job = visit.jobs.get(job_id, visit.account.id)
     if job.profile_id:
-        visible_profile(visit, job.profile_id)
+        visit.require(job.profile_id)
     match job.outcome:
         case Told(notice, to):
             return visit.tell(notice, to)

@@ -5,10 +5,11 @@ from fastapi import APIRouter, Request, Response
 from monitor.accounts import audit, credentials, links, logins, users
 from monitor.accounts.credentials import LIFETIMES, Kind
 from monitor.accounts.users import Account
+from monitor.callers import address_of
 from monitor.errors import NotFoundError, SeepageError
 from monitor.web.forms import Text
 from monitor.web.responses import html, redirect, store_of
-from monitor.web.visits import address_of, cookie_name
+from monitor.web.visits import cookie_name
 
 router = APIRouter(max_body_size=16 * 1024)
 

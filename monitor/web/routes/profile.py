@@ -95,7 +95,7 @@ def deletion_warning(visit: Visiting, profile_id: Id) -> Response:
 
 @router.get("/confirmed")
 def export_confirmed_findings(visit: Visiting, profile_id: Id) -> Response:
-    return visit.give(confirmed_bundle(visit.store, visit.profile_ids, profile_id))
+    return visit.give(confirmed_bundle(visit.store, visit.visible, profile_id))
 
 
 @router.post("/delete")

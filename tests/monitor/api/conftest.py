@@ -1,3 +1,4 @@
+import threading
 from contextlib import closing
 
 import pytest
@@ -7,6 +8,13 @@ from monitor.accounts import credentials, users
 from monitor.web.app import create_app
 from tests.monitor.scans.conftest import fetchers, word_lists, world  # noqa: F401
 from tests.support.scene import copy_scene
+
+
+@pytest.fixture(autouse=True)
+def no_workers_left():
+    yield
+    for timer in [thread for thread in threading.enumerate() if isinstance(thread, threading.Timer)]:
+        timer.function()
 
 
 def token_of(store, name):

@@ -2,6 +2,7 @@
 
 import os
 import re
+from itertools import product
 from pathlib import Path
 
 import pytest
@@ -11,7 +12,9 @@ from hypothesis import strategies as st
 from schemathesis.checks import CHECKS, load_all_checks
 
 from monitor.api.app import create_api
+from monitor.findings import review
 from monitor.reports.making import make_report
+from monitor.scans.control import start_scan
 from tests.monitor.api.conftest import token_of
 from tests.support.scene import PRICE, page
 
@@ -25,33 +28,78 @@ CONFORMANCE = (
 )
 
 
-@pytest.mark.parametrize("mode", schemathesis.GenerationMode)
-def test_every_reply_is_as_described(world, mode, monkeypatch, tmp_path):
+# What random input would seldom hit upon, so that each endpoint's successful reply is seen too.
+GOOD_BODIES = {
+    "register_profile": {"name": "other", "documents": [{"name": "a.txt", "content": "QSBzaG9ydCBub3Rl"}]},
+    "approve_queries": {"up_to": 1},
+    "strike_words": {"words": ["board"]},
+    "run_check": {"texts": [PRICE]},
+    "review_finding": {"action": "confirm"},
+}
+
+
+@pytest.fixture
+def call(world, monkeypatch, tmp_path):
+    """Sends a case to the API, checks the reply against the description, and gives its status."""
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("monitor.scans.background._see_through", lambda store: None)
+    monkeypatch.setattr("monitor.scans.background.run_scan", lambda store: None)
+    load_all_checks()
+    headers = {"Authorization": f"Bearer {token_of(world.store, 'analyst')}"}
+    return lambda case: case.call_and_validate(headers=headers, checks=CHECKS.get_by_names(CONFORMANCE)).status_code
+
+
+def described(api):
+    schema = schemathesis.openapi.from_asgi("/openapi.json", api)
+    return sorted((one.ok() for one in schema.get_all_operations()), key=_deletions_last)
+
+
+def good_case(operation):
+    name = operation.definition.raw["operationId"]
+    parts = {"path_parameters": {one.name: 2 if name == "stop_scan" else 1 for one in operation.path_parameters}}
+    parts |= {"body": GOOD_BODIES.get(name, {}), "media_type": "application/json"} if operation.body else {}
+    return operation.Case(**parts, query={"discard_evidence": True} if name == "delete_profile" else {})
+
+
+def fuzz(call, operation, mode):
+    statuses = set()
+
+    @settings(max_examples=EXAMPLES, suppress_health_check=list(HealthCheck), phases=[Phase.generate])
+    @given(operation.as_strategy(generation_mode=mode), st.booleans())
+    def send(case, at_random):
+        if not at_random:  # or hardly any call would get past a 404
+            case.path_parameters = dict.fromkeys(case.path_parameters or (), 1)
+        if isinstance(case.body, dict):
+            case.body.pop("urls", None)  # nothing is fetched from a made-up address
+        statuses.add(call(case))
+
+    if mode.is_positive or operation.body or operation.query or operation.path_parameters:
+        send()
+    return statuses
+
+
+def test_every_endpoint_succeeds_and_refuses_as_described(world, call):
     world.profile()
     world.site.page("/leak", page("Paste", PRICE))
     world.scan()
     make_report(world.store)
-    load_all_checks()
-    headers = {"Authorization": f"Bearer {token_of(world.store, 'analyst')}"}
-    schema = schemathesis.openapi.from_asgi("/openapi.json", create_api(world.store))
-    operations = sorted((one.ok() for one in schema.get_all_operations()), key=_deletions_last)
+    start_scan(world.store)
+    review.confirm(world.store, [1], [1], "analyst")
+    operations = described(create_api(world.store))
+    assert len(operations) == len(list(reference()))
     statuses = set()
-    for operation in operations:
+    for stage in ([one for one in operations if one.method != "delete"], *([one] for one in operations[-2:])):
+        assert [one.label for one in stage if call(good_case(one)) >= 300] == []
+        for operation, mode in product(stage, schemathesis.GenerationMode):
+            statuses |= fuzz(call, operation, mode)
+    assert statuses >= {200, 201, 400, 404, 422}
 
-        @settings(max_examples=EXAMPLES, suppress_health_check=list(HealthCheck), phases=[Phase.generate])
-        @given(operation.as_strategy(generation_mode=mode), st.booleans())
-        def call(case, at_random):
-            if not at_random:  # or hardly any call would get past a 404
-                case.path_parameters = dict.fromkeys(case.path_parameters or (), 1)
-            if isinstance(case.body, dict):
-                case.body.pop("urls", None)  # nothing is fetched from a made-up address
-            statuses.add(case.call_and_validate(headers=headers, checks=CHECKS.get_by_names(CONFORMANCE)).status_code)
 
-        if mode.is_positive or operation.body or operation.query or operation.path_parameters:
-            call()
-    assert statuses >= ({200, 201, 400, 404} if mode.is_positive else {422})
+def test_a_reply_that_differs_from_the_description_is_caught(world, call):
+    api = create_api(world.store)
+    api.openapi()["components"]["schemas"]["Changes"]["properties"]["more"]["type"] = "string"
+    [changes] = [one for one in described(api) if one.path == "/changes"]
+    with pytest.raises(BaseExceptionGroup, match="violates schema"):
+        call(good_case(changes))
 
 
 def _deletions_last(operation):

@@ -7,7 +7,7 @@ from sqlalchemy import update
 from sqlalchemy.exc import OperationalError
 
 from monitor.accounts import access, audit, users
-from monitor.api import app
+from monitor.api import app, standby
 from monitor.store.tables.findings import Evidence
 from tests.monitor.api.conftest import client
 from tests.support.scene import CLOSURES, FINANCING, MEMO, PRICE, page
@@ -75,6 +75,18 @@ def test_a_check_scores_texts_files_and_urls_and_stores_no_finding(world):
     assert (checked[0]["matches"][0]["document"], world.findings()) == ("memo.txt", [])
 
 
+def test_checks_share_workers_until_a_profile_changes(api, monkeypatch):
+    loads, load = [], standby.load_scorer
+    monkeypatch.setattr(standby, "load_scorer", lambda *arguments: loads.append(1) or load(*arguments))
+
+    def verdict(text):
+        return api.post("/checks", json={"texts": [text]}).json()[0]["verdict"]
+
+    assert (verdict(PRICE), verdict("Operation Kestrel is on."), len(loads)) == ("copied", "clear", 1)
+    api.post("/profiles/1/contents", json={"tripwires": ["Operation Kestrel"]})
+    assert (verdict("Operation Kestrel is on."), len(loads)) == ("suspected", 2)
+
+
 @pytest.mark.parametrize(
     ("body", "status", "cause"),
     [
@@ -132,6 +144,7 @@ def test_all_but_health_need_a_valid_token(api, scene):
 
 def test_a_restricted_profile_shows_nowhere_to_others(api, scene):
     api.post("/reports")
+    assert api.post("/checks", json={"texts": [PRICE]}).json()[0]["verdict"] == "copied"
     hidden = every_page(api, "/findings", profile_id=1)[0]["id"]
     [query, *_] = every_page(api, "/profiles/1/queries")
     access.restrict(scene, 1, [users.add(scene, "member").id])
@@ -169,7 +182,7 @@ def test_a_body_past_the_limit_is_refused(scene, monkeypatch):
     api = client(scene)
     for content in (b" " * 1001, iter([b" " * 600] * 2)):
         reply = api.post("/checks", content=content, headers={"Content-Type": "application/json"})
-        assert reply.status_code == 413
+        assert (reply.status_code, "several calls" in reply.json()["error"]) == (413, True)
 
 
 @pytest.mark.parametrize(

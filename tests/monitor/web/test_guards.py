@@ -127,9 +127,10 @@ def test_a_large_upload_never_spills_to_a_temporary_file(newcomer, monkeypatch):
     spilt = []
     monkeypatch.setattr(tempfile.SpooledTemporaryFile, "rollover", lambda file: spilt.append(file))
     reply = newcomer.submit("/profiles/new", {"documents": ("blank.txt", b" " * 5_000_000)}, name="Blank")
-    assert "Skipped blank.txt: empty" in notice(reply)
+    assert "blank.txt: empty" in notice(reply)
     assert not spilt
 
 
 def test_a_stranger_cannot_send_a_large_body(store):
-    assert Client(store).post("/login", data={"name": "x" * 100_000}).status_code == 413
+    reply = Client(store).post("/login", data={"name": "x" * 100_000})
+    assert (reply.status_code, "That form is too large" in words(reply)) == (413, True)
