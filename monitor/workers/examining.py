@@ -4,12 +4,13 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from datetime import datetime
 from enum import Enum
+from functools import partial
 from typing import TYPE_CHECKING, Self
 
 from crawler.formats import Reading
 from monitor.workers.pool import Pool
 from monitor.workers.reading import Content, read_content
-from monitor.workers.worker import Failure
+from monitor.workers.worker import Failure, Later
 from scoring.evidence import Assessment, Verdict
 from scoring.page import Page
 
@@ -81,10 +82,11 @@ class _Examine:
     every_detector: bool
     near_misses: bool
 
-    def __call__(self, job: Job) -> Examined | Failure:
+    def __call__(self, job: Job) -> Later[Examined] | Failure:
         reading = _read(job, links=job.links is Links.ALWAYS)
-        if isinstance(reading, Failure):
-            return reading
+        return reading if isinstance(reading, Failure) else Later(partial(self._assess, job, reading))
+
+    def _assess(self, job: Job, reading: Reading) -> Examined:
         page = Page(reading.text, reading.format, reading.created, job.first_seen)
         assessments = tuple(self.scorer.assess(page, every_detector=self.every_detector, near_misses=self.near_misses))
         found = any(assessment.verdict in ALARMS for assessment in assessments)

@@ -11,7 +11,7 @@ from multiprocessing.connection import Connection, wait
 from typing import Any, Generic, Self, TypeVar
 
 from monitor.workers.nursery import Death, Nursery
-from monitor.workers.worker import BATCH_SECONDS, Failure, Limits, cause_of_death
+from monitor.workers.worker import BATCH_SECONDS, Failure, Later, Limits, cause_of_death
 
 J = TypeVar("J")
 R = TypeVar("R")
@@ -62,7 +62,7 @@ def usable_cores() -> int:
 class Pool(Generic[J, R]):
     """Runs `task`, which must be picklable, on jobs. Workers start as they are needed. For one thread at a time."""
 
-    def __init__(self, task: Callable[[J], R], *, size: int | None = None, limits: Limits | None = None) -> None:
+    def __init__(self, task: Callable[[J], R | Later[R]], *, size: int | None = None, limits: Limits | None = None) -> None:
         self._size = size or usable_cores()
         self._limits = limits or Limits()
         self._nursery = Nursery(task, self._limits)
