@@ -44,7 +44,8 @@ def runs(hashes: Hashes, length: int) -> Hashes:
     count = max(0, len(hashes) - length + 1)
     joined = hashes[:count]
     for step in range(1, length):
-        joined = joined * MIXER + hashes[step : step + count]
+        joined = joined * MIXER
+        joined += hashes[step : step + count]
     return joined
 
 

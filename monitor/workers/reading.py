@@ -1,7 +1,7 @@
 """The workers' first task: a file or its bytes in, its text out."""
 
 from dataclasses import dataclass, field
-from pathlib import Path
+from io import FileIO
 
 from crawler.formats import Reading, Unreadable, read
 from monitor.workers.worker import Failure
@@ -17,7 +17,10 @@ class Content:
     url: str = ""  # what its links are relative to
 
     def load(self) -> bytes:
-        return Path(self.name).read_bytes() if self.data is None else self.data
+        if self.data is not None:
+            return self.data
+        with FileIO(self.name) as file:  # a buffer would only add to the cost
+            return file.readall()
 
 
 def read_content(content: Content, *, links: bool = False) -> Reading | Failure:

@@ -13,7 +13,7 @@ from scoring.passages.keys import KEY_MASK, pair_sums, run_keys
 from scoring.text.tokens import Tokens
 
 WINDOW = 56  # words of the page
-_FLOOR_BY_LENGTH = (np.log([400, 1500, 4000, 1_000_000]), [10, 16, 25, 45])  # in words
+_LOG_LENGTHS, _FLOORS = np.log([400, 1500, 4000, 1_000_000]), np.array([10.0, 16, 25, 45])  # lengths in words
 ROOMY = 150_000  # entries: some 300 pages of documents
 MAX_DROPPED_WEIGHT = 3.5
 _PLACE_MASK = 0xFFFFFFFF
@@ -45,7 +45,7 @@ class Screen:
 
     def floor(self, words: int) -> float:
         """The score that earns a closer look. A longer page has more chances to reach it by accident."""
-        return float(np.interp(math.log(max(1, words)), *_FLOOR_BY_LENGTH))
+        return float(np.interp(math.log(max(1, words)), _LOG_LENGTHS, _FLOORS))
 
     def hits(self, tokens: Tokens) -> Hits:
         content = (~tokens.stop).nonzero()[0]

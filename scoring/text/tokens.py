@@ -27,8 +27,8 @@ _SLOT_BITS = 20
 _GAP, _LETTER, _HAN, _HIRAGANA, _KATAKANA, _SOUTHEAST_ASIAN, _UNKNOWN = 0, 2, 5, 6, 8, 10, 255
 
 _kinds = np.full(0x110000, _UNKNOWN, np.uint8)
-_powers = np.full(_CHUNK, MIXER).cumprod()
-_inverse_powers = np.full(_CHUNK, pow(int(MIXER), -1, 1 << 64), np.uint64).cumprod()
+_powers = np.full(_CHUNK + 2, MIXER).cumprod()
+_inverse_powers = np.full(_CHUNK + 2, pow(int(MIXER), -1, 1 << 64), np.uint64).cumprod()
 _recent = np.zeros((1 << _SLOT_BITS, 4), np.uint64)  # rows of spelling, stem, root and flags
 _recent_lock = threading.Lock()
 
@@ -65,14 +65,18 @@ def tokenize(text: str) -> Tokens:
             break
     plain.trace(starts, ends)
     tokens = Tokens(stems, roots, flags == STOP, starts, ends)
-    invisible = flags == INVISIBLE
-    return tokens[~invisible] if invisible.any() else tokens
+    return tokens[flags != INVISIBLE] if np.count_nonzero(flags == INVISIBLE) else tokens
 
 
 def _words(text: str) -> Sequence[NDArray[Any]]:
     """Columns of stems, roots, flags, starts and ends."""
-    chunks = [_tokenize_chunk(text[start:end], start) for start, end in _chunks(text)]
-    return chunks[0] if len(chunks) == 1 else list(map(np.concatenate, zip(*chunks, strict=True)))
+    if len(text) <= _CHUNK:
+        return _words_of_chunk(text)
+    chunks = []
+    for start, end in _chunks(text):
+        *columns, starts, ends = _words_of_chunk(text[start:end])
+        chunks.append((*columns, starts + start, ends + start))
+    return [np.concatenate(column) for column in zip(*chunks, strict=True)]
 
 
 def _chunks(text: str) -> Iterator[tuple[int, int]]:
@@ -85,22 +89,23 @@ def _chunks(text: str) -> Iterator[tuple[int, int]]:
     yield start, len(text)
 
 
-def _tokenize_chunk(text: str, offset: int) -> Sequence[NDArray[Any]]:
-    codes = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32).astype(np.int64)
+def _words_of_chunk(text: str) -> Sequence[NDArray[Any]]:
+    # NumPy holds a string as its code points. The spaces give the first and last words an edge.
+    codes = np.array([f" {text} "]).view(np.uint32).astype(np.int64)
     starts, ends = _boundaries(codes)
     # A polynomial hash of every word at once: a difference of running sums, shifted back to the word's start.
-    sums = np.zeros(len(codes) + 1, np.uint64)
-    np.cumsum(codes.view(np.uint64) * _powers[: len(codes)], out=sums[1:])
-    spellings = (sums[ends] - sums[starts]) * _inverse_powers[starts] * MIXER
+    sums = codes.view(np.uint64)
+    sums *= _powers[: len(sums)]
+    sums.cumsum(out=sums)
+    spellings = (sums[ends] - sums[starts]) * _inverse_powers[starts]
     _, stems, roots, flags = _analyse_all(text, spellings, starts, ends).T
-    return stems.copy(), roots.copy(), flags.astype(np.uint8), starts + offset, ends + offset
+    return stems.copy(), roots.copy(), flags.astype(np.uint8), starts, ends
 
 
 def _boundaries(codes: Ints) -> tuple[Ints, Ints]:
-    kinds = np.zeros(len(codes) + 2, np.uint8)
-    kinds[1:-1] = _kinds.take(codes)
+    kinds = _kinds.take(codes)
     if (highest := kinds.max()) == _UNKNOWN:
-        for code in set(codes[kinds[1:-1] == _UNKNOWN].tolist()):
+        for code in set(codes[kinds == _UNKNOWN].tolist()):
             _kinds[code] = _kind(chr(code))
         return _boundaries(codes)
     left, right = kinds[:-1], kinds[1:]
