@@ -62,7 +62,9 @@ def usable_cores() -> int:
 class Pool(Generic[J, R]):
     """Runs `task`, which must be picklable, on jobs. Workers start as they are needed. For one thread at a time."""
 
-    def __init__(self, task: Callable[[J], R | Later[R]], *, size: int | None = None, limits: Limits | None = None) -> None:
+    def __init__(
+        self, task: Callable[[J], R | Later[R]], *, size: int | None = None, limits: Limits | None = None
+    ) -> None:
         self._size = size or usable_cores()
         self._limits = limits or Limits()
         self._nursery = Nursery(task, self._limits)

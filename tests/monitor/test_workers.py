@@ -3,12 +3,13 @@ import signal
 import sys
 import threading
 import time
+from functools import partial
 from itertools import count, islice
 
 import pytest
 
 from monitor.workers.pool import Pool
-from monitor.workers.worker import Failure, Limits
+from monitor.workers.worker import Failure, Later, Limits
 
 LIMITS = Limits(seconds=1, memory=200 * 1024 * 1024)
 
@@ -26,6 +27,10 @@ def behave(job):
         case "slow":
             time.sleep(0.1)
             return os.getpid()
+        case ("later", stage):
+            return Later(partial(behave, stage))
+        case "now":
+            return time.monotonic()
         case "pid":
             return os.getpid()
     return job
@@ -65,6 +70,18 @@ def test_a_job_that_goes_wrong_costs_only_itself(pool, job, reason):
     assert reason in failure.reason
     assert "confidential" not in failure.reason
     assert outcomes == list(range(400))
+
+
+def test_a_job_that_goes_wrong_in_a_later_stage_costs_only_itself(pool):
+    outcomes = results(pool, [("later", job) for job in [*range(300), "crash", *range(300, 400)]])
+    assert "crashed" in outcomes.pop(300).reason
+    assert outcomes == list(range(400))
+
+
+def test_a_later_stage_waits_for_the_rest_of_its_batch():
+    with Pool(behave, size=1) as pool:
+        times = results(pool, [("later", "now"), "now"] * 200)
+    assert any(waited > next_job for waited, next_job in zip(times[::2], times[1::2], strict=True))
 
 
 def test_an_endless_stream_is_drawn_only_a_little_ahead(pool):
