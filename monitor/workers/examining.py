@@ -62,7 +62,7 @@ class Examiner:
 
     def __init__(self, scorer: "Scorer", *, every_detector: bool = False, near_misses: bool = True) -> None:
         """Without `near_misses`, clear pages that merely hold some terms are not assessed, which is quicker."""
-        self._pool = Pool(_Examine(scorer, every_detector, near_misses))
+        self._pool = Pool[Job, Examined](_Examine(scorer, every_detector, near_misses))
 
     def __enter__(self) -> Self:
         return self

@@ -63,7 +63,7 @@ class Pool(Generic[J, R]):
     """Runs `task`, which must be picklable, on jobs. Workers start as they are needed. For one thread at a time."""
 
     def __init__(
-        self, task: Callable[[J], R | Later[R]], *, size: int | None = None, limits: Limits | None = None
+        self, task: Callable[[J], R | Later[R] | Failure], *, size: int | None = None, limits: Limits | None = None
     ) -> None:
         self._size = size or usable_cores()
         self._limits = limits or Limits()
