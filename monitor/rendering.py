@@ -1,14 +1,14 @@
-"""The one Jinja environment, for the dashboard, exported reports and mail."""
+"""Numbers and times in words, and the one Jinja environment for the dashboard, exported reports and mail."""
 
 from datetime import date, datetime
 from functools import cache, partial
-from importlib.resources import files
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from zoneinfo import ZoneInfo
 
-from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescape
-
 from monitor import clock
+
+if TYPE_CHECKING:
+    from jinja2 import Environment
 
 TEMPLATES = "seepage_templates"
 _UNITS = ((365 * 86400, "year"), (30 * 86400, "month"), (86400, "day"), (3600, "hour"), (60, "minute"))
@@ -21,6 +21,8 @@ def render(template: str, zone: ZoneInfo, /, **context: Any) -> str:
 
 def static_text(name: str) -> str:
     """A static file, for a standalone page to carry within it."""
+    from importlib.resources import files
+
     return files(TEMPLATES).joinpath("static", name).read_text(encoding="utf-8")
 
 
@@ -58,7 +60,9 @@ def _when(zone: ZoneInfo, moment: datetime) -> str:
 
 
 @cache
-def _environment(zone: ZoneInfo) -> Environment:
+def _environment(zone: ZoneInfo) -> "Environment":
+    from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescape
+
     environment = Environment(
         loader=PackageLoader(TEMPLATES, "."),
         autoescape=select_autoescape(disabled_extensions=["txt"], default=True),

@@ -18,8 +18,8 @@ def contexts(command=None, name="seepage", parent=None):
     command = command or typer.main.get_command(app)
     context = command.context_class(command, info_name=name, parent=parent, terminal_width=WIDTH)
     yield context
-    for member_name, member in getattr(command, "commands", {}).items():
-        yield from contexts(member, member_name, context)
+    for member in command.list_commands(context) if hasattr(command, "commands") else ():
+        yield from contexts(command.commands[member], member, context)
 
 
 def commands():

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from monitor.cli.common import AsJson, open_store
-from monitor.cli.output import counted, finish, note, print_records, say
+from monitor.cli.output import finish, note, print_records, say
+from monitor.rendering import plural
 
 if TYPE_CHECKING:
     from monitor.store.database import Store
@@ -93,7 +94,7 @@ def send_due(store: "Store") -> None:
     from monitor.alerts.delivery import deliver
 
     if waiting := deliver(store):
-        note(f"{counted(waiting, 'alert')} not yet delivered, to be tried again. See `seepage alerts list`.")
+        note(f"{plural(waiting, 'alert')} not yet delivered, to be tried again. See `seepage alerts list`.")
 
 
 def _ask() -> str:

@@ -1,8 +1,10 @@
 """Every command, in the order that `seepage --help` lists them."""
 
-from typing import Annotated
+from collections.abc import Callable
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperGroup
 
 from monitor.cli import (
     alerts,
@@ -26,8 +28,60 @@ from monitor.cli import (
     user,
 )
 
+SECTIONS: dict[str, dict[str, typer.Typer | Callable[..., None]]] = {
+    "Start": {"demo": demo.demo, "serve": serve.serve},
+    "Choose what to watch, and where": {
+        "profile": profile.app,
+        "seal": seal.seal,
+        "queries": queries.app,
+        "sources": sources.sources,
+        "watch": sources.watch,
+    },
+    "Scan and review": {
+        "scan": scan.scan,
+        "scans": scan.scans,
+        "ledger": scan.ledger,
+        "findings": findings.findings,
+        "review": review.app,
+        "bundle": report.bundle,
+        "report": report.report,
+        "reports": report.reports,
+        "alerts": alerts.app,
+    },
+    "Try and tune": {
+        "check": check.check,
+        "compare": compare.compare,
+        "drill": drill.drill,
+        "tune": tune.tune,
+        "evaluate": evaluate.evaluate,
+    },
+    "Look after the service": {
+        "doctor": upkeep.doctor,
+        "user": user.app,
+        "model": model.app,
+        "worker": scan.worker,
+        "backup": upkeep.backup,
+        "restore": upkeep.restore,
+        "key": upkeep.key,
+    },
+}
+
+
+class _InSections(TyperGroup):
+    def list_commands(self, ctx: Any) -> list[str]:
+        return [name for commands in SECTIONS.values() for name in commands]
+
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        width = max(map(len, self.commands))
+        for title, names in SECTIONS.items():
+            with formatter.section(title):
+                formatter.write_dl([(name.ljust(width), self.commands[name].get_short_help_str(200)) for name in names])
+
+
 # Rich's help takes longer to import than all the rest, and its tracebacks would show confidential text.
-app = typer.Typer(no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
+app = typer.Typer(
+    cls=_InSections, no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False
+)
 
 
 def _show_version(asked: bool) -> None:
@@ -48,31 +102,9 @@ def seepage(
     """
 
 
-app.command()(demo.demo)
-app.command()(serve.serve)
-app.add_typer(profile.app, name="profile")
-app.command()(seal.seal)
-app.add_typer(queries.app, name="queries")
-app.add_typer(sources.sources, name="sources")
-app.add_typer(sources.watch, name="watch")
-app.command()(scan.scan)
-app.command()(scan.scans)
-app.command()(findings.findings)
-app.add_typer(review.app, name="review")
-app.command()(report.bundle)
-app.command()(report.report)
-app.command()(report.reports)
-app.add_typer(alerts.app, name="alerts")
-app.command()(scan.ledger)
-app.command()(scan.worker)
-app.command()(check.check)
-app.command()(compare.compare)
-app.command()(drill.drill)
-app.command()(tune.tune)
-app.command()(evaluate.evaluate)
-app.add_typer(user.app, name="user")
-app.add_typer(model.app, name="model")
-app.command()(upkeep.doctor)
-app.command()(upkeep.backup)
-app.command()(upkeep.restore)
-app.add_typer(upkeep.key, name="key")
+for commands in SECTIONS.values():
+    for name, command in commands.items():
+        if isinstance(command, typer.Typer):
+            app.add_typer(command, name=name)
+        else:
+            app.command(name)(command)

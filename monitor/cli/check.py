@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from monitor.cli.common import AsJson, open_store
-from monitor.cli.output import counted, finish, note, print_json, progress_bar, say
+from monitor.cli.output import finish, note, print_json, progress_bar, say
 from monitor.errors import SeepageError
+from monitor.rendering import plural
 
 if TYPE_CHECKING:
     from monitor.checking import Checked
@@ -37,13 +38,13 @@ def check(
             verdicts[checked.examined.verdict] += 1
             found, partial = found or bool(checked.examined.findings), partial or checked.partial
     if targets.skipped:
-        note(f"Skipped {counted(len(targets.skipped), 'hidden file or folder', 'hidden files or folders')}.")
+        note(f"Skipped {plural(len(targets.skipped), 'hidden file or folder', 'hidden files or folders')}.")
     if not verdicts:
         raise SeepageError("There is no page there to check.")
     if not model.has_model(store.settings):
         note(model.ABSENT)
     if not as_json:
-        note(f"{counted(verdicts.total(), 'page')}: {', '.join(f'{n:,} {name}' for name, n in verdicts.items())}.")
+        note(f"{plural(verdicts.total(), 'page')}: {', '.join(f'{n:,} {name}' for name, n in verdicts.items())}.")
     finish(found=found, partial=partial)
 
 

@@ -51,11 +51,25 @@ def open_profile(name: str) -> Iterator[tuple["Store", int]]:
         yield store, find_profile(store, name).id
 
 
+def every_profile(store: "Store") -> frozenset[int]:
+    """Whoever can run the command line holds the key, and so sees all."""
+    from monitor.profiles.catalogue import list_profiles
+
+    return frozenset(profile.id for profile in list_profiles(store))
+
+
 def bring_up_to_date(store: "Store", profile_id: int) -> None:
     from monitor.profiles.registration import refresh
 
     with progress_bar() as progress:
         refresh(store, profile_id, progress)
+
+
+def row_id(written: str) -> int:
+    """The parser of an id. A larger one would overflow the database's columns."""
+    if not (written.isdecimal() and len(written) < 10):
+        raise typer.BadParameter(f"{written} is not an id.")
+    return int(written)
 
 
 def confirm(question: str, yes: bool, flag: str = "--yes") -> None:

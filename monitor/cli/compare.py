@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from monitor.cli.common import AsJson
-from monitor.cli.output import counted, finish, print_json, progress_bar, say
+from monitor.cli.output import finish, print_json, progress_bar, say
 from monitor.errors import SeepageError
+from monitor.rendering import plural
 
 if TYPE_CHECKING:
     from monitor.comparing import Compared
@@ -40,10 +41,14 @@ def compare(
 
 
 def _show(compared: "Compared", *, with_passages: bool) -> None:
-    shared = f"{counted(len(compared.passages), 'passage')}, {compared.exposure:.0%} of the document"
+    shared = f"{plural(len(compared.passages), 'passage')}, {compared.exposure:.0%} of the document"
     say(f"{compared.verdict:<10}  {compared.page}  {compared.document}  {compared.why or shared}")
     if with_passages:
         for passage, (on_page, in_document) in zip(compared.passages, compared.quotes, strict=True):
             say()
-            say(f"Page {passage.page_start}-{passage.page_end}: {' '.join(on_page.split())}")
-            say(f"Document {passage.document_start}-{passage.document_end}: {' '.join(in_document.split())}")
+            _quote("Page", passage.page_start, passage.page_end, on_page)
+            _quote("Document", passage.document_start, passage.document_end, in_document)
+
+
+def _quote(side: str, start: int, end: int, opening: str) -> None:
+    say(f"{side} {start}-{end}: {' '.join(opening.split())}{'…' if len(opening) < end - start else ''}")

@@ -4,9 +4,10 @@ from typing import Annotated
 
 import typer
 
-from monitor.cli.common import AsJson, ProfileName, bring_up_to_date, open_profile, parse_moment
-from monitor.cli.output import counted, print_records, progress_bar, say
+from monitor.cli.common import AsJson, ProfileName, bring_up_to_date, open_profile, parse_moment, row_id
+from monitor.cli.output import local_time, print_records, progress_bar, say
 from monitor.errors import SeepageError
+from monitor.rendering import plural
 
 app = typer.Typer()
 
@@ -23,7 +24,7 @@ def documents(name: ProfileName, as_json: AsJson = False) -> None:
         records = [
             {"id": each.id, "name": each.name, "kind": each.kind, "format": each.format, "characters": each.length}
             | {"percent_covered": round(100 * covered[each.id].share) if each.id in covered else None}
-            | {"released": each.released_at and each.released_at.astimezone(store.settings.timezone)}
+            | {"released": each.released_at}
             for each in list_documents(store, profile_id)
             if each.kind in (Kind.CONFIDENTIAL, Kind.PUBLIC)
         ]
@@ -65,8 +66,7 @@ def exclusions(name: ProfileName, as_json: AsJson = False) -> None:
 
     with open_profile(name) as (store, profile_id):
         records = [
-            {"id": each.id, "added": each.added_at.astimezone(store.settings.timezone), "note": each.name}
-            | {"passage": " ".join(each.text.split())}
+            {"id": each.id, "added": each.added_at, "note": each.name, "passage": " ".join(each.text.split())}
             for each in list_documents(store, profile_id, Kind.EXCLUSION)
         ]
     print_records(records, as_json, empty="No passage has been declared public.")
@@ -75,7 +75,7 @@ def exclusions(name: ProfileName, as_json: AsJson = False) -> None:
 @app.command()
 def release(
     name: ProfileName,
-    document: Annotated[int, typer.Argument(metavar="ID", help="As `profile documents` lists it.")],
+    document: Annotated[int, typer.Argument(metavar="ID", parser=row_id, help="As `profile documents` lists it.")],
     time: Annotated[str, typer.Argument(help="Such as '2027-03-01 09:00', 'now' or 'always'.")],
 ) -> None:
     """Set from when a public text counts as public."""
@@ -85,31 +85,34 @@ def release(
         moment = None if time.lower() == "always" else parse_moment(time, store.settings.timezone)
         set_release(store, profile_id, document, moment)
         bring_up_to_date(store, profile_id)
-    say(f"It counts as public {f'from {moment:%Y-%m-%d %H:%M %Z}' if moment else 'at all times'}.")
+    say(f"It counts as public {f'from {local_time(moment, store.settings.timezone)}' if moment else 'at all times'}.")
 
 
 @app.command()
 def learn(name: ProfileName) -> None:
-    """Let clear pages from earlier scans stand in for the public text that it lacks."""
+    """Learn from clear pages of past scans, if it has no public text."""
     from monitor.profiles.background import learn_background
 
     with open_profile(name) as (store, profile_id):
         with progress_bar() as progress:
             taken = learn_background(store, profile_id, progress)
         bring_up_to_date(store, profile_id)
-    say(f"Took {counted(taken, 'clear page')}. The context graphs learn from them while there is no public text.")
+    say(f"Took {plural(taken, 'clear page')}. The context graphs learn from them while there is no public text.")
 
 
 @app.command()
 def remove(
     name: ProfileName,
     document_ids: Annotated[
-        list[int] | None, typer.Option("--document", "--exclusion", metavar="ID", help="A text, by its listed id.")
+        list[int] | None,
+        typer.Option("--document", "--exclusion", metavar="ID", parser=row_id, help="A text, by its listed id."),
     ] = None,
     words: Annotated[list[str] | None, typer.Option("--term", metavar="WORDS", help="Not proposed again.")] = None,
-    tripwire_ids: Annotated[list[int] | None, typer.Option("--tripwire", metavar="ID", help="By its id.")] = None,
+    tripwire_ids: Annotated[
+        list[int] | None, typer.Option("--tripwire", metavar="ID", parser=row_id, help="By its id.")
+    ] = None,
 ) -> None:
-    """Take documents, exclusions, terms or tripwires out of a profile."""
+    """Take out documents, exclusions, terms or tripwires."""
     from monitor.profiles.documents import remove_documents
     from monitor.profiles.terms import remove_terms, remove_tripwire
 

@@ -6,7 +6,8 @@ from typing import Annotated
 
 import typer
 
-from monitor.cli.output import counted, progress_bar, say
+from monitor.cli.output import progress_bar, say
+from monitor.rendering import plural
 
 
 def demo(
@@ -14,9 +15,9 @@ def demo(
         int, typer.Option(metavar="N", min=0, max=65535, help="The dashboard's port; by default, any free one.")
     ] = 0,
 ) -> None:
-    """Scan a small web on this machine for a made-up company's secrets, and show the findings.
+    """Scan a made-up web for a made-up company's secrets.
 
-    It needs no internet, and neither reads nor changes your own home.
+    It prints a link to the findings, needs no internet, and neither reads nor changes your own home.
     """
     from monitor.accounts import links, users
     from monitor.demo.company import demo_home, register_samples
@@ -30,7 +31,7 @@ def demo(
         with progress_bar() as progress:
             register_samples(store, progress)
             scan = run_scan(store, progress)
-        say(f"{counted(scan.searches, 'search', 'searches')} led to {counted(scan.checked, 'page')}.")
+        say(f"{plural(scan.searches, 'search', 'searches')} led to {plural(scan.checked, 'page')}.")
         make_report(store)
         store.settings.port = port
         link = links.sign_in_link(store, users.add(store, "demo", admin=True))

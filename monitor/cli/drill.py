@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from monitor.cli.common import AsJson, ProfileName, open_profile
-from monitor.cli.output import counted, print_json, print_table, progress_bar, say
+from monitor.cli.output import print_json, print_table, progress_bar, say
+from monitor.rendering import plural
 
 if TYPE_CHECKING:
     from monitor.drill import Drill
@@ -31,8 +32,8 @@ def drill(
         print_json(asdict(result))
         return
     planted = sum(sum(each.planted.values()) for each in result.documents)
-    tried = f"{len(result.documents):,} of {counted(result.registered, 'document')}"
-    say(f"Planted {counted(planted, 'leak')} from {tried}. Nothing was sent.")
+    tried = f"{len(result.documents):,} of {plural(result.registered, 'document')}"
+    say(f"Planted {plural(planted, 'leak')} from {tried}. Nothing was sent.")
     for caveat in result.caveats:
         say(caveat)
     _show_modes(result)
@@ -77,6 +78,6 @@ def _show_uncovered(result: "Drill", limit: int | None) -> None:
     if not passages:
         say(f"Every passage has a {mode} query.")
         return
-    say(f"No {mode} query covers {counted(len(passages), 'passage')}. The longest first:")
+    say(f"No {mode} query covers {plural(len(passages), 'passage')}. The longest first:")
     rows = [(document, f"{each.start}-{each.end}", f"{each.opening}…") for document, each in passages[:limit]]
     print_table(["Document", "Characters", "Begins"], rows)

@@ -3,12 +3,14 @@
 import textwrap
 from datetime import datetime
 from typing import TYPE_CHECKING, Annotated, TypeVar
+from zoneinfo import ZoneInfo
 
 import typer
 
-from monitor.cli.common import AsJson, open_store
-from monitor.cli.output import counted, note, print_json, print_table, say
+from monitor.cli.common import AsJson, every_profile, open_store
+from monitor.cli.output import local_time, note, print_json, print_table, say
 from monitor.errors import SeepageError
+from monitor.rendering import percent, plural
 
 if TYPE_CHECKING:
     from enum import StrEnum
@@ -20,7 +22,7 @@ if TYPE_CHECKING:
 
 Choice = TypeVar("Choice", bound="StrEnum")
 TABLE_ROWS = 200
-QUOTED = 700  # characters shown of a passage
+QUOTED_LINES = 7  # of each passage
 
 
 def findings(
@@ -57,7 +59,7 @@ def findings(
         if finding_id is not None:
             shown = view.view(store, every_profile(store), finding_id)
             details = {"excerpts": list(map(asdict, shown.excerpts)), "source": shown.source, "query": shown.query}
-            print_json(asdict(shown.row) | details) if as_json else _show(shown)
+            print_json(asdict(shown.row) | details) if as_json else _show(shown, store.settings.timezone)
             return
         profile_id = find_profile(store, profile).id if profile else None
         try:
@@ -78,13 +80,6 @@ def findings(
                 print_json(record)
         else:
             _list(store, wanted, _choice(inbox.Order, order), limit or TABLE_ROWS)
-
-
-def every_profile(store: "Store") -> frozenset[int]:
-    """Whoever can run the command line holds the key, and so sees all."""
-    from monitor.profiles.catalogue import list_profiles
-
-    return frozenset(profile.id for profile in list_profiles(store))
 
 
 def _choice(choices: type[Choice], name: str) -> Choice:
@@ -125,14 +120,12 @@ def _list(store: "Store", wanted: "Filter", order: "Order", limit: int) -> None:
 
 
 def _cells(row: "Row") -> list[object]:
-    from monitor.rendering import percent
-
     exposed = percent(row.exposure) if row.documents else ""
     state = f"{row.state}, removed" if row.removed_at else row.state
     return [row.id, row.verdict, f"{row.score:.2f}", exposed, state, row.profile, ", ".join(row.documents), row.url]
 
 
-def _show(shown: "FindingView") -> None:
+def _show(shown: "FindingView", zone: ZoneInfo) -> None:
     row = shown.row
     say(f"Finding {row.id}, {row.verdict} ({row.score:.2f}), {row.state}, in the profile {row.profile}")
     say(row.url)
@@ -150,17 +143,16 @@ def _show(shown: "FindingView") -> None:
     elif shown.version.origin == "brought":
         say("This is a feed's or an archive's copy of the page.")
     if shown.copies:
-        say(f"{counted(row.copies, 'copy', 'copies')}: {', '.join(f'{one.id} on {one.site}' for one in shown.copies)}")
+        say(f"{plural(row.copies, 'copy', 'copies')}: {', '.join(f'{one.id} on {one.site}' for one in shown.copies)}")
     for name, opinion in shown.assessment.opinions.items():
         score = "abstains" if opinion.score is None else f"{opinion.score:.3g}"
         say(f"  {name:<11}{score:<9}{' '.join(opinion.reasons)}")
     say()
     for event in shown.history:
-        say("  ".join(filter(None, [f"{event.at:%Y-%m-%d %H:%M %Z}", event.kind, event.user, event.text])))
+        say("  ".join(filter(None, [local_time(event.at, zone), event.kind, event.user, event.text])))
 
 
 def _quote(heading: str, quote: "Quote") -> None:
     say(f"{heading} ({quote.where or f'{quote.position:.0%} of the way in'}):")
-    text = " ".join(quote.text[: QUOTED + 1].split()) + " …" * (len(quote.text) > QUOTED)
-    for line in textwrap.wrap(text, 100):
+    for line in textwrap.wrap(" ".join(quote.text.split()), 100, max_lines=QUOTED_LINES, placeholder=" …"):
         say(f"    {line}")

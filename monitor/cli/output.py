@@ -8,9 +8,10 @@ import re
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from datetime import date
+from datetime import date, datetime
 from enum import IntEnum
 from typing import Any, NoReturn
+from zoneinfo import ZoneInfo
 
 import typer
 
@@ -37,8 +38,8 @@ def printable(value: object) -> str:
     return "" if value is None else _UNSAFE.sub(lambda unsafe: ascii(unsafe[0])[1:-1], str(value))
 
 
-def counted(number: int, noun: str, plural: str = "") -> str:
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+def local_time(moment: datetime, zone: ZoneInfo) -> str:
+    return f"{moment.astimezone(zone):%Y-%m-%d %H:%M %Z}"
 
 
 def say(line: str = "") -> None:
@@ -70,8 +71,8 @@ def print_records(records: Iterable[Mapping[str, Any]], as_json: bool, *, empty:
         for record in records:
             print_json(record)
     elif rows := list(records):
-        headings = [_heading(key) for key in rows[0]]
-        print_table(headings, ([_cell(value) for value in row.values()] for row in rows))
+        headings, zone = [_heading(key) for key in rows[0]], _zone()
+        print_table(headings, ([_cell(value, zone) for value in row.values()] for row in rows))
     else:
         note(empty)
 
@@ -81,9 +82,9 @@ def print_fields(record: Mapping[str, Any], as_json: bool) -> None:
     if as_json:
         print_json(record)
         return
-    width = max(map(len, record))
+    width, zone = max(map(len, record)), _zone()
     for key, value in record.items():
-        print(f"{_heading(key):<{width}}  {printable(_cell(value))}".rstrip())
+        print(f"{_heading(key):<{width}}  {printable(_cell(value, zone))}".rstrip())
 
 
 @contextmanager
@@ -102,18 +103,24 @@ def _heading(key: str) -> str:
     return key.replace("_", " ").capitalize()
 
 
-def _cell(value: object) -> object:
+def _zone() -> ZoneInfo:
+    from monitor.settings import load_settings
+
+    return load_settings().timezone
+
+
+def _cell(value: object, zone: ZoneInfo) -> object:
     match value:
         case bool():
             return "yes" if value else "no"
         case float():
             return f"{value:.3g}" if abs(value) < 100 else f"{value:,.0f}"
-        case date():
-            return f"{value:%Y-%m-%d %H:%M %Z}".strip()
+        case datetime():
+            return local_time(value, zone)
         case list() | tuple():
             return ", ".join(map(str, value))
         case dict():
-            return ", ".join(f"{key}: {_cell(part)}" for key, part in value.items())
+            return ", ".join(f"{key}: {_cell(part, zone)}" for key, part in value.items())
     return value
 
 

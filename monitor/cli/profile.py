@@ -7,7 +7,8 @@ import typer
 
 from monitor.cli import contents, registering, seal
 from monitor.cli.common import AsJson, ProfileName, Yes, bring_up_to_date, confirm, open_profile, open_store
-from monitor.cli.output import counted, note, print_fields, print_records, say
+from monitor.cli.output import note, print_fields, print_records, say
+from monitor.rendering import plural
 
 if TYPE_CHECKING:
     from monitor.store.database import Store
@@ -104,7 +105,7 @@ def delete(
     ] = None,
     yes: Yes = False,
 ) -> None:
-    """Delete a profile, with its documents, queries, findings and evidence."""
+    """Delete a profile. Its documents, queries, findings and evidence go too."""
     from monitor.bundles import confirmed_bundle, confirmed_ids
     from monitor.profiles.catalogue import delete_profile
 
@@ -112,7 +113,7 @@ def delete(
         if (confirmed := confirmed_ids(store, profile_id)) and export:
             say(f"Saved {confirmed_bundle(store, [profile_id], profile_id).save(export)}.")
         elif confirmed:
-            note(f"It has {counted(len(confirmed), 'confirmed finding')}. To keep that evidence, add --export FILE.")
+            note(f"It has {plural(len(confirmed), 'confirmed finding')}. To keep that evidence, add --export FILE.")
         elif export:
             note("No finding of it is confirmed, so there is no evidence to export.")
         confirm(f"Delete {name} for good, with its documents, queries, findings and evidence?", yes)

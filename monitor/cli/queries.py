@@ -1,20 +1,21 @@
 """`seepage queries`."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict
-from textwrap import fill
+from textwrap import wrap
 from typing import Annotated
 
 import typer
 
-from monitor.cli.common import AsJson, ProfileName, Yes, bring_up_to_date, confirm, open_profile
-from monitor.cli.output import counted, note, print_records, progress_bar, say
+from monitor.cli.common import AsJson, ProfileName, Yes, bring_up_to_date, confirm, open_profile, row_id
+from monitor.cli.output import note, print_records, progress_bar, say
+from monitor.rendering import plural
 
 app = typer.Typer(no_args_is_help=True, help="Review and approve what is searched for. Nothing else is ever sent.")
 
 Waiting = Annotated[bool, typer.Option("--waiting", help="Only the queries that wait for approval.")]
 Sources = Annotated[list[str] | None, typer.Option("--source", metavar="NAME", help="Only for this source.")]
-Ids = Annotated[list[int] | None, typer.Option("--id", metavar="ID", help="Only this query.")]
+Ids = Annotated[list[int] | None, typer.Option("--id", metavar="ID", parser=row_id, help="Only this query.")]
 Words = Annotated[list[str], typer.Argument(metavar="WORD")]
 Text = Annotated[str, typer.Argument(help="The query, as it is to be sent.")]
 
@@ -32,7 +33,7 @@ def list_(
     with open_profile(name) as (store, profile_id):
         records = [
             {"id": query.id, "query": query.text, "document": query.document, "approved_for": query.approved_for}
-            | {"last_sent": query.last_sent_at and query.last_sent_at.astimezone(store.settings.timezone)}
+            | {"last_sent": query.last_sent_at}
             for query in list_queries(store, profile_id, waiting=waiting, word=word)
         ]
     print_records(records, as_json, empty="There is no such query." if waiting or word else "It has no query.")
@@ -60,12 +61,10 @@ def approve(name: ProfileName, sources: Sources = None, ids: Ids = None, yes: Ye
         if not waiting.queries:
             say("No query waits for approval.")
             return
-        say(f"{counted(waiting.queries, 'query', 'queries')} would disclose these words, the most telling first:")
-        for line in ["", *fill(" ".join(each.word for each in waiting.words), 100).splitlines(), ""]:
-            say(f"  {line}".rstrip())
+        show_disclosure(waiting.queries, (each.word for each in waiting.words))
         for each in standing.standing(store, profile_id).sources:
             if each.waiting and each.source in (sources or [each.source]):
-                pace = f"One pass takes {counted(each.days, 'day')}." if each.days else "Its budget is 0."
+                pace = f"One pass takes {plural(each.days, 'day')}." if each.days else "Its budget is 0."
                 say(f"{each.source} sends them to {each.recipient}. {pace}")
         confirm("Approve them? `seepage queries strike` takes a word out.", yes)
         show_approved(approvals.approve(store, profile_id, sources, query_ids=ids, up_to=waiting.up_to))
@@ -79,7 +78,7 @@ def revoke(name: ProfileName, sources: Sources = None, ids: Ids = None) -> None:
     from monitor.profiles import approvals
 
     with open_profile(name) as (store, profile_id):
-        say(f"Revoked {counted(approvals.revoke(store, profile_id, sources, query_ids=ids), 'approval')}.")
+        say(f"Revoked {plural(approvals.revoke(store, profile_id, sources, query_ids=ids), 'approval')}.")
 
 
 @app.command()
@@ -88,7 +87,7 @@ def strike(name: ProfileName, struck: Words) -> None:
     from monitor.profiles.queries import list_struck_words, strike_words
 
     with open_profile(name) as (store, profile_id):
-        say(f"Withdrew {counted(strike_words(store, profile_id, struck), 'query', 'queries')}.")
+        say(f"Withdrew {plural(strike_words(store, profile_id, struck), 'query', 'queries')}.")
         bring_up_to_date(store, profile_id)
         say(f"Struck out: {', '.join(list_struck_words(store, profile_id))}.")
 
@@ -114,7 +113,7 @@ def add(name: ProfileName, text: Text) -> None:
 
 
 @app.command()
-def edit(name: ProfileName, query_id: Annotated[int, typer.Argument(metavar="ID")], text: Text) -> None:
+def edit(name: ProfileName, query_id: Annotated[int, typer.Argument(metavar="ID", parser=row_id)], text: Text) -> None:
     """Replace a query by your own wording."""
     from monitor.profiles.queries import edit_query
 
@@ -123,15 +122,21 @@ def edit(name: ProfileName, query_id: Annotated[int, typer.Argument(metavar="ID"
 
 
 @app.command()
-def remove(name: ProfileName, ids: Annotated[list[int], typer.Argument(metavar="ID")]) -> None:
+def remove(name: ProfileName, ids: Annotated[list[int], typer.Argument(metavar="ID", parser=row_id)]) -> None:
     """Remove queries. They are not proposed again."""
     from monitor.profiles.queries import remove_queries
 
     with open_profile(name) as (store, profile_id):
         remove_queries(store, profile_id, ids)
-    say(f"Removed {counted(len(set(ids)), 'query', 'queries')}.")
+    say(f"Removed {plural(len(set(ids)), 'query', 'queries')}.")
+
+
+def show_disclosure(queries: int, disclosed: Iterable[str]) -> None:
+    say(f"{plural(queries, 'query', 'queries')} would disclose these words, the most telling first:")
+    for line in ["", *wrap(" ".join(disclosed), 100, initial_indent="  ", subsequent_indent="  "), ""]:
+        say(line)
 
 
 def show_approved(gained: Mapping[str, int]) -> None:
     for source, count in gained.items():
-        say(f"Approved {counted(count, 'query', 'queries')} for {source}.")
+        say(f"Approved {plural(count, 'query', 'queries')} for {source}.")

@@ -6,10 +6,11 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from monitor.cli.common import ProfileName, open_store, parse_moment
-from monitor.cli.output import counted, finish, note, progress_bar, say
+from monitor.cli.output import finish, note, progress_bar, say
 from monitor.cli.queries import show_approved
 from monitor.errors import NotFoundError, SeepageError
 from monitor.progress import Progress
+from monitor.rendering import plural
 
 if TYPE_CHECKING:
     from monitor.profiles.intake import Intake
@@ -138,11 +139,11 @@ def show_next_step(store: "Store", profile_id: int, name: str) -> None:
     from monitor.profiles.terms import list_terms
 
     now, terms = standing(store, profile_id), list_terms(store, profile_id)
-    besides = "is sealed" if is_sealed(store, profile_id) else counted(len(terms), "term")
-    say(f"{name} has {counted(now.documents, 'document')} and {besides}.")
+    besides = "is sealed" if is_sealed(store, profile_id) else plural(len(terms), "term")
+    say(f"{name} has {plural(now.documents, 'document')} and {besides}.")
     if now.waiting:
         review = f"seepage queries approve {shlex.quote(name)}"
-        say(f"Waiting for approval: {counted(now.waiting, 'query', 'queries')}. Review with `{review}`.")
+        say(f"Waiting for approval: {plural(now.waiting, 'query', 'queries')}. Review with `{review}`.")
     elif not now.approved:
         say("No query searches for it. Only `seepage check` and watched sites, feeds and archives will find a leak.")
     else:

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from monitor.cli.common import AsJson, open_store
-from monitor.cli.findings import every_profile
+from monitor.cli.common import AsJson, every_profile, open_store
 from monitor.cli.output import note, print_records, print_table, say
 from monitor.errors import SeepageError
+from monitor.rendering import percent
 
 if TYPE_CHECKING:
     from monitor.reports.reading import ReportView
@@ -83,7 +83,6 @@ def _format_of(output: Path) -> str:
 
 
 def _show(report: "ReportView") -> None:
-    from monitor.rendering import percent
     from monitor.reports.parts import Tally
 
     say(f"Report {report.id}. {report.sentence}")

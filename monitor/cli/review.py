@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from monitor.cli.common import AsJson, open_store
-from monitor.cli.findings import every_profile
-from monitor.cli.output import counted, print_records, say
+from monitor.cli.common import AsJson, every_profile, open_store, row_id
+from monitor.cli.output import print_records, say
+from monitor.rendering import plural
 
 if TYPE_CHECKING:
     from monitor.store.database import Store
@@ -75,7 +75,7 @@ def ignore_site(ids: Ids) -> None:
 
 @app.command()
 def ignored(
-    remove: Annotated[int | None, typer.Option(metavar="ID", min=1, max=10**9, help="Stop ignoring this one.")] = None,
+    remove: Annotated[int | None, typer.Option(metavar="ID", parser=row_id, help="Stop ignoring this one.")] = None,
     as_json: AsJson = False,
 ) -> None:
     """List the ignored sites."""
@@ -119,4 +119,4 @@ def undo(ids: Ids) -> None:
 def _acting(done: str, ids: list[int]) -> Iterator["Store"]:
     with open_store() as store:
         yield store
-    say(f"{done} {counted(len(set(ids)), 'finding')}.")
+    say(f"{done} {plural(len(set(ids)), 'finding')}.")

@@ -5,15 +5,15 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from monitor.cli.alerts import send_due
-from monitor.cli.common import AsJson, open_store
-from monitor.cli.findings import every_profile
-from monitor.cli.output import Status, counted, finish, note, print_json, print_records, progress_bar, say
+from monitor.cli.common import AsJson, every_profile, open_store, row_id
+from monitor.cli.output import Status, finish, note, print_json, print_records, progress_bar, say
+from monitor.rendering import plural
 
 if TYPE_CHECKING:
     from monitor.store.tables.scans import Scan
 
 Limit = Annotated[int, typer.Option(metavar="N", min=1, max=10**9, help="The most to list.")]
-ScanId = Annotated[int | None, typer.Option("--scan", metavar="ID", min=1, max=10**9, help="Only this scan.")]
+ScanId = Annotated[int | None, typer.Option("--scan", metavar="ID", parser=row_id, help="Only this scan.")]
 
 
 def scan(
@@ -112,10 +112,10 @@ def _table_row(record: dict[str, Any]) -> dict[str, Any]:
 
 
 def _show(scan: "Scan") -> None:
-    pages = f"{counted(scan.checked, 'page')} ({scan.unchanged:,} unchanged, {scan.unreadable:,} unreadable)"
-    say(f"Scan {scan.id} {scan.state}: {counted(scan.searches, 'search', 'searches')}, {pages}.")
+    pages = f"{plural(scan.checked, 'page')} ({scan.unchanged:,} unchanged, {scan.unreadable:,} unreadable)"
+    say(f"Scan {scan.id} {scan.state}: {plural(scan.searches, 'search', 'searches')}, {pages}.")
     if scan.flagged:
-        say(f"{counted(scan.flagged, 'page')} with findings, {scan.new_findings:,} new. See `seepage findings`.")
+        say(f"{plural(scan.flagged, 'page')} with findings, {scan.new_findings:,} new. See `seepage findings`.")
     else:
         say(
             "Nothing was found, but the scan was not whole."
@@ -123,6 +123,6 @@ def _show(scan: "Scan") -> None:
             else "Nothing was found."
         )
     if scan.deferred:
-        say(f"The day's budget left {counted(scan.deferred, 'query', 'queries')} for later scans.")
+        say(f"The day's budget left {plural(scan.deferred, 'query', 'queries')} for later scans.")
     for problem in scan.problems:
         note(f"{problem.message} {problem.remedy}")

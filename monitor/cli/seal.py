@@ -2,16 +2,16 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from textwrap import fill
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from monitor.cli import registering as options
 from monitor.cli.common import ProfileName, bring_up_to_date, confirm, open_store
-from monitor.cli.output import counted, finish, note, print_table, progress_bar, say
-from monitor.cli.queries import show_approved
+from monitor.cli.output import finish, note, print_table, progress_bar, say
+from monitor.cli.queries import show_approved, show_disclosure
 from monitor.errors import SeepageError
+from monitor.rendering import plural
 
 if TYPE_CHECKING:
     from monitor.sealing import Texts
@@ -62,7 +62,7 @@ def seal(
     if profile.documents and not file_names:
         say("The server will know the documents only by these numbers, so keep this list:")
         print_table(["Document", "File"], ([document.id, document.name] for document in profile.documents))
-    say(f"Sealed {counted(len(profile.documents), 'document')} and {counted(len(queries), 'query', 'queries')}.")
+    say(f"Sealed {plural(len(profile.documents), 'document')} and {plural(len(queries), 'query', 'queries')}.")
     say(f"On the server, run `seepage profile import {output.name}`.")
     finish(found=False, partial=bool(secret.unreadable or published.unreadable))
 
@@ -109,8 +109,6 @@ def _ask_approval(queries: Sequence["Proposal"]) -> None:
     for query in queries:
         say(query.text)
     say()
-    say(f"These {counted(len(queries), 'query', 'queries')} disclose these words, the most telling first:")
-    for line in ["", *fill(" ".join(each.word for each in disclosure(q.text for q in queries)), 100).splitlines(), ""]:
-        say(f"  {line}".rstrip())
+    show_disclosure(len(queries), (each.word for each in disclosure(query.text for query in queries)))
     say("Whoever has the file can read them, and the server sends them to the search services that it uses.")
     confirm("Approve them? If not, seal again with --strike WORD or --queries=none.", False, "--approve-queries")

@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from monitor.cli.common import AsJson, ProfileName, bring_up_to_date, open_profile
-from monitor.cli.output import counted, print_json, print_records, progress_bar, say
+from monitor.cli.output import print_json, print_records, progress_bar, say
 from monitor.errors import SeepageError
+from monitor.rendering import plural
 
 if TYPE_CHECKING:
     from monitor.store.database import Store
@@ -81,8 +82,8 @@ def _named(store: "Store", pages: list["Placed"]) -> list[dict[str, Any]]:
 
 
 def _show(record: dict[str, Any]) -> None:
-    pages, smallest = counted(record["pages"], "scanned page"), record["smallest_radius"]
-    say(f"Two or more of the terms stand on {pages}. The smallest valid radius is {smallest:.3f}.")
+    pages, smallest = plural(record["pages"], "scanned page"), record["smallest_radius"]
+    say(f"Two or more of the terms stand on {pages}. Under a radius of {smallest:.3f}, the farthest score 0.")
     measures = [{"values": which} | record[which] for which in ("now", "suggested", "new") if record.get(which)]
     for table in filter(None, [[] if "new" in record else record["curve"], measures]):
         say()
@@ -90,7 +91,7 @@ def _show(record: dict[str, Any]) -> None:
     if "new" in record:
         for way, verb in {"entering": "enter", "leaving": "leave"}.items():
             say()
-            say(f"{counted(len(record[way]), 'page')} would {verb}.")
+            say(f"{plural(len(record[way]), 'page')} would {verb}.")
             if record[way]:
                 print_records(record[way], False, empty="")
         say()

@@ -119,7 +119,9 @@ def test_a_release_time_is_taken_in_the_owners_zone(seepage, profile_id, write, 
     adding = ("profile", "add", "board", "--public", write("release.txt", GARDEN), "--released")
     assert seepage(*adding, "01/03/2027").status == 2
     assert seepage(*adding, "2027-03-01 09:00").status == 0
-    assert seepage("profile", "documents", "board", "--json").records[-1]["released"] == "2027-03-01T09:00:00+01:00"
+    assert seepage("profile", "documents", "board", "--json").records[-1]["released"] == "2027-03-01T08:00:00+00:00"
+    assert "2027-03-01 09:00 CET" in seepage("profile", "documents", "board").out
+    assert "is not an id" in seepage("profile", "release", "board", "9" * 20, "now").err
 
 
 def test_approval_shows_the_words_and_their_recipient_and_asks(seepage, profile_id):
