@@ -8,12 +8,13 @@ import aiohttp
 from aiohttp.abc import AbstractResolver, ResolveResult
 
 from crawler import guard
-from crawler.fetch.lenient import LenientResponse
+from crawler.fetch.lenient import LONGEST_HEAD, LenientResponse
 from crawler.policy import Policy
 from crawler.proxy import proxy_url
 
-LONGEST_HEADER = 64 * 1024
-MOST_HEADERS = 500
+# Their product is what each connection can hold. A reply that has more is read leniently.
+LONGEST_HEADER = 16 * 1024
+MOST_HEADERS = 100
 
 
 class GuardedResolver(AbstractResolver):
@@ -51,17 +52,18 @@ def open_session(policy: Policy, *, lenient: bool) -> aiohttp.ClientSession:
         # With a proxy, the only name that is looked up here is the proxy's own.
         resolver = GuardedResolver(policy.for_own_server() if proxy else policy)
         connector = aiohttp.TCPConnector(resolver=resolver, use_dns_cache=False, **pool)
+    headers = {"User-Agent": policy.user_agent, "Accept": "text/html,*/*;q=0.8"}
     return aiohttp.ClientSession(
         connector=connector,
         proxy=proxy,
-        headers={"User-Agent": policy.user_agent, "Accept": "text/html,*/*;q=0.8"},
+        headers=headers | {"Accept-Encoding": "identity"} if lenient else headers,
         response_class=LenientResponse if lenient else aiohttp.ClientResponse,
         middlewares=[_send_once],
         cookie_jar=aiohttp.DummyCookieJar(),
         timeout=aiohttp.ClientTimeout(),
         max_line_size=LONGEST_HEADER,
         max_field_size=LONGEST_HEADER,
-        max_headers=MOST_HEADERS,
+        max_headers=LONGEST_HEAD if lenient else MOST_HEADERS,
     )
 
 

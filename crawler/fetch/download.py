@@ -6,9 +6,7 @@ from dataclasses import replace
 from datetime import UTC, datetime
 
 import aiohttp
-from aiohttp.http import HttpProcessingError
-from aiohttp_socks import ProxyConnectionError, ProxyTimeoutError
-from aiohttp_socks import ProxyError as SocksError
+from aiohttp.http_exceptions import ContentEncodingError, HttpProcessingError
 from scrapy import Request
 from scrapy.core.downloader.handlers.base import BaseDownloadHandler
 from scrapy.crawler import Crawler
@@ -17,7 +15,9 @@ from yarl import URL
 
 from crawler import guard
 from crawler.fetch.connection import open_session
-from crawler.fetch.errand import Errand, FetchError
+from crawler.fetch.errand import Errand
+from crawler.fetch.failures import NETWORK_ERRORS, FetchError, MalformedReplyError, explain, is_about_proxy_login
+from crawler.fetch.lenient import WAS_CHUNKED, unchunk
 from crawler.fetch.messages import Departure, Outcome, Sent
 from crawler.fetch.traffic import Host, Traffic
 from crawler.policy import MEBIBYTE, ProxyError
@@ -25,18 +25,8 @@ from crawler.proxy import REJECTED, check_proxy
 from crawler.urls import host as host_of
 
 LARGE_BODY = MEBIBYTE
-NETWORK_ERRORS = (aiohttp.ClientError, OSError, EOFError, SocksError, ProxyConnectionError, ProxyTimeoutError)
-REASONS: list[tuple[type[Exception], str]] = [
-    (aiohttp.ClientConnectorDNSError, "the host's name was not found"),
-    (aiohttp.ClientSSLError, "no secure connection could be agreed"),
-    (aiohttp.ClientConnectorError, "the site took no connection"),
-    (aiohttp.ClientHttpProxyError, "the proxy could not reach the site"),
-    (SocksError, "the proxy could not reach the site"),
-]
-
-
-class BrokenReplyError(FetchError):
-    """A lost connection or malformed HTTP: the failures that a second, more lenient try often mends."""
+BADLY_PACKED = "the reply's compression is damaged"
+BROKE_OFF = "the reply broke off"
 
 
 class GuardedDownloadHandler(BaseDownloadHandler):
@@ -64,6 +54,8 @@ class GuardedDownloadHandler(BaseDownloadHandler):
                 errand.sent.append(sent)
                 raise await self._explain(error, host) from None
         errand.sent.append(replace(sent, status=response.status))
+        if _is_garbled(request, response):
+            raise MalformedReplyError(Outcome.PASSING, request.meta["cut_off"])
         return response
 
     async def close(self) -> None:
@@ -87,12 +79,17 @@ class GuardedDownloadHandler(BaseDownloadHandler):
             self._check_proxy_login(reply.status, url)
             _keep_cookies(errand, reply)
             limit = request.meta.get("download_maxsize", self._policy.max_bytes)
-            body, request.meta["cut_off"] = await self._read(reply.content, limit, deadline)
+            body, cut_off = await self._read(reply.content, limit, deadline)
         if reply.status == 429 or asyncio.get_running_loop().time() >= deadline:
             host.note_setback()
         else:
             host.setbacks = 0
-        return Response(request.url, reply.status, Headers(reply.raw_headers), body)
+        headers = Headers(reply.raw_headers)
+        if headers.pop(WAS_CHUNKED, None):
+            body, has_ended = unchunk(body)
+            cut_off = None if has_ended else cut_off or BROKE_OFF
+        request.meta["cut_off"] = cut_off
+        return Response(request.url, reply.status, headers, body)
 
     async def _read(self, content: aiohttp.StreamReader, limit: int, until: float) -> tuple[bytes, str | None]:
         """The body, and the reason if it is cut off."""
@@ -106,8 +103,8 @@ class GuardedDownloadHandler(BaseDownloadHandler):
                         await permits.enter_async_context(self._traffic.room_for_large_body(deadline))
         except TimeoutError:
             cut_off = f"the reply had not ended after {self._policy.timeout:g} seconds"
-        except (aiohttp.ClientError, HttpProcessingError):
-            cut_off = "the reply broke off"
+        except (aiohttp.ClientError, HttpProcessingError) as error:
+            cut_off = BADLY_PACKED if isinstance(error.__cause__, ContentEncodingError) else BROKE_OFF
             # aiohttp reports the break ahead of the bytes that came before it.
             chunks.append(content._read_nowait(-1))
         body = b"".join(chunks)
@@ -124,26 +121,20 @@ class GuardedDownloadHandler(BaseDownloadHandler):
     async def _explain(self, error: Exception, host: Host) -> Exception:
         if self._policy.proxy:
             await asyncio.to_thread(check_proxy, self._policy)
-            if _is_about_login(error):
+            if is_about_proxy_login(error):
                 return ProxyError(REJECTED)
         if isinstance(error, TimeoutError):
             host.note_setback()
             return FetchError(Outcome.PASSING, f"the site did not answer within {self._policy.timeout:g} seconds")
-        if isinstance(error, aiohttp.InvalidURL):
-            return FetchError(Outcome.REFUSED, "the URL's host is malformed")
-        for kind, reason in REASONS:
-            if isinstance(error, kind):
-                return FetchError(Outcome.PASSING, reason)
-        is_malformed = isinstance(error, aiohttp.ClientResponseError)
-        return BrokenReplyError(
-            Outcome.PASSING, "the reply was not HTTP" if is_malformed else "the connection was lost"
-        )
+        return explain(error)
 
 
-def _is_about_login(error: Exception) -> bool:
-    if isinstance(error, aiohttp.ClientHttpProxyError):
-        return error.status == 407
-    return isinstance(error, SocksError) and "authentication" in str(error).lower()
+def _is_garbled(request: Request, response: Response) -> bool:
+    """Whether aiohttp gave up on a body that a lenient try may read. After a bad chunk, it just falls silent."""
+    cut_off = request.meta["cut_off"]
+    if not cut_off or response.status != 200 or "lenient" in request.meta:
+        return False
+    return cut_off == BADLY_PACKED or not response.body
 
 
 def _keep_cookies(errand: Errand, reply: aiohttp.ClientResponse) -> None:

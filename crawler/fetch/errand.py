@@ -6,23 +6,16 @@ from typing import Any
 import scrapy
 from aiohttp import CookieJar
 from scrapy.core.engine import ExecutionEngine
-from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Response
 
+from crawler.fetch.failures import FetchError
 from crawler.fetch.messages import Fetched, Outcome, Request, Sent
 from crawler.guard import ForbiddenAddressError
 from crawler.policy import ProxyError
-from crawler.urls import BadUrlError, canonical
+from crawler.urls import BadUrlError, absolute
 
 PASSING_STATUSES = frozenset({408, 425, 429, *range(500, 600)})
-
-
-class FetchError(Exception):
-    """There is no reply to show. The message is the plain reason."""
-
-    def __init__(self, outcome: Outcome, reason: str) -> None:
-        super().__init__(reason)
-        self.outcome = outcome
+HEADER_BYTES = 32 * 1024  # kept of one reply
 
 
 class Errand:
@@ -46,16 +39,13 @@ class Errand:
 
     async def _fetch(self, url: str) -> Fetched:
         try:
-            canonical(url)
             meta = {"errand": self, "purpose": "page"}
-            request = scrapy.Request(url.strip(), headers=self._validators, meta=meta)
+            request = scrapy.Request(absolute(url), headers=self._validators, meta=meta)
             return self._describe(await self._engine.download_async(request))
         except FetchError as error:
             return self._answer(error.outcome, str(error))
         except (BadUrlError, ForbiddenAddressError) as error:
             return self._answer(Outcome.REFUSED, str(error))
-        except IgnoreRequest:
-            return self._answer(Outcome.REFUSED, "the site redirects without end")
         except ValueError:
             return self._answer(Outcome.REFUSED, "the URL, or one that it redirects to, is malformed")
         except ProxyError:
@@ -64,11 +54,7 @@ class Errand:
             return self._answer(Outcome.PASSING, f"the reply could not be handled ({type(error).__name__})")
 
     def _describe(self, response: Response) -> Fetched:
-        headers = {
-            name.decode(errors="replace").lower(): values[-1].decode(errors="replace")
-            for name, values in response.headers.items()
-        }
-        headers.pop("set-cookie", None)
+        headers = _kept_headers(response)
         outcome, failure = self._judge(response.status)
         cut_off = response.meta["cut_off"]
         if cut_off and not response.body and not failure:
@@ -92,3 +78,13 @@ class Errand:
     def _answer(self, outcome: Outcome, failure: str | None, **reply: Any) -> Fetched:
         final_url = next((sent.url for sent in reversed(self.sent) if sent.purpose != "robots"), self.url)
         return Fetched(self.url, final_url, outcome, failure, sent=tuple(self.sent), **reply)
+
+
+def _kept_headers(response: Response) -> dict[str, str]:
+    """Without cookies, and without any that would pass the limit."""
+    kept, room = {}, HEADER_BYTES
+    for name, values in response.headers.items():
+        if (size := len(name) + len(values[-1])) <= room and name != b"Set-Cookie":
+            kept[name.decode(errors="replace").lower()] = values[-1].decode(errors="replace")
+            room -= size
+    return kept

@@ -4,14 +4,12 @@ from typing import Self
 
 from scrapy import Request
 from scrapy.crawler import Crawler
-from scrapy.downloadermiddlewares.redirect import MetaRefreshMiddleware
 from scrapy.http import HtmlResponse, Response
-from w3lib.html import remove_tags
 from w3lib.url import add_or_replace_parameters
 from yarl import URL
 
-from crawler.fetch.download import BrokenReplyError
 from crawler.fetch.errand import Errand
+from crawler.fetch.failures import BrokenReplyError, MalformedReplyError
 from crawler.fetch.messages import Departure
 from crawler.fetch.traffic import LONGEST_WAIT, Traffic
 from crawler.retry_after import retry_after
@@ -21,8 +19,6 @@ from crawler.urls import host
 RETRIES = 2
 RETRIED_STATUSES = frozenset({408, 429, 500, 502, 503, 504})
 FORM_BYTES = 16384
-SIGNPOST_BYTES = 4096
-SIGNPOST_WORDS = 18
 
 
 class Middleware:
@@ -75,7 +71,8 @@ class Retries(Middleware):
     def process_exception(self, request: Request, exception: Exception) -> Request | None:
         if not isinstance(exception, BrokenReplyError):
             return None
-        request.meta["lenient"] = True
+        if isinstance(exception, MalformedReplyError):
+            request.meta["lenient"] = True
         return self._again(request)
 
     def _again(self, request: Request) -> Request | None:
@@ -93,19 +90,3 @@ class Announcements(Middleware):
         purpose = "robots" if "for_robots" in request.meta else request.meta.pop("purpose", "redirect")
         request.meta["departure"] = Departure(str(url), purpose, request.meta["errand"].url)
         await self.traffic.outbox.announce(request.meta["departure"])
-
-
-class BareRefreshes(MetaRefreshMiddleware):
-    """Follows a meta refresh only from a mere signpost: a page with text of its own could hide a leak behind one."""
-
-    def process_response(self, request: Request, response: Response) -> Request | Response:  # type: ignore[override]
-        if response.status != 200 or len(response.body) > SIGNPOST_BYTES or b"refresh" not in response.body.lower():
-            return response
-        page = response.replace(cls=HtmlResponse)
-        if len(remove_tags(page.text).split()) > SIGNPOST_WORDS:
-            return response
-        try:
-            onward = super().process_response(request, page)
-        except ValueError:
-            return response
-        return onward if isinstance(onward, Request) else response

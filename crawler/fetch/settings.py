@@ -3,7 +3,8 @@
 from typing import Any
 
 from crawler.fetch.download import GuardedDownloadHandler
-from crawler.fetch.middlewares import Announcements, BareRefreshes, Retries, ShareLinks
+from crawler.fetch.middlewares import Announcements, Retries, ShareLinks
+from crawler.fetch.redirects import Redirects
 from crawler.fetch.robots import Robots
 from crawler.policy import Policy
 
@@ -21,8 +22,7 @@ def scrapy_settings(policy: Policy) -> dict[str, Any]:
             ShareLinks: 50,
             Robots: 100,
             Retries: 550,
-            BareRefreshes: 580,
-            "scrapy.downloadermiddlewares.redirect.RedirectMiddleware": 600,
+            Redirects: 600,
             Announcements: 900,
         },
         "SPIDER_MIDDLEWARES_BASE": {},
@@ -34,6 +34,4 @@ def scrapy_settings(policy: Policy) -> dict[str, Any]:
         # Traffic spaces the requests and bounds the memory, at the moment each one leaves.
         "DOWNLOAD_DELAY": 0,
         "RESPONSE_MAX_ACTIVE_SIZE": 0,
-        "REDIRECT_MAX_TIMES": 20,
-        "METAREFRESH_MAXDELAY": 10,
     }

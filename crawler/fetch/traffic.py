@@ -10,7 +10,7 @@ from typing import Any, cast
 
 from scrapy.crawler import Crawler
 
-from crawler.fetch.errand import FetchError
+from crawler.fetch.failures import FetchError
 from crawler.fetch.messages import Outcome
 from crawler.fetch.outbox import Outbox
 from crawler.policy import Policy

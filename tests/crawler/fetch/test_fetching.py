@@ -91,7 +91,16 @@ def test_a_refresh_is_followed_only_from_a_page_with_nothing_to_read(site, get):
     site.page("/on", "onward")
     refresh = '<meta http-equiv="Refresh" content="0; url=/on">'
     assert get(site.page("/signpost", refresh + "Moved.")).body == b"onward"
+    assert get(site.page("/styled", f"<style>{'a { } ' * 900}</style>{refresh}")).body == b"onward"
+    assert get(site.page("/header", "", headers={"Refresh": "30; url=/on"})).body == b"onward"
     assert b"leak" in get(site.page("/cover", refresh + "leak " * 20)).body
+    assert b"leak" in get(site.page("/slow", refresh.replace("0", "600") + "leak")).body
+
+
+@pytest.mark.parametrize("location", ["\\a\\b", "http:/a/b", "/x/../a/\tb#part"])
+def test_a_redirect_leads_where_a_browser_would_go(site, get, location):
+    site.page("/a/b", "there")
+    assert get(site.redirect("/from", location)).body == b"there"
 
 
 def test_a_share_link_gives_its_file_even_behind_a_short_link(site, get):

@@ -6,8 +6,12 @@ from itertools import chain, repeat
 
 import pytest
 import trustme
+from hypothesis import given
+from hypothesis import strategies as st
 
 from crawler.fetch import Fetcher, Outcome, Request
+from crawler.fetch.lenient import unchunk
+from crawler.formats import read
 from tests.support.web import LOOPBACK, Raw, Reply
 
 LIMIT = 2_000_000
@@ -54,12 +58,39 @@ def test_what_came_before_a_break_is_kept(site, get, raw):
         HEAD + b"Content-Type: text/html\r\nContent-Type: text/plain\r\n\r\nleak",
         HEAD + b"Content-Encoding: utf-8\r\n\r\nleak",
         b"HTTP/1.1 103 Early Hints\r\n\r\n" + HEAD + b"\r\nleak",
+        b"HTTP/1.1 100 Continue\r\n\r\n" + HEAD + b"no colon here\r\n\r\nleak",
+        b"\xef\xbb\xbf" + HEAD + b"\r\nleak",
+        b"HTTP/1.1\r\n\r\nleak",
+        HEAD + b"".join(b"X-%d: a\r\n" % number for number in range(3000)) + b"\r\nleak",
+        HEAD + b"Transfer-Encoding: chunked\r\n\r\n2\nle\n2\nak\n0\n\n",
+        HEAD + b"Content-Encoding: gzip\r\n\r\nleak, not packed at all",
     ],
     ids=lambda raw: repr(raw.removeprefix(HEAD)[:30]),
 )
 def test_sloppy_replies_that_a_browser_shows_are_read(site, get, raw):
     fetched = get(site.route("/a", Raw(raw)))
     assert (fetched.failure, fetched.body[:4]) == (None, b"leak")
+
+
+def test_a_note_after_a_compressed_page_does_not_hide_it(site, get):
+    fetched = get(
+        site.route("/a", Raw(HEAD + b"Content-Encoding: gzip\r\n\r\n" + gzip.compress(LONG) + b"<!-- 3 ms -->"))
+    )
+    assert read(fetched.body).text == LONG.decode()
+
+
+def test_only_so_much_of_the_headers_is_kept(site, get):
+    padding = b"".join(b"A-%d: %s\r\n" % (number, b"a" * 15_000) for number in range(90))
+    fetched = get(site.route("/a", Raw(HEAD + padding + b"Content-Type: text/plain\r\n\r\nleak")))
+    assert (fetched.body, fetched.content_type) == (b"leak", "text/plain")
+    assert len(str(fetched.headers)) < 40_000
+
+
+@given(st.lists(st.binary(min_size=1)), st.sampled_from([b"\n", b"\r\n"]), st.binary())
+def test_chunks_are_undone_whatever_they_hold(chunks, end, junk):
+    body = b"".join(b"%x%s%s%s" % (len(chunk), end, chunk, end) for chunk in chunks)
+    assert unchunk(body + b"0" + end + junk) == (b"".join(chunks), True)
+    assert unchunk(body + junk)[0].startswith(b"".join(chunks))
 
 
 def test_a_sloppy_reply_is_read_over_https_too(web, get):

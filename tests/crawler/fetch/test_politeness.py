@@ -30,6 +30,13 @@ def test_a_robots_txt_without_rules_forbids_nothing(site, get, reply):
     assert get(site.page("/a", "a")).body == b"a"
 
 
+def test_rules_for_thousands_of_other_crawlers_cost_nothing_and_do_not_apply(site, get):
+    others = "".join(f"User-agent: a{n}\n" for n in range(12_000)) + "".join(f"Disallow: /{n}\n" for n in range(12_000))
+    site.page("/robots.txt", others + "User-agent: *\nDisallow: /\n\nUser-Agent: Crawler # us\nDisallow: /private")
+    assert get(site.page("/1", "a")).body == b"a"
+    assert get(site.page("/private", "a")).outcome == Outcome.REFUSED
+
+
 def test_a_failing_robots_txt_puts_the_site_off(site, get):
     site.route("/robots.txt", Reply(status=503))
     assert get(site.page("/a", "a")).outcome == Outcome.PASSING

@@ -154,7 +154,7 @@ def test_a_feed_entry_gives_its_link_its_attachment_and_its_own_text(site, build
 
 def test_what_a_feed_says_of_another_site_is_not_put_down_to_that_site(site, build):
     feed = site.page("/feed.xml", rss("<link>http://127.0.0.99/post</link><description>A leak</description>"))
-    _, own = (item.candidate for item in build("feed", feed).poll(None))
+    own, _ = (item.candidate for item in build("feed", feed).poll(None))
     assert own.url.startswith(feed + "?entry=")
 
 
