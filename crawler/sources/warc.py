@@ -1,5 +1,6 @@
 """The pages in a WARC or WET stream, one record in memory at a time."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from io import BytesIO
@@ -11,6 +12,7 @@ from crawler.sources.base import Candidate
 from crawler.urls import BadUrlError, canonical
 
 PAGE_TYPES = (WarcRecordType.response, WarcRecordType.resource, WarcRecordType.conversion)
+_HTTP_HEAD = re.compile(rb"\s*+HTTP/.*?\n\r?\n", re.DOTALL | re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -70,13 +72,17 @@ def _candidate(record: WarcRecord, block: bytes, max_bytes: int) -> Candidate | 
 
 
 def _unwrap(block: bytes, max_bytes: int) -> tuple[bytes, str | None]:
-    """Decoded on a copy: a bad reply would otherwise end the reading of the whole archive."""
+    """A stored reply's body and its type. It is parsed on a copy: a bad one would otherwise end the whole archive."""
+    if not (head := _HTTP_HEAD.match(block)):
+        return block, None
+    is_encoded = b"-encoding:" in head[0].lower()
     reply = WarcRecord()
-    reply.set_bytes_content(block)
+    reply.set_bytes_content(block if is_encoded else head[0])
     reply.is_http = True
     try:
-        reply.parse_http(auto_decode="all")
-        return reply.reader.read(max_bytes), reply.http_headers.get("Content-Type")
+        reply.parse_http(auto_decode="all", quirks_mode=True)
+        body = reply.reader.read(max_bytes) if is_encoded else block[head.end() :]
+        return body, reply.http_headers.get("Content-Type")
     except (OSError, ValueError):
         # Some crawlers store the decoded body under the original headers.
-        return block.partition(b"\r\n\r\n")[2], None
+        return block[head.end() :], None

@@ -11,7 +11,7 @@ from multiprocessing.connection import Connection, wait
 from typing import Any, Generic, Self, TypeVar
 
 from monitor.workers.nursery import Death, Nursery
-from monitor.workers.worker import BATCH_SECONDS, Failure, Later, Limits, cause_of_death
+from monitor.workers.worker import BATCH_SECONDS, Failure, Later, Limits, cause_of_death, receive, send
 
 J = TypeVar("J")
 R = TypeVar("R")
@@ -87,10 +87,12 @@ class Pool(Generic[J, R]):
         """Each job with its result. Jobs are drawn only a little ahead, so a stream of any length will do."""
         while self._busy:  # with the rest of a stream that was abandoned
             self._bury(self._busy.popitem()[0])
-        stream = _Stream(iter(jobs))
+        stream, batch = _Stream(iter(jobs)), list[_Slot]()
         while True:
-            if len(self._busy) < self._size and (batch := self._next_batch(stream)):
+            batch = batch or self._next_batch(stream)  # while all are busy, so that none waits for it to be drawn
+            if batch and len(self._busy) < self._size:
                 self._send(batch)
+                batch = []
                 self._collect(stream, timeout=0)
             elif not stream.slots:
                 return
@@ -109,7 +111,7 @@ class Pool(Generic[J, R]):
         line = self._idle_worker()
         self._busy[line] = batch
         with suppress(ConnectionError):  # its death is noticed when its results are collected
-            line.send([slot.pickled for slot in batch])
+            send(line, [slot.pickled for slot in batch])
 
     def _idle_worker(self) -> Connection:
         for line in [line for line in self._pids if line not in self._busy]:
@@ -131,8 +133,8 @@ class Pool(Generic[J, R]):
     def _results(self, line: Connection) -> dict[int, R | Failure]:
         """By position in the batch. A dead worker's only result is the failure of the job that it had in hand."""
         try:
-            results, seconds = line.recv()
-        except (EOFError, OSError):
+            results, seconds = receive(line)
+        except (EOFError, OSError, pickle.UnpicklingError):
             death = self._bury(line)
             return {death.position: cause_of_death(death.exit_code, self._limits)}
         self._batch_size = max(1, min(int(len(results) * BATCH_SECONDS / seconds), _BATCH_JOBS))

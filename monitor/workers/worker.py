@@ -51,15 +51,26 @@ class Later(Generic[R]):
     stage: Callable[[], "R | Later[R]"]
 
 
+def send(line: Connection, message: object) -> None:
+    """Pickled straight on to the line. `line.send` would first copy a batch's megabytes into one new buffer."""
+    with open(line.fileno(), "wb", closefd=False) as stream:
+        pickle.dump(message, stream)
+
+
+def receive(line: Connection) -> Any:
+    with open(line.fileno(), "rb", closefd=False) as stream:
+        return pickle.load(stream)
+
+
 def serve(line: Connection, task: Callable[[Any], Any], limits: Limits, position: mmap.mmap) -> NoReturn:
     _confine(limits)
     while True:
-        batch = [Later(partial(task, pickle.loads(job))) for job in line.recv()]
+        batch = [Later(partial(task, pickle.loads(job))) for job in receive(line)]
         begun = time.perf_counter()
         while any(isinstance(job, Later) for job in batch):
             batch = _advance(batch, limits, position)
         signal.setitimer(signal.ITIMER_REAL, 0)
-        line.send((batch, time.perf_counter() - begun))
+        send(line, (batch, time.perf_counter() - begun))
         position[0] = 0
 
 

@@ -6,7 +6,7 @@ import pytest
 
 from crawler.sources import Candidate, SourceError
 from tests.crawler.sources.test_polled import until_failure, urls
-from tests.support.warc import record, warc
+from tests.support.warc import record, stored, warc
 from tests.support.web import LOOPBACK, Raw, Reply
 
 PAGES = {f"https://site.example/{n}": random.Random(n).randbytes(40_000).hex() for n in range(5)}
@@ -75,6 +75,30 @@ def test_bodies_are_decoded_and_one_bad_record_costs_nothing(on_disk):
     found = [item.candidate for item in on_disk(b"".join(records)).poll(None)]
     assert [candidate.body for candidate in found] == [b"text"] * 4
     assert found[-1].content_type == "text/plain; charset=utf-8"
+
+
+@pytest.mark.parametrize("head", ["HTTP/1.0 200 OK\nServer: old\n\n", "HTTP/1.1 200\r\nno colon\r\n\r\n", ""])
+def test_a_reply_that_only_a_browser_would_accept_is_read(head, on_disk):
+    [item] = on_disk(stored("https://site.example/", f"{head}the text".encode())).poll(None)
+    assert item.candidate.body == b"the text"
+
+
+@pytest.mark.parametrize("encoding", ["gzip", "deflate", "br", "zstd", "gzip\r\nTransfer-Encoding: chunked"])
+def test_a_damaged_reply_costs_at_most_its_own_page(encoding, on_disk):
+    rng = random.Random(encoding)
+    whole = f"HTTP/1.1 200 OK\r\nContent-Encoding: {encoding}\r\n\r\n".encode() + gzip.compress(b"word " * 400)
+    records = []
+    for _ in range(200):
+        damaged = bytearray(whole[: rng.randrange(1, 2 * len(whole))])
+        damaged[rng.randrange(len(damaged))] = rng.randrange(256)
+        records += [stored("https://site.example/bad", damaged), record("https://site.example/good", "text")]
+    assert urls(on_disk(b"".join(records)).poll(None)).count("https://site.example/good") == 200
+
+
+def test_a_compression_bomb_is_cut_and_reported(on_disk):
+    bomb = record("https://site.example/", gzip.compress(bytes(10**7)), headers="Content-Encoding: gzip\r\n")
+    [item] = until_failure(on_disk(bomb, policy=replace(LOOPBACK, max_bytes=10**5)).poll(None), "first 100,000 bytes")
+    assert len(item.candidate.body) == 10**5
 
 
 @pytest.mark.parametrize("form", FORMS)
