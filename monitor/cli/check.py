@@ -26,7 +26,7 @@ def check(
 ) -> None:
     """Score pages against your profiles now. Stores no finding."""
     from monitor import checking, model
-    from monitor.profiles.catalogue import find_profile
+    from monitor.profiles.catalogue import find_profile, list_profiles
 
     targets = checking.find_targets(pages)
     verdicts: Counter[str] = Counter()
@@ -37,6 +37,8 @@ def check(
             print_json(checked.record()) if as_json else _show(checked, every_detector)
             verdicts[checked.examined.verdict] += 1
             found, partial = found or bool(checked.examined.findings), partial or checked.partial
+        if not profiles and (paused := sum(profile.paused for profile in list_profiles(store))):
+            note(f"Left out {plural(paused, 'paused profile')}. To check against one, name it with --profile.")
     if targets.skipped:
         note(f"Skipped {plural(len(targets.skipped), 'hidden file or folder', 'hidden files or folders')}.")
     if not verdicts:

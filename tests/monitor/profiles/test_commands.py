@@ -45,6 +45,12 @@ def test_check_prints_a_line_for_every_page(seepage, folder, write):
     assert run.err.count("seepage model fetch") == 1
 
 
+def test_a_check_says_that_it_left_out_a_paused_profile(seepage, profile_id, write):
+    seepage("profile", "add", "other", "--term", "heron", "--queries=none")
+    seepage("profile", "pause", "board")
+    assert "Left out 1 paused profile" in seepage("check", write("leak.txt", MERGER)).err
+
+
 def test_exit_status_tells_clean_from_partial_and_from_failed(seepage, profile_id, write):
     clear = write("clear.txt", GARDEN)
     assert seepage("check", clear).status == 0
