@@ -7,9 +7,10 @@ from datetime import datetime
 from sqlalchemy import delete, func, select
 from sqlalchemy.orm import Session
 
-from monitor.errors import NotFoundError, SeepageError
+from monitor.errors import SeepageError
 from monitor.store.database import Store
 from monitor.store.locks import exclusive
+from monitor.store.rows import row_by_id
 from monitor.store.tables.accounts import User
 from monitor.store.tables.alerts import Alert, Channel, Topic
 from monitor.store.tables.findings import Event
@@ -89,9 +90,7 @@ def remove_channel(store: Store, channel_id: int) -> None:
 
 
 def channel_row(session: Session, channel_id: int) -> Channel:
-    if 0 < channel_id < 2**31 and (channel := session.get(Channel, channel_id)):
-        return channel
-    raise NotFoundError(f"There is no alert channel {channel_id}.")
+    return row_by_id(session, Channel, channel_id, "alert channel")
 
 
 def _checked(url: str) -> str:

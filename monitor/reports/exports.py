@@ -3,8 +3,8 @@
 import csv
 import io
 import json
+import re
 from collections.abc import Collection, Iterator
-from dataclasses import asdict
 from datetime import date
 from enum import StrEnum
 
@@ -19,7 +19,7 @@ COLUMNS = (
     *("section", "finding", "verdict", "score", "exposure", "state", "profile", "documents"),
     *("url", "title", "found_at", "note", "link"),
 )
-_FORMULA_STARTS = tuple("=+-@＝＋－＠")
+_FORMULA_START = re.compile(r'(^|;)(?=[ "]*[-=+@＝＋－＠])')
 
 
 class Format(StrEnum):
@@ -38,13 +38,14 @@ def export(store: Store, visible: Collection[int], report_id: int, format: Forma
         case Format.CSV:
             media_type, text = "text/csv", _table(report, settings)
         case Format.JSON:
-            media_type, text = "application/json", json.dumps(asdict(report), default=_iso)
+            media_type, text = "application/json", json.dumps(report, default=_as_json)
     day = report.day or report.made_at.astimezone(settings.timezone).date()
     return Download(f"seepage-report-{day}-{report.id}.{format}", media_type, text.encode(errors="replace"))
 
 
-def _iso(moment: date) -> str:
-    return moment.isoformat()
+def _as_json(value: object) -> object:
+    """A time or a dataclass. `asdict` would copy every value first, which takes longer than all the rest."""
+    return value.isoformat() if isinstance(value, date) else vars(value)
 
 
 def _table(report: ReportView, settings: Settings) -> str:
@@ -64,12 +65,17 @@ def _rows(report: ReportView, settings: Settings) -> Iterator[dict[str, object]]
         yield {"section": "trouble", "note": f"{trouble.message} {trouble.remedy}"}
     for section in Section:
         for row in getattr(report, section):
-            yield {name: getattr(row, name) for name in ("verdict", "state", "profile", "url", "title")} | {
+            yield {
                 "section": section,
                 "finding": row.id,
+                "verdict": row.verdict,
                 "score": round(row.score, 3),
                 "exposure": round(row.exposure, 3),
+                "state": row.state,
+                "profile": row.profile,
                 "documents": ", ".join(row.documents),
+                "url": row.url,
+                "title": row.title,
                 "found_at": row.found_at.astimezone(settings.timezone).isoformat(timespec="seconds"),
                 "note": row.why,
                 "link": settings.link(f"/findings/{row.id}"),
@@ -90,5 +96,4 @@ def _inert(cell: object) -> object:
     """Text that no spreadsheet runs as a formula, even one that splits the line at semicolons."""
     if not isinstance(cell, str):
         return cell
-    pieces = " ".join(cell.replace("\0", " ").split()).split(";")
-    return ";".join(f"'{piece}" if piece.lstrip(' "').startswith(_FORMULA_STARTS) else piece for piece in pieces)
+    return _FORMULA_START.sub(r"\1'", " ".join(cell.replace("\0", " ").split()))

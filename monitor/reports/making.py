@@ -15,11 +15,11 @@ from monitor.findings.leaks import IS_LEAK, IS_ONLINE
 from monitor.profiles.standing import covered_share, standing
 from monitor.reports import troubles
 from monitor.reports.parts import PART, Part, ProfileCoverage, Tally
-from monitor.scans.history import UnreadablePage
+from monitor.scans.history import UnreadablePage, unreadable_in
 from monitor.store.database import Store
 from monitor.store.locks import exclusive
 from monitor.store.tables.findings import Event, EventKind, Finding, State
-from monitor.store.tables.pages import Entry, Page
+from monitor.store.tables.pages import Entry
 from monitor.store.tables.profiles import Profile
 from monitor.store.tables.reports import Report, ReportLine, ReportPart, Section
 from monitor.store.tables.scans import Coverage, Scan
@@ -112,13 +112,14 @@ def _news(session: Session, parts: Parts, after: int, up_to: int) -> Iterator[di
         .group_by(Event.finding_id)
         .subquery()
     )
-    news = select(*_JUDGEMENT, IS_LEAK.label("is_leak"), changed.c.new, Finding.removed_at)
+    news = select(*_JUDGEMENT, IS_LEAK.label("is_leak"), changed.c.new, Finding.removed_at, Finding.leak_id)
     news = news.join_from(changed, Finding, Finding.id == changed.c.finding_id).where(Finding.state.in_(HEEDED))
     for row in session.execute(news):
         counts = parts[row.profile_id].counts
         if row.is_leak:
             section = Section.NEW if row.new else Section.REMOVED if row.removed_at else Section.CHANGED
             counts[Tally(section)] += 1
+            counts[Tally.COPIES] += row.new and row.leak_id != row.finding_id
             yield _line(section, row)
         else:
             counts[Tally.SUSPECTED] += row.new
@@ -162,11 +163,8 @@ def _add_coverage(store: Store, session: Session, parts: Parts, scans: Sequence[
 
 def _add_unreadable(session: Session, parts: Parts, scan: Scan) -> None:
     """The last scan's, since it tried again whatever had failed for a passing reason."""
-    snippet_scored = Entry.snippet.is_not(None) & (Entry.variant == 0)
-    failed = select(Entry.profile_id, Page.url, Entry.failure, snippet_scored).join_from(Entry, Page)
-    failed = failed.where(Entry.scan_id == scan.id, Entry.failure.is_not(None)).order_by(Entry.id)
-    for profile_id, url, reason, scored in session.execute(failed):
+    for *page, profile_id in session.execute(unreadable_in(scan.id).add_columns(Entry.profile_id)):
         part = parts[profile_id]
         part.counts[Tally.UNREADABLE] += 1
         if len(part.unreadable) < UNREADABLE_LISTED:
-            part.unreadable.append(UnreadablePage(url, reason or "", bool(scored)))
+            part.unreadable.append(UnreadablePage(*page))

@@ -47,8 +47,10 @@ def opening(parts: Sequence[Part], checked: int) -> tuple[str, Tone]:
 
 
 def _news(total: Counter[Tally]) -> list[str]:
+    copies = total[Tally.COPIES]
+    among = f" ({plural(copies, 'is a copy of another', 'are copies of others')})" if copies else ""
     clauses = [
-        (total[Tally.NEW], "new leak was found", "new leaks were found"),
+        (total[Tally.NEW], f"new leak was found{among}", f"new leaks were found{among}"),
         (total[Tally.CHANGED], "leak changed or came back", "leaks changed or came back"),
         (total[Tally.SUSPECTED], "page is newly suspected", "pages are newly suspected"),
         (total[Tally.REMOVED], "leak was removed", "leaks were removed"),

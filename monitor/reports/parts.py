@@ -47,10 +47,11 @@ class ProfileCoverage:
 
 
 class Tally(StrEnum):
-    NEW = "new"  # leaks, as are the next three
+    NEW = "new"  # pages with a leak, as are the next four
     CHANGED = "changed"
     REMOVED = "removed"
     ONLINE = "online"  # of any age
+    COPIES = "copies"  # among the new leaks, those that repeat another page's
     SUSPECTED = "suspected"  # pages, newly
     UNREADABLE = "unreadable"
     UNSEARCHED = "unsearched"  # documents without a query, in a profile that has some

@@ -7,13 +7,13 @@ from datetime import date, datetime
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
-from monitor.errors import NotFoundError
 from monitor.findings import inbox
 from monitor.reports.making import STRONGEST
 from monitor.reports.opening import Tone, opening
 from monitor.reports.parts import PART, Fault, Part, ProfileCoverage, Tally, Trouble, total_of
 from monitor.scans.history import UnreadablePage
 from monitor.store.database import Store
+from monitor.store.rows import row_by_id
 from monitor.store.tables.reports import Report, ReportLine, ReportPart, Section
 
 LISTED = 50  # of each section, on a page
@@ -74,8 +74,7 @@ def list_reports(
 
 def get_report(store: Store, visible: Collection[int], report_id: int, *, limit: int | None = LISTED) -> ReportView:
     with store.read() as session:
-        if not (0 < report_id < 2**31 and (report := session.get(Report, report_id))):
-            raise NotFoundError(f"There is no report {report_id}.")
+        report = row_by_id(session, Report, report_id, "report")
         share = _shares(session, visible, [report])[report_id]
         parts = share.parts
         coverage = sorted((part.coverage for part in parts if part.coverage), key=lambda one: one.profile.casefold())
@@ -117,10 +116,9 @@ def _findings(
     session: Session, visible: Collection[int], report: Report, section: Section, limit: int | None
 ) -> list[inbox.Row]:
     """The strongest first."""
-    wanted = (
-        select(ReportLine).filter_by(report_id=report.id, section=section).where(ReportLine.profile_id.in_(visible))
-    )
-    lines = session.scalars(wanted.order_by(ReportLine.score.desc(), ReportLine.finding_id).limit(limit))
+    judged = select(ReportLine.finding_id, ReportLine.verdict, ReportLine.score, ReportLine.exposure)
+    wanted = judged.filter_by(report_id=report.id, section=section).where(ReportLine.profile_id.in_(visible))
+    lines = session.execute(wanted.order_by(ReportLine.score.desc(), ReportLine.finding_id).limit(limit))
     rows = []
     for batch in lines.partitions(_AT_ONCE):
         then = {line.finding_id: line for line in batch}

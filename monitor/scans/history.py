@@ -2,11 +2,12 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from typing import Any
 
-from sqlalchemy import func, or_, select
+from sqlalchemy import Select, func, or_, select
 
-from monitor.errors import NotFoundError
 from monitor.store.database import Store
+from monitor.store.rows import row_by_id
 from monitor.store.tables.pages import Entry, Page, Step
 from monitor.store.tables.profiles import Profile
 from monitor.store.tables.scans import Coverage, Problem, Scan
@@ -28,9 +29,7 @@ def list_scans(store: Store, *, before: int | None = None, limit: int = 50) -> S
 
 def get_scan(store: Store, scan_id: int) -> Scan:
     with store.read() as session:
-        if 0 < scan_id < 2**31 and (scan := session.get(Scan, scan_id)):
-            return scan
-    raise NotFoundError(f"There is no scan {scan_id}.")
+        return row_by_id(session, Scan, scan_id, "scan")
 
 
 def narrow(store: Store, visible: Collection[int], scans: Sequence[Scan]) -> None:
@@ -48,7 +47,7 @@ def narrow(store: Store, visible: Collection[int], scans: Sequence[Scan]) -> Non
         summed = {scan_id: counts for scan_id, *counts in session.execute(totals)}
         listed = {scan_id: counts for scan_id, *counts in session.execute(entries)}
     for scan in scans:
-        # Pages are summed only as a scan ends, and listed only until the next one has.
+        # Pages are summed only as a scan ends, and not all stay listed once the next one has.
         searches, pages = map(int, summed.get(scan.id, (0, 0)))
         candidates, checked, unreadable = listed.get(scan.id, (0, 0, 0))
         scan.searches -= searches
@@ -71,12 +70,13 @@ def unreadable_pages(
     store: Store, visible: Collection[int], scan_id: int, *, offset: int = 0, limit: int | None = 100
 ) -> list[UnreadablePage]:
     """Kept for as long as clear pages are."""
-    failed = (
-        select(Page.url, Entry.failure, Entry.snippet.is_not(None) & (Entry.variant == 0))
-        .join_from(Entry, Page)
-        .where(Entry.scan_id == scan_id, Entry.step == Step.DONE, Entry.failure.is_not(None))
-        .where(or_(Entry.profile_id.is_(None), Entry.profile_id.in_(visible)))
-    )
+    failed = unreadable_in(scan_id).where(or_(Entry.profile_id.is_(None), Entry.profile_id.in_(visible)))
     with store.read() as session:
-        rows = session.execute(failed.order_by(Entry.id).offset(offset).limit(limit))
-        return [UnreadablePage(url, reason or "", bool(scored)) for url, reason, scored in rows]
+        return [UnreadablePage(*row) for row in session.execute(failed.offset(offset).limit(limit))]
+
+
+def unreadable_in(scan_id: int) -> Select[Any, Any, Any]:
+    """Rows of an `UnreadablePage`'s fields."""
+    snippet_scored = Entry.snippet.is_not(None) & (Entry.variant == 0)
+    failed = select(Page.url, Entry.failure, snippet_scored).join_from(Entry, Page).order_by(Entry.id)
+    return failed.where(Entry.scan_id == scan_id, Entry.step == Step.DONE, Entry.failure.is_not(None))

@@ -72,6 +72,15 @@ def test_reports_follow_a_leak_from_new_to_changed_to_removed(world):
 
 
 @only_sqlite
+def test_copies_do_not_pass_for_so_many_separate_leaks(world):
+    world.profile()
+    for number, passage in enumerate([PRICE, PRICE, PRICE, FINANCING]):
+        world.site.page(f"/{number}", page(f"Paste {number}", passage))
+    world.scan()
+    assert daily(world).sentence == "4 new leaks were found (2 are copies of others)."
+
+
+@only_sqlite
 def test_a_report_without_news_says_what_was_broken(world):
     assert daily(world).sentence.startswith("Nothing is being watched")
     profile_id = world.profile()
