@@ -4,10 +4,8 @@ import shutil
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass
-from datetime import timedelta
 from enum import StrEnum
 
-from sqlalchemy import select
 from sqlalchemy.exc import DatabaseError
 
 from crawler.formats import ocr
@@ -19,6 +17,8 @@ from monitor.errors import SeepageError
 from monitor.profiles.catalogue import list_profiles
 from monitor.profiles.seals import stored_seal
 from monitor.profiles.standing import standing
+from monitor.rendering import ago
+from monitor.scans.control import OVERDUE, is_interrupted, last_scan
 from monitor.scans.outside import policy, source_config
 from monitor.scans.sources import list_sources
 from monitor.scans.watches import list_watches
@@ -27,10 +27,9 @@ from monitor.store.database import Store, is_set_up, key_path
 from monitor.store.engines import describe_outage
 from monitor.store.keys import read_key_file
 from monitor.store.private import is_private
-from monitor.store.tables.scans import Scan, ScanState
+from monitor.store.tables.scans import ScanState
 
 LEAST_FREE_BYTES = 1 << 30
-LONGEST_WITHOUT_SCAN = timedelta(days=2)
 
 
 class State(StrEnum):
@@ -158,11 +157,15 @@ def _profiles(store: Store) -> Iterator[Check]:
 
 def _scans(store: Store) -> Iterator[Check]:
     with store.read() as session:
-        scan = session.scalar(select(Scan).where(Scan.finished_at.is_not(None)).order_by(Scan.id.desc()).limit(1))
-    if not scan or not scan.finished_at:
-        yield Check(State.NOTE, "scans", "None has finished yet. `seepage serve` runs one every day.")
-    elif (age := clock.now() - scan.finished_at) > LONGEST_WITHOUT_SCAN:
-        yield Check(State.WARNING, "scans", f"The last ended {age.days} days ago. Is `seepage serve` running?")
+        scan = last_scan(session)
+    if scan is None:
+        yield Check(State.NOTE, "scans", "There has been none yet. `seepage serve` runs one every day.")
+    elif scan.state is ScanState.STOPPED or is_interrupted(store, scan):
+        yield Check(State.WARNING, "scans", "The last was cut short. `seepage scan` resumes it.")
+    elif scan.finished_at is None:
+        yield Check(State.OK, "scans", "One is running.")
+    elif clock.now() - scan.finished_at > OVERDUE:
+        yield Check(State.WARNING, "scans", f"The last ended {ago(scan.finished_at)}. Is `seepage serve` running?")
     elif scan.state is not ScanState.COMPLETE:
         yield Check(State.WARNING, "scans", f"The last ended {scan.state}. `seepage scans` says why.")
     else:

@@ -20,10 +20,11 @@ _SIGHTINGS = (EventKind.NEW, EventKind.CHANGED, EventKind.BACK)
 
 
 def queue_alerts(store: Store) -> None:
+    due = {Topic.LEAKS: _leaks, Topic.REPORT: _reports, Topic.FAILURES: _failures}
     with exclusive(store) as session:
         for channel in session.scalars(select(Channel).where(~Channel.heartbeat)).all():
-            for topic, due in ((Topic.LEAKS, _leaks), (Topic.REPORT, _reports), (Topic.FAILURES, _failures)):
-                for alert in list(due(session, channel)) if topic in channel.topics else ():
+            for topic in map(Topic, channel.topics):
+                for alert in list(due[topic](session, channel)):
                     alert.channel_id, alert.topic = channel.id, topic
                     session.add(alert)
 
@@ -48,7 +49,8 @@ def _leaks(session: Session, channel: Channel) -> Iterator[Alert]:
     for leak_id, finding_id, kind, state_before in session.execute(sightings.order_by(Event.id)):
         # After its removal or dismissal, the page's own earlier alert no longer stands for it.
         revived = kind is EventKind.BACK or state_before is State.DISMISSED
-        if leak_id not in queued and not told[leak_id] - ({finding_id} if revived else set()):
+        standing = told[leak_id] - {finding_id} if revived else told[leak_id]
+        if not standing and leak_id not in queued:
             queued.add(leak_id)
             yield Alert(finding_id=finding_id, back=kind is EventKind.BACK)
 

@@ -103,6 +103,7 @@ class Outcomes:
 
     def _record_distances(self) -> None:
         stale = delete(Distance).where(Distance.page_id.in_(self._examined))
+        # Adding 0 keeps SQLite off the index on profiles, which most rows match.
         self._session.execute(stale.where((Distance.profile_id + 0).in_(self._profile_ids)))
         rows = [
             {"page_id": page_id, "profile_id": one.profile_id, "distance": one.distance}

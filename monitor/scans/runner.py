@@ -21,15 +21,16 @@ def run_scan(store: Store, progress: Progress = unwatched) -> Scan:
 
     If the database stays out of order, OperationalError is raised and the scan can be resumed later.
     """
-    scan_id, pauses, reached = start_scan(store), iter(PAUSES), None
+    scan_id = start_scan(store)
+    pauses, reached = iter(PAUSES), None
     while True:
         try:
             with store.read() as session:
                 scan = session.get_one(Scan, scan_id)
             if scan.state is not ScanState.RUNNING:
                 return scan
-            if reached != (scan.stage, scan.searches, scan.checked):
-                pauses, reached = iter(PAUSES), (scan.stage, scan.searches, scan.checked)
+            if (point := (scan.stage, scan.searches, scan.checked)) != reached:  # progress renews our patience
+                pauses, reached = iter(PAUSES), point
             if has_workers(store) or not _run_here(store, scan_id, progress):
                 show_progress(progress, scan)
                 time.sleep(WAIT_SECONDS)

@@ -7,6 +7,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from sqlalchemy import URL, Connection, insert, select, text
+from sqlalchemy.exc import OperationalError
 
 from monitor.errors import SeepageError
 from monitor.progress import Progress, unwatched
@@ -24,9 +25,12 @@ def back_up(store: Store, path: Path, progress: Progress = unwatched) -> None:
     on_postgresql = store.engine.dialect.name == "postgresql"
     engine = store.engine.execution_options(isolation_level="REPEATABLE READ") if on_postgresql else store.engine
     with new_private_file(path) as draft, engine.connect() as source:
-        with migrations.migrating(_url(draft)) as target:
-            migrations.upgrade(target)
-            _copy(source, target, progress)
+        try:
+            with migrations.migrating(_url(draft)) as target:
+                migrations.upgrade(target)
+                _copy(source, target, progress)
+        except OperationalError as error:
+            raise SeepageError(f"{path} could not be made: {error.orig}") from None
         with closing(sqlite3.connect(draft)) as finished:
             finished.execute("PRAGMA journal_mode=DELETE")  # so that it can be read where nothing can be written
 
@@ -48,10 +52,10 @@ def restore(settings: Settings, path: Path, key_file: Path | None = None, progre
 
 
 def _take_key(proof: bytes, given: Path, own: Path) -> None:
-    Keyring(given).follow(proof)
-    keys = {key.written: key for path in ([own, given] if own.exists() else [given]) for key in read_key_file(path)}
-    if not own.exists() or len(keys) > len(read_key_file(own)):  # a key that was there may open something else
-        write_key_file(own.resolve(), list(keys.values()), replace=True)
+    Keyring(given).decrypt(proof)  # or it is the wrong key
+    held = read_key_file(own) if own.exists() else []  # these stay, since they may open something else
+    if lacking := [key for key in read_key_file(given) if key not in held]:
+        write_key_file(own.resolve(), held + lacking, replace=True)
 
 
 @contextmanager

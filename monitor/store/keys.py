@@ -4,6 +4,7 @@ import base64
 import os
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from cryptography.exceptions import InvalidTag
@@ -19,12 +20,14 @@ class WrongKeyError(SeepageError):
     pass
 
 
+@dataclass(unsafe_hash=True)
 class Key:
-    """AES-256-GCM."""
+    """AES-256-GCM. Raises ValueError if what is written is no key."""
 
-    def __init__(self, written: str) -> None:
-        self.written = written
-        self._cipher = AESGCM(base64.urlsafe_b64decode(written))
+    written: str = field(repr=False)
+
+    def __post_init__(self) -> None:
+        self._cipher = AESGCM(base64.urlsafe_b64decode(self.written))
 
     def encrypt(self, plain: bytes) -> bytes:
         nonce = os.urandom(_NONCE_BYTES)
@@ -57,30 +60,26 @@ class Keyring:
         """From now on, encrypts with the key that this value has."""
         self.current = self._open(stored)[0]
 
-    def _open(self, stored: bytes) -> tuple[Key, bytes]:
-        if not (opened := self._try_each(stored)):
-            # The key may have been rotated. The old ones are kept for readers that began before that.
-            self._keys = list({key.written: key for key in read_key_file(self.path) + self._keys}.values())
-        if not (opened := opened or self._try_each(stored)):
-            raise WrongKeyError(f"The key in {self.path} does not open this database. Put back the one that does.")
-        return opened
-
-    def _try_each(self, stored: bytes) -> tuple[Key, bytes] | None:
+    def _open(self, stored: bytes, *, may_reread: bool = True) -> tuple[Key, bytes]:
         for key in self._keys:
             if (plain := key.decrypt(stored)) is not None:
                 return key, plain
-        return None
+        if not may_reread:
+            raise WrongKeyError(f"The key in {self.path} does not open this database. Put back the one that does.")
+        # The key may have been rotated. The old ones are kept for readers that began before that.
+        self._keys = list(dict.fromkeys(read_key_file(self.path) + self._keys))
+        return self._open(stored, may_reread=False)
 
 
-def new_key() -> str:
-    return base64.urlsafe_b64encode(AESGCM.generate_key(256)).decode()
+def new_key() -> Key:
+    return Key(base64.urlsafe_b64encode(AESGCM.generate_key(256)).decode())
 
 
 def create_key_file(path: Path) -> None:
     """Unless there is one: another process may be starting too."""
     with suppress(FileExistsError):
         if not path.exists():
-            write_key_file(path, [Key(new_key())], replace=False)
+            write_key_file(path, [new_key()], replace=False)
 
 
 def write_key_file(path: Path, keys: Sequence[Key], *, replace: bool) -> None:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from sqlalchemy import LargeBinary, TableClause, column, table
+from sqlalchemy import Table as SchemaTable
 
 from monitor.store import tables  # noqa: F401
 from monitor.store.columns import Encrypted, Table
@@ -15,27 +16,25 @@ _BULKY_BATCH_ROWS = 10  # of tables with documents, pages or fits, any of which 
 class RawTable:
     clause: TableClause
     primary_key: list[str]
-    encrypted: list[str]
+    encrypted: list[str]  # the names of those columns
     batch_rows: int
-    counts_ids: bool
+    counts_ids: bool  # the database numbers its rows
 
 
 def raw_tables() -> list[RawTable]:
     """Each comes after those that it refers to."""
-    bulky = {
-        mapper.local_table for mapper in Table.registry.mappers if any(each.deferred for each in mapper.column_attrs)
-    }
-    raw = []
-    for declared in Table.metadata.sorted_tables:
-        encrypted = [each.name for each in declared.columns if isinstance(each.type, Encrypted)]
-        columns = (column(each.name, LargeBinary if each.name in encrypted else each.type) for each in declared.columns)
-        raw.append(
-            RawTable(
-                table(declared.name, *columns),
-                [each.name for each in declared.primary_key],
-                encrypted,
-                _BULKY_BATCH_ROWS if declared in bulky else _BATCH_ROWS,
-                declared.autoincrement_column is not None,
-            )
-        )
-    return raw
+    mappers = Table.registry.mappers
+    bulky = {mapper.local_table for mapper in mappers if any(each.deferred for each in mapper.column_attrs)}
+    return [_raw(declared, declared in bulky) for declared in Table.metadata.sorted_tables]
+
+
+def _raw(declared: SchemaTable, is_bulky: bool) -> RawTable:
+    encrypted = [each.name for each in declared.columns if isinstance(each.type, Encrypted)]
+    columns = (column(each.name, LargeBinary if each.name in encrypted else each.type) for each in declared.columns)
+    return RawTable(
+        clause=table(declared.name, *columns),
+        primary_key=[each.name for each in declared.primary_key],
+        encrypted=encrypted,
+        batch_rows=_BULKY_BATCH_ROWS if is_bulky else _BATCH_ROWS,
+        counts_ids=declared.autoincrement_column is not None,
+    )

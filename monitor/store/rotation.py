@@ -23,7 +23,7 @@ def rotate_key(store: Store, progress: Progress = unwatched) -> Path:
     path = store.keyring.path.resolve()
     try:
         with FileLock(f"{path}.lock", blocking=False, mode=0o600):
-            new = Key(new_key())
+            new = new_key()
             keys = [new, *read_key_file(path)]
             write_key_file(path, keys, replace=True)
             _switch(store, new)
@@ -73,6 +73,6 @@ def _replace(store: Store, new: Key, table: RawTable, name: str, rows: list[Row[
     replacing = update(table.clause).where(*(part == bindparam(label) for label, part in known.items()))
     values = [dict(zip(known, row, strict=True), new=new.encrypt(store.keyring.decrypt(row[-1]))) for row in rows]
     with store.write() as session:
-        if store.keyring.current.written != new.written:
+        if store.keyring.current != new:
             raise SeepageError("The key is being rotated on another machine too. Join both key files, and start again.")
         session.execute(replacing.values({name: bindparam("new")}), values)

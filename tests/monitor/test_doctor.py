@@ -1,5 +1,6 @@
 import pytest
 
+from monitor.scans import control
 from monitor.store.keys import new_key
 
 
@@ -31,8 +32,15 @@ def test_a_sound_installation_passes_until_it_is_neglected(healthy, seepage, tmp
     assert (run.status, set(troubles(run))) == (3, {"profiles", "privacy", "dashboard"})
 
 
+def test_a_scan_that_was_cut_short_is_a_warning(healthy, seepage, store):
+    control.start_scan(store)
+    assert seepage("doctor").status == 0
+    control.stop_scan(store)
+    assert "resumes" in troubles(seepage("doctor", "--json"))["scans"]
+
+
 def test_faults_are_named(healthy, seepage, tmp_path, monkeypatch):
-    (tmp_path / "home/seepage.key").write_text(new_key())
+    (tmp_path / "home/seepage.key").write_text(new_key().written)
     monkeypatch.delenv("SEEPAGE_SEARXNG_URL")
     run = seepage("doctor", "--json")
 

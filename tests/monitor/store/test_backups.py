@@ -57,7 +57,7 @@ def test_a_backup_is_of_one_moment_and_holds_up_no_writer(store, tmp_path):
 def test_a_restore_that_is_refused_or_cut_short_leaves_the_database_empty(database, scene, tmp_path, monkeypatch):
     back_up(scene, backup := tmp_path / "backup")
     settings = settings_for(tmp_path / "new")
-    (wrong := tmp_path / "wrong.key").write_text(new_key())
+    (wrong := tmp_path / "wrong.key").write_text(new_key().written)
     (cut := tmp_path / "cut").write_bytes(backup.read_bytes()[:100_000])
 
     with pytest.raises(SeepageError, match="--key"):
