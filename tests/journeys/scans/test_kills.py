@@ -1,5 +1,6 @@
 """Real processes, really killed: a scan that runs by itself, and workers that share one."""
 
+import shutil
 import subprocess
 import sys
 import threading
@@ -13,6 +14,7 @@ from sqlalchemy import text
 
 from monitor.scans import control
 from monitor.scans.watches import add_watch
+from monitor.store.rotation import rotate_key
 from monitor.store.tables.findings import Event
 from monitor.store.tables.scans import Scan
 from tests.support.databases import only_postgresql, only_sqlite
@@ -45,6 +47,13 @@ def stalling(world, reached):
         return Reply(status=500)
 
     return stall
+
+
+def wait_for_workers(world, workers, condition):
+    deadline = time.monotonic() + PATIENCE
+    while not (control.has_workers(world.store) and world.count(text("procrastinate_workers"), text(condition))):
+        assert time.monotonic() < deadline and all(worker.poll() is None for worker in workers)
+        time.sleep(0.1)
 
 
 @only_sqlite
@@ -84,9 +93,7 @@ def test_workers_share_a_scan_politely_and_take_over_from_a_killed_one(world, st
     control.start_scan(world.store)
     assert reached.wait(PATIENCE)
     others = [start("worker"), start("worker")]
-    while world.count(text("procrastinate_workers")) < 3:
-        assert [worker.poll() for worker in others] == [None, None]
-        time.sleep(0.1)
+    wait_for_workers(world, others, "id = 3")
     doomed.kill()
     with monkeypatch.context() as patch, ThreadPoolExecutor() as threads:
         patch.setattr("monitor.scans.runner._run_here", lambda *_: pytest.fail("the workers were to run it"))
@@ -102,3 +109,19 @@ def test_workers_share_a_scan_politely_and_take_over_from_a_killed_one(world, st
     for worker in others:
         worker.terminate()
     assert [worker.wait(PATIENCE) for worker in others] == [0, 0]
+
+
+@only_postgresql
+def test_a_worker_takes_up_new_settings_and_leaves_when_its_key_is_outdated(world, start, monkeypatch, tmp_path):
+    (settings := tmp_path / "home/seepage.env").write_text("SEEPAGE_QUERY_BUDGET=1")
+    monkeypatch.setenv("SEEPAGE_KEY_FILE", str(shutil.copy(world.store.keyring.path, tmp_path / "copied.key")))
+    monkeypatch.setattr("monitor.scans.runner._run_here", lambda *_: False)
+    worker = start("worker")
+    world.profile()
+    wait_for_workers(world, [worker], "id = 1")
+    settings.write_text("SEEPAGE_QUERY_BUDGET=2")
+    wait_for_workers(world, [worker], "id > 1")  # it signs on anew
+    assert world.scan().searches == 2
+
+    rotate_key(world.store)
+    assert (worker.wait(PATIENCE), b"does not open this database" in worker.stderr.read()) == (2, True)

@@ -12,30 +12,45 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 import httpx
+import pytest
 from bs4 import BeautifulSoup
+from typer.main import get_command
 
 from crawler.formats import ocr
 from monitor.accounts import credentials, links, users
+from monitor.cli.app import app
+from monitor.scans.control import has_workers
 from monitor.settings import load_settings
 from monitor.store.database import Store
+from tests.journeys.secrecy.tap import tapped
+from tests.support.databases import database  # noqa: F401
 from tests.support.files import docx, pdf, png, zip_of
 from tests.support.mail import MailServer
 from tests.support.scene import CLOSURES, FINANCING, PRICE, page
+from tests.support.warc import warc
 from tests.support.web import Reply, Web
 
 MARKER = "Zyxwquorth"
 LEAK_PATH = "qvwleakpath"  # known to the leaking site, but confidential all the same
 SECRET = f"The code name is {MARKER}. {PRICE} {MARKER} is to close in May. {CLOSURES}"
+FEED = f"<rss version='2.0'><channel><item><guid>1</guid><description>{SECRET}</description></item></channel></rss>"
 HERE = Path(__file__).parent
+SEEPAGE = Path(sys.executable).with_name("seepage")
+TAKE_NO_SECRET = {"demo", "model"}  # every other command must be run here
+REFUSE_TRIPWIRES = {
+    "sqlite": "CREATE TRIGGER fault BEFORE INSERT ON tripwires BEGIN SELECT RAISE(ABORT, 'no'); END",
+    "postgresql": "ALTER TABLE tripwires ADD CHECK (false) NOT VALID",
+}
 
 
 def holds_secret(data, *more):
     data = (data if isinstance(data, bytes) else repr(data).encode()).lower().replace(b"\0", b"")
-    return any(secret.lower().encode() in data for secret in (MARKER, "founders hold two fifths", *more))
+    spellings = [secret.lower().encode() for secret in (MARKER, "founders hold two fifths", *more)]
+    return any(spelling in data for spelling in [*spellings, MARKER.encode().hex().encode()])
 
 
 def run_commands(environment, *commands):
-    """Gives what the process wrote behind the commands' backs."""
+    """Gives what the process wrote behind the commands' backs. None may fail."""
     lines = "".join(json.dumps([str(part) for part in command]) + "\n" for command in commands)
     done = subprocess.run(
         [sys.executable, HERE / "commands.py"], input=lines, env=environment, capture_output=True, text=True, check=True
@@ -48,7 +63,7 @@ def run_commands(environment, *commands):
 
 @contextmanager
 def serving(environment, log):
-    command = [Path(sys.executable).with_name("seepage"), "serve", "--port", "0"]
+    command = [SEEPAGE, "serve", "--port", "0"]
     with (
         log.open("w") as errors,
         subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, stderr=errors, text=True) as service,
@@ -59,6 +74,33 @@ def serving(environment, log):
                 yield browser
         finally:
             service.terminate()
+
+
+@contextmanager
+def working(environment, store, log):
+    """With a worker, where the database allows one."""
+    with log.open("w") as errors:
+        if store.engine.dialect.name == "sqlite":
+            yield
+            return
+        with subprocess.Popen([SEEPAGE, "worker"], env=environment, stdout=errors, stderr=errors) as worker:
+            try:
+                while not has_workers(store):
+                    assert worker.poll() is None
+                    time.sleep(0.1)
+                yield
+            finally:
+                worker.terminate()
+
+
+@pytest.fixture
+def told_to_postgresql(database, monkeypatch):  # noqa: F811
+    if database == "sqlite":
+        yield None
+        return
+    with tapped(os.environ["SEEPAGE_DATABASE_URL"]) as (url, told):
+        monkeypatch.setenv("SEEPAGE_DATABASE_URL", url)
+        yield told
 
 
 def use_the_dashboard(browser, store):
@@ -96,9 +138,7 @@ def use_the_dashboard(browser, store):
     assert browser.post("/api/checks", json={"texts": [SECRET]}, headers=api).status_code == 200
 
     with store.engine.begin() as connection:  # so that pages fail with confidential values in hand
-        connection.exec_driver_sql(
-            "CREATE TRIGGER fault BEFORE INSERT ON tripwires BEGIN SELECT RAISE(ABORT, 'no'); END"
-        )
+        connection.exec_driver_sql(REFUSE_TRIPWIRES[connection.dialect.name])
     errors = [
         browser.post("/profiles/1/tripwires", data={"csrf": csrf, "written": f"{MARKER} two"}),
         browser.post("/api/profiles/1/contents", json={"tripwires": [f"{MARKER} two"]}, headers=api),
@@ -113,7 +153,15 @@ def use_the_dashboard(browser, store):
     return [reply.content for reply in errors]
 
 
-def test_nothing_escapes(tmp_path, monkeypatch):
+def label_pages(folder):
+    files = {"confidential/a.txt": SECRET, "pages/leak.txt": SECRET, "pages/clear.txt": FINANCING}
+    for name, text in (files | {"truth.csv": "page,kind\nleak.txt,copied\nclear.txt,innocent\n"}).items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(text)
+    return folder
+
+
+def test_nothing_escapes(told_to_postgresql, tmp_path, monkeypatch):
     own, home, scratch, saved, cache = (tmp_path / name for name in ("own", "home", "scratch", "saved", "cache"))
     for folder in (own, scratch, saved, cache):
         folder.mkdir()
@@ -121,12 +169,14 @@ def test_nothing_escapes(tmp_path, monkeypatch):
     (own / f"{MARKER}.zip").write_bytes(zip_of({f"{MARKER}.pdf": pdf(f"{MARKER} is the buyer's name.")}))
     if ocr.is_installed():
         (own / f"{MARKER}.png").write_bytes(png(f"{MARKER} is the name"))
+    labelled = label_pages(tmp_path / "labelled")
 
     with Web() as web, MailServer() as mail:
         engine, site, hook = web.searxng(), web.site(), web.site()
         leak = site.page(f"/{LEAK_PATH}", page(MARKER, SECRET, '<a href="/attached.docx">more</a>'))
         site.page("/attached.docx", docx(SECRET), indexed=False)
         site.page("/broken.pdf", b"%PDF-1.7 " + MARKER.encode(), indexed=SECRET)
+        (archive := tmp_path / f"{MARKER}.warc.gz").write_bytes(warc({f"{leak}-old": page(MARKER, SECRET)}))
         webhook = hook.route("/hook", Reply("ok")).replace("http:", "json:")
         monkeypatch.setenv("SEEPAGE_SOURCES", "searxng")
         monkeypatch.setenv("SEEPAGE_SEARXNG_URL", engine.url)
@@ -139,44 +189,62 @@ def test_nothing_escapes(tmp_path, monkeypatch):
         }
         name = f"{MARKER} merger"
         watched = ["--documents", own, "--tripwire", MARKER, "--never-send", f"{MARKER} offer"]
-        unasked = run_commands(
-            environment,
+        commands = [
             ["alerts", "add", mail.url()],
             ["alerts", "add", webhook],
+            ["alerts", "heartbeat", hook.route("/beat", Reply("ok"))],
             ["profile", "add", name, *watched, "--approve-queries"],
             ["profile", "add", "unapproved", "--term", MARKER, "--term", "two fifths"],
+            ["queries", "add", "unapproved", f"{MARKER} typed"],
             ["seal", "sealed", "-o", saved / "sealed", *watched, "--approve-queries"],
             ["profile", "import", saved / "sealed", "--approve-queries"],
+            ["sources", "test"],
+            ["watch", "add", "site", leak],
+            ["watch", "add", "feed", site.page("/feed.xml", FEED, indexed=False)],
+            ["watch", "add", "archive", archive],
             ["scan"],
             ["check", own, leak, "--every-detector"],
             ["compare", own / f"{MARKER}.txt", own / f"{MARKER}.txt"],
             ["drill", name],
+            ["tune", name],
+            ["evaluate", labelled],
             ["review", "confirm", 1],
             ["review", "note", 1, "--text", SECRET],
-            ["report"],
+            ["bundle", 1, "-o", tmp_path / "exported"],
+            ["user", "add", f"{MARKER} two"],
+            *([listing] for listing in ("findings", "scans", "ledger", "report", "reports", "doctor")),
+            ["profile", "delete", "unapproved", "--yes"],
             ["key", "rotate"],
             ["backup", saved / "backup"],
-            ["doctor"],
-        )
-        with closing(Store(load_settings())) as store, serving(environment, tmp_path / "log") as browser:
-            error_pages = use_the_dashboard(browser, store)
-            on_disk = {
-                path: path.read_bytes() for kept in (home, saved, cache) for path in kept.rglob("*") if path.is_file()
-            }
+        ]
+        restored = {"SEEPAGE_HOME": str(saved / "restored"), "SEEPAGE_DATABASE_URL": ""}
+        with closing(Store(load_settings())) as store:
+            with working(environment, store, tmp_path / "worker.log"):
+                unasked = run_commands(environment, *commands)
+            unasked += run_commands(environment | restored, ["restore", saved / "backup", "--key", store.keyring.path])
+            with serving(environment, tmp_path / "serve.log") as browser:
+                error_pages = use_the_dashboard(browser, store)
+                files = [path for kept in (home, saved, cache) for path in kept.rglob("*") if path.is_file()]
+                on_disk = {path: path.read_bytes() for path in files}
 
     witnessed = defaultdict(list)
     for kind, what in map(json.loads, (tmp_path / "witnessed").read_text().splitlines()):
         witnessed[kind].append(what)
-    log = (tmp_path / "log").read_text()
+    log = "".join(path.read_text() for path in tmp_path.glob("*.log"))
+    untried = set(get_command(app).commands) - {command[0] for command in commands} - {"restore", "serve", "worker"}
+    assert untried == TAKE_NO_SECRET
     assert engine.queries and mail.received and hook.log and witnessed["program"] and "failed" in log
 
     assert [path for path, data in on_disk.items() if holds_secret(data, LEAK_PATH)] == []
+    if told_to_postgresql is not None:
+        assert any(b"procrastinate_finish_job" in told for told in told_to_postgresql)
+        assert not any(holds_secret(bytes(told), LEAK_PATH, *engine.queries) for told in told_to_postgresql)
     assert not holds_secret(log + unasked, LEAK_PATH)
     assert not holds_secret(witnessed["program"], LEAK_PATH)
     assert not any(map(holds_secret, error_pages))
     assert not holds_secret([mail.subjects, mail.texts, [visit.body for visit in hook.log]], LEAK_PATH)
     assert not holds_secret([(visit.target, visit.headers, visit.fields) for visit in web.log])
     assert {host for host in witnessed["host"] if not host.startswith("127.")} <= {socket.gethostname()}
-    allowed = (str(home), str(saved), str(cache), os.devnull)
+    allowed = (*map(str, (home, saved, cache, tmp_path / "exported", labelled / "roc.svg")), os.devnull)
     assert [file for file in witnessed["file"] if not file.startswith(allowed)] == []
     assert list(scratch.iterdir()) == []

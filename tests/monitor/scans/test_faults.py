@@ -107,6 +107,13 @@ def test_a_profile_deleted_during_a_scan_costs_the_others_nothing(world, leaks):
     assert (world.scan().state, world.found()) == ("complete", leaks)
 
 
+@only_sqlite
+def test_a_page_that_is_followed_up_and_then_linked_to_counts_once(world, leaks):
+    world.scan()
+    again = world.scan()
+    assert (again.flagged, again.checked, again.candidates) == (len(leaks), len(leaks) + 1, len(leaks) + 1)
+
+
 def test_pages_that_a_dead_fetcher_owed_are_fetched_by_the_next_scan(world, leaks, fetchers):
     def kill(_):
         fetchers[policy(world.store.settings)]._child._process.kill()

@@ -118,6 +118,8 @@ def test_deleting_a_profile_leaves_nothing_derived_from_it(world):
     url = leak(world, PRICE)
     leak(world, "Soup", path="/soup")
     world.scan()
+    world.site.remove("/soup")  # so that only an earlier scan led there
+    world.scan()
     world.act(review.ignore_sites, url)
     catalogue.delete_profile(world.store, profile_id)
     assert {table.name for table in Table.metadata.sorted_tables if world.count(table)} == {"home", "scans", "sources"}
