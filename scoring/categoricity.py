@@ -18,6 +18,10 @@ Key = TypeVar("Key")
 
 MARGIN = 1e-3  # equation 6 wants r strictly above every distance
 LARGEST_RADIUS = 100.0
+CURVE_SPAN = 5  # beyond the smallest radius
+MISS_COST = 2  # in false alarms
+CLEARANCE = 0.02  # of a suggested line from the nearest or the farthest page
+_HALVINGS = 50
 _FARTHEST = math.sqrt(2)
 _GOLDEN_ANGLE = math.pi * (3 - math.sqrt(5))
 
@@ -55,7 +59,7 @@ def smallest_radius(distances: Sequence[float], line: float = 0.0) -> float:
 
 def curve(distances: Sequence[float], points: int = 40) -> list[Point]:
     """From the smallest valid radius outwards, in closer steps where the entropy changes fastest."""
-    radii = smallest_radius(distances) - MARGIN + np.geomspace(MARGIN, 5, points)
+    radii = smallest_radius(distances) - MARGIN + np.geomspace(MARGIN, CURVE_SPAN, points)
     return [Point(radius, entropy(distances, radius), categoricity(distances, radius)) for radius in radii.tolist()]
 
 
@@ -66,7 +70,7 @@ def radius_for(distances: Sequence[float], wanted: float, line: float = 0.0) -> 
         raise MeasureError(
             f"These {len(distances)} pages allow a categoricity above 0 and up to {most:.4f}, not {wanted}."
         )
-    for _ in range(50):
+    for _ in range(_HALVINGS):
         middle = (low + high) / 2
         low, high = (middle, high) if categoricity(distances, middle) >= wanted else (low, middle)
     return low
@@ -91,10 +95,11 @@ def suggest(confirmed: Sequence[float], dismissed: Sequence[float], current: Mea
     """
     leaks, innocent = np.sort(confirmed), np.sort(dismissed)
     edges = np.unique([0, *confirmed, *dismissed, _FARTHEST])
-    lines = (edges[1:] + edges[:-1]) / 2
-    lines[[0, -1]] = max(lines[0], edges[1] - 0.02), min(lines[-1], edges[-2] + 0.02)
+    lines = (edges[1:] + edges[:-1]) / 2  # one between each two pages, and one beyond each end
+    lines[[0, -1]] = max(lines[0], edges[1] - CLEARANCE), min(lines[-1], edges[-2] + CLEARANCE)
     lines = np.append(lines, current.line)
-    costs = 2 * (len(leaks) - leaks.searchsorted(lines)) + innocent.searchsorted(lines)
+    missed, false_alarms = len(leaks) - leaks.searchsorted(lines), innocent.searchsorted(lines)
+    costs = MISS_COST * missed + false_alarms
     line = float(lines[np.lexsort((abs(lines - current.line), costs))[0]])
     radius = max(current.radius, smallest_radius([*confirmed, *dismissed], line))
     return current if (line, radius) == (current.line, current.radius) else Measure.drawing(line, radius)

@@ -1,11 +1,13 @@
-"""Grouping, joining and ranking parallel arrays, as a database would rows. What comes back are places in them."""
+"""Grouping, joining and ranking parallel arrays, as a database would rows. Most give places in those arrays."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import fields
 
 import numpy as np
 from numpy.typing import NDArray
 
 from scoring.arrays import Floats, Hashes, Ints, firsts, ranges
+from scoring.text.tokens import Tokens
 
 Integers = NDArray[np.integer]
 
@@ -13,6 +15,11 @@ Integers = NDArray[np.integer]
 def end_to_end(parts: Iterable[Hashes]) -> Hashes:
     """Unlike `np.concatenate`, it also takes no parts at all."""
     return np.concatenate([np.zeros(0, np.uint64), *parts])
+
+
+def tokens_end_to_end(parts: Sequence[Tokens]) -> Tokens:
+    """Of one text or more. The offsets still point into each word's own."""
+    return Tokens(*(np.concatenate([getattr(part, field.name) for part in parts]) for field in fields(Tokens)))
 
 
 def owners(sizes: Ints | Sequence[int]) -> Ints:
@@ -58,3 +65,13 @@ def best_of_each(groups: Integers, scores: Floats | Ints) -> Ints:
 def highest(scores: Floats | Ints, most: int | None = None) -> Ints:
     """The places of the scores from the highest down, or of the `most` highest. A tie goes to the first."""
     return np.argsort(-scores, kind="stable")[:most]
+
+
+def highest_above_zero(scores: Floats, most: int | None = None) -> Ints:
+    positive = np.flatnonzero(scores > 0)
+    return positive[highest(scores[positive], most)]
+
+
+def pair_numbers(first: Integers, second: Integers, width: int) -> NDArray[np.uint32]:
+    """Each pair as one number, which sorts as the pairs do and which `np.divmod` undoes. It must fit 32 bits."""
+    return (first * width + second).astype(np.uint32)

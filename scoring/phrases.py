@@ -6,8 +6,10 @@ from functools import cached_property
 
 import numpy as np
 
-from scoring.arrays import MIXER, Flags, Hashes, Ints, firsts, ranges, runs
+from scoring.arrays import MIXER, Flags, Hashes, Ints, firsts, runs
+from scoring.groups import join
 from scoring.text.tokens import Tokens, tokenize
+from scoring.windows import LANE
 
 _SIEVE_BITS = 12
 
@@ -43,33 +45,31 @@ class Phrases:
 
     @classmethod
     def of(cls, spellings: Iterable[tuple[int, Hashes]]) -> "Phrases":
-        rows = sorted(
-            {(phrase_hash(stems), kind, int(stems[0]), len(stems)) for kind, stems in spellings if len(stems)}
-        )
-        hashes, kinds, openers, lengths = np.array(rows, np.uint64).reshape(-1, 4).T.copy()
+        rows = {(phrase_hash(stems), kind, int(stems[0]), len(stems)) for kind, stems in spellings if len(stems)}
+        hashes, kinds, openers, lengths = np.array(sorted(rows), np.uint64).reshape(-1, 4).T.copy()
         return cls(hashes, kinds.astype(np.int64), openers, tuple(sorted(set(lengths.tolist()), reverse=True)))
 
     def find(self, stems: Hashes) -> Occurrences:
         starts = np.flatnonzero(self._sieve.take(_slots(stems)))
         if not len(starts):
             return Occurrences(starts, starts, starts)
+        # A row for each start, with the hash of its first word, its first two, and so on: as `runs` makes them.
         lengths = np.array(self.lengths)
-        words = stems.take(starts[:, None] + np.arange(lengths[0]), mode="clip")
+        prefixes = stems.take(starts[:, None] + np.arange(lengths[0]), mode="clip")
         for step in range(1, lengths[0]):
-            words[:, step] += words[:, step - 1] * MIXER
-        wanted = words[:, lengths - 1].ravel()
-        first = self.hashes.searchsorted(wanted)
-        counts = self.hashes.searchsorted(wanted, side="right") - first
-        start, length = np.divmod(np.arange(len(wanted)).repeat(counts), len(lengths))
-        found = Occurrences(self.kinds[ranges(first, counts)], starts[start], lengths[length])
+            prefixes[:, step] += prefixes[:, step - 1] * MIXER
+        cells, phrases = join(self.hashes, prefixes[:, lengths - 1].ravel())
+        row, column = np.divmod(cells, len(lengths))
+        found = Occurrences(self.kinds[phrases], starts[row], lengths[column])
         found = found[found.positions + found.lengths <= len(stems)]
         found = found[found.kinds.argsort(kind="stable")]
-        # "Acme" inside its alias "Acme Holdings" is one mention.
-        reach = np.maximum.accumulate((found.kinds << 40) + found.positions + found.lengths)
+        # "Acme" inside its alias "Acme Holdings" is one mention: it reaches no further than the one before.
+        reach = np.maximum.accumulate(found.kinds * LANE + found.positions + found.lengths)
         return found[firsts(reach)]
 
     @cached_property
     def _sieve(self) -> Flags:
+        """By a stem's last bits, whether a phrase may open with it."""
         sieve = np.zeros(1 << _SIEVE_BITS, np.bool_)
         sieve[_slots(self.openers)] = True
         return sieve

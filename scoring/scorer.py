@@ -57,5 +57,4 @@ def _watches(profile: Fitted) -> Iterator[tuple[_Call, Watch]]:
     yield _Call.NEAR, verdict.near_watch(profile.terms)
     yield _Call.CLOSE, verdict.close_watch(profile.terms, profile.measure)
     yield from ((_Call.CLOSE, wire.watch) for wire in profile.wires)
-    keys = profile.graphs.key_terms
-    yield _Call.GRAPHS, Watch(keys.stems, keys.weights / keys.floor, keys.span)
+    yield _Call.GRAPHS, profile.graphs.watch

@@ -31,6 +31,7 @@ class Wire:
         keys = np.array([key_of(stems, stem_rarities(DEFAULT)) for _, stems in spelt], np.uint64)
         longest = max(len(stems) for _, stems in spelt)
         window = min(within, MAX_WITHIN) + longest
+        # A phrase's key may stand at its far end, so the screen needs a wider window.
         watch = Watch(keys, np.full(len(keys), 1 / len(phrases)), window + longest)
         return cls(Phrases.of(spelt), len(phrases), window, watch)
 
@@ -39,12 +40,14 @@ class Wire:
         found = self.phrases.find(tokens.stems)
         if self.count > 1 and len(found):
             sweep = Sweep.over(found.positions, found.kinds, self.window)
-            ends = sweep.ends[sweep.total(np.ones(self.count), 0) == self.count]
+            ends = sweep.ends[sweep.present(np.ones(self.count)) == self.count]
+            # A phrase counts if one of those windows ends within a width after it.
             found = found[ends.searchsorted(found.positions + self.window) > ends.searchsorted(found.positions)]
         return found[found.positions.argsort()[:MAX_SPANS]].spans(tokens)
 
 
 def fit_wires(tripwires: Sequence[Tripwire]) -> list[Wire]:
+    """Phrases without a word are left out."""
     worded = (([phrase for phrase in wire.phrases if _spellings(phrase)], wire.within) for wire in tripwires)
     return [Wire.fit(phrases, within) for phrases, within in worded if phrases]
 

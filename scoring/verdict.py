@@ -4,6 +4,7 @@ Scores keep to bands, so that one number orders all pages: alarms from 0.5 up, w
 the passages come from the document; suspected pages from 0.25; clear ones below that.
 """
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -16,8 +17,8 @@ from scoring.evidence import Match, Opinion, Verdict
 from scoring.screen import Watch
 
 ALARM = 0.5  # a match's confidence
-VERBATIM = 0.8
-SUSPICION = 0.25
+VERBATIM = 0.8  # the share of a copy's words that stand in the document's order
+SUSPICION = 0.25  # the least score of a suspected page
 CONVICTING_TAIL = 0.0175  # a cautious estimate: about half this share of innocent pages is convicted
 LABELLED = 0.6  # the chance that a page is marked confidential
 
@@ -32,6 +33,12 @@ LABELLED_SHARE = 0.5  # of proposed terms, for a label beside them to count
 TELLING_SURPRISE = 3.5  # a typed term this rare is a name: beside it alone, a label counts
 LABEL_REACH = 400  # words
 
+# How strong each ground for suspicion is at most, from 0 to 1. They order suspected pages, and decide nothing.
+TRIPWIRE_STRENGTH, LABEL_STRENGTH, TERMS_STRENGTH = 0.9, 0.7, 0.7
+GRAPHS_STRENGTHS = (0.6, 0.2)  # at a tail of 0, and at the convicting one
+
+_JUST_UNDER = 0.99  # keeps a value inside its band
+_LEAST_COSINE = 0.01
 _GRAVITY = {verdict: place for place, verdict in enumerate(Verdict)}
 
 
@@ -71,12 +78,12 @@ def measure_for(space: TermSpace, radius: float | None, threshold: float | None)
         return Measure(radius, threshold)
     shares = TYPED_SHARES if space.shares[space.typed].sum() > 0.5 else PROPOSED_SHARES
     share = np.interp(np.log(max(1, len(space))), np.log(TERM_COUNTS), shares)
-    return Measure.drawing(min(distance_at(np.sqrt(share)), 0.99 * radius), radius)
+    return Measure.drawing(min(distance_at(np.sqrt(share)), _JUST_UNDER * radius), radius)
 
 
 def close_watch(space: TermSpace, measure: Measure) -> Watch:
     """Met by every page that its terms alone could make suspected."""
-    cosine_at_line = max(0.01, 1 - measure.line**2 / 2)
+    cosine_at_line = max(_LEAST_COSINE, 1 - measure.line**2 / 2)
     return space.watch(space.shares / cosine_at_line**2)
 
 
@@ -94,46 +101,53 @@ def backs_label(space: TermSpace, terms: Ints, window: Window | None) -> bool:
     return window is not None and window.cosine**2 >= LABELLED_SHARE
 
 
-def grade(match: Match) -> Match:
+def _graded(match: Match) -> Match:
     if match.confidence < ALARM:
         return match
-    return replace(match, verdict=Verdict.COPIED if match.verbatim >= VERBATIM else Verdict.REWORDED)
+    return replace(match, verdict=copied_or_reworded(match.verbatim))
+
+
+def copied_or_reworded(verbatim: float) -> Verdict:
+    return Verdict.COPIED if verbatim >= VERBATIM else Verdict.REWORDED
 
 
 def decide(facts: Facts, measure: Measure) -> Ruling:
-    graded = sorted(map(grade, facts.matches), key=lambda match: gravest_first(match.verdict, match.confidence))
+    graded = sorted(map(_graded, facts.matches), key=lambda match: gravest_first(match.verdict, match.confidence))
     if alarms := tuple(match for match in graded if match.verdict != Verdict.CLEAR):
         return Ruling(alarms[0].verdict, max(match.confidence for match in alarms), _explain(alarms), alarms)
     if suspicions := list(_suspicions(facts, measure)):
-        doubt = float(np.prod([1 - strength for strength, _ in suspicions]))
-        return Ruling(Verdict.SUSPECTED, SUSPICION + 0.99 * (ALARM - SUSPICION) * (1 - doubt), suspicions[0][1])
+        strength = 1 - math.prod(1 - each for each, _ in suspicions)
+        return Ruling(Verdict.SUSPECTED, SUSPICION + _JUST_UNDER * (ALARM - SUSPICION) * strength, suspicions[0][1])
     confidence, share = graded[0].confidence if graded else 0.0, _score(facts, "cosine") ** 2
     resembles = confidence >= RESEMBLING_CONFIDENCE or share >= RESEMBLING_SHARE or _tail(facts) <= RESEMBLING_TAIL
-    score = 0.99 * SUSPICION * max(confidence / ALARM, share, CONVICTING_TAIL / _tail(facts))
+    score = _JUST_UNDER * SUSPICION * max(confidence / ALARM, share, CONVICTING_TAIL / _tail(facts))
     return Ruling(Verdict.CLEAR, score, "Nothing on the page is shown to come from this profile.", (), resembles)
 
 
 def _suspicions(facts: Facts, measure: Measure) -> Iterator[tuple[float, str]]:
     """Each ground for suspicion, with its strength from 0 to 1. The first is the one to tell."""
     if facts.tripped:
-        yield 0.9, f"The page trips a tripwire: {_listed(facts.tripped)}."
-    if facts.label and _score(facts, "label") >= LABELLED:
-        yield 0.7 * _score(facts, "label"), f"The page is marked “{facts.label}” beside the profile's terms."
+        yield TRIPWIRE_STRENGTH, f"The page trips a tripwire: {_listed(facts.tripped)}."
+    if facts.label and (chance := _score(facts, "label")) >= LABELLED:
+        yield LABEL_STRENGTH * chance, f"The page is marked “{facts.label}” beside the profile's terms."
     if _score(facts, "hyperbolic") > measure.threshold:
-        yield 0.7 * _score(facts, "cosine") ** 2, f"The page is about the profile's terms: {_listed(facts.terms)}."
+        share = _score(facts, "cosine") ** 2
+        yield TERMS_STRENGTH * share, f"The page is about the profile's terms: {_listed(facts.terms)}."
     if (tail := _tail(facts)) <= CONVICTING_TAIL:
-        yield (
-            0.6 - 0.4 * tail / CONVICTING_TAIL,
-            "Part of the page reads like the confidential documents and unlike the public text.",
-        )
+        strength = float(np.interp(tail, (0, CONVICTING_TAIL), GRAPHS_STRENGTHS))
+        yield strength, "Part of the page reads like the confidential documents and unlike the public text."
 
 
 def _explain(alarms: Sequence[Match]) -> str:
     first, others = alarms[0], len(alarms) - 1
     verb = "copies" if first.verdict == Verdict.COPIED else "rewords"
-    extent = "all" if first.exposure >= 0.995 else f"{first.exposure:.0%}" if first.exposure >= 0.01 else "under 1%"
     more = f", and draws on {others} other document{'s' * (others > 1)}" if others else ""
-    return f"The page {verb} {extent} of {first.document}{more}."
+    return f"The page {verb} {_extent(first.exposure)} of {first.document}{more}."
+
+
+def _extent(share: float) -> str:
+    percent = f"{share:.0%}"
+    return "under 1%" if share < 0.01 else "all" if percent == "100%" else percent
 
 
 def _listed(words: Sequence[str], limit: int = 4) -> str:

@@ -23,8 +23,9 @@ from scoring.detectors.learning.explaining import SHOWN_TERMS, drawing, quoted
 from scoring.detectors.learning.shortlist import Shortlist
 from scoring.detectors.learning.weighted_graph import WeightedGraph, merge, propagate, section_graphs
 from scoring.evidence import Opinion
+from scoring.groups import highest, pair_numbers
 
-ALPHA, BETA, GAMMA = 1.0, 10.0, 0.1
+ALPHA, BETA, GAMMA = 1.0, 10.0, 0.1  # what a node counts for, an edge, and an edge that is only akin to one
 MOST_SECTIONS = 1_000  # in a template; with 60 nodes each, an edge's number stays within 32 bits
 PRIOR_SECTIONS = 20  # how much ordinary language weighs in a document frequency
 
@@ -35,7 +36,7 @@ class Template:
 
     words: Hashes
     idf: Floats  # of each word and, last, of any other
-    stems: Hashes
+    stems: Hashes  # of the nodes
     weights: Floats
     labels: Ints
     edges: NDArray[np.uint32]  # lower node * nodes + higher node
@@ -47,8 +48,8 @@ class Template:
         count = len(graph.stems)
         labels = propagate(graph, np.arange(count))
         nodes, neighbours, _ = graph.both_ways()
-        edges = (graph.sources * count + graph.targets).astype(np.uint32)
-        neighbouring = np.unique((nodes * count + labels[neighbours]).astype(np.uint32))
+        edges = pair_numbers(graph.sources, graph.targets, count)
+        neighbouring = np.unique(pair_numbers(nodes, labels[neighbours], count))
         return cls(words, idf, graph.stems, graph.weights, labels, edges, graph.edge_weights, neighbouring)
 
     def weigh(self, stems: Hashes) -> Floats:
@@ -58,24 +59,26 @@ class Template:
     def walk(self, graph: WeightedGraph) -> tuple[Floats, Flags]:
         """Equations 11 and 12: what each node and its edges earn. Also tells which edges the template has."""
         count = len(self.stems)
-        node, known = lookup(self.stems, graph.stems)
-        labels = propagate(graph, np.where(known, self.labels[node], count + np.arange(len(node))))
-        here, there, weight = graph.both_ways()
-        ends = node[graph.sources], node[graph.targets]  # both graphs order their nodes by stem
-        edge, shared = lookup(self.edges, (ends[0] * count + ends[1]).astype(np.uint32))
+        twin, known = lookup(self.stems, graph.stems)  # the template's node for the same word
+        bonus = ALPHA * graph.weights / self.weights[twin]
+        node_scores = np.where(known, graph.weights + bonus, -ALPHA * graph.weights)
+
+        # Both graphs order their nodes by stem, so the lower end of an edge is the lower in both.
+        twin_edge, shared = lookup(self.edges, pair_numbers(twin[graph.sources], twin[graph.targets], count))
         shared &= known[graph.sources] & known[graph.targets]
         ratio = np.ones(len(shared))
-        ratio[shared] = graph.edge_weights[shared] / self.edge_weights[edge[shared]]
-        akin = lookup(self.neighbouring, (node[here] * count + labels[there]).astype(np.uint32))[1]
+        ratio[shared] = graph.edge_weights[shared] / self.edge_weights[twin_edge[shared]]
+
+        # An edge is akin if it leads to a label that the twin has among its neighbours. New words get new labels.
+        labels = propagate(graph, np.where(known, self.labels[twin], count + np.arange(len(twin))))
+        here, there, weight = graph.both_ways()
+        akin = lookup(self.neighbouring, pair_numbers(twin[here], labels[there], count))[1] & (labels[there] < count)
         edge_scores = np.select(
-            [~known[here], np.tile(shared, 2), akin & (labels[there] < count)],
+            [~known[here], np.tile(shared, 2), akin],
             [-BETA * weight, weight + BETA * np.tile(ratio, 2), weight + BETA * weight * GAMMA],
-            -BETA * weight * GAMMA,
+            default=-BETA * weight * GAMMA,
         )
-        node_scores = np.where(
-            known, graph.weights + ALPHA * graph.weights / self.weights[node], -ALPHA * graph.weights
-        )
-        return node_scores + np.bincount(here, edge_scores, len(node)), shared
+        return node_scores + np.bincount(here, edge_scores, len(twin)), shared
 
 
 @dataclass(frozen=True)
@@ -83,7 +86,7 @@ class _Walk:
     graph: WeightedGraph
     positions: Ints  # of each node's word
     node_scores: Floats
-    shared: Flags
+    shared: Flags  # the edges that the template has too
     scores: Floats  # of each passage, for each unit of its graph's weight
 
     @classmethod
@@ -93,9 +96,8 @@ class _Walk:
         owner = passages.passage[positions]
         weights = np.bincount(owner, graph.weights, len(passages))
         weights += 2 * np.bincount(owner[graph.sources], graph.edge_weights, len(passages))
-        return cls(
-            graph, positions, node_scores, shared, np.bincount(owner, node_scores, len(passages)) / (weights + 1)
-        )
+        scores = np.bincount(owner, node_scores, len(passages)) / (weights + 1)
+        return cls(graph, positions, node_scores, shared, scores)
 
 
 @dataclass(frozen=True)
@@ -117,15 +119,14 @@ class Agw:
 
 def inverse_frequency(holding: Floats, sections: int, general: Floats) -> Floats:
     """Equation 2, given how many of the other side's sections hold each word, and its ordinary frequency."""
-    expected = PRIOR_SECTIONS * -np.expm1(-SECTION_WORDS * general)
+    expected = PRIOR_SECTIONS * -np.expm1(-SECTION_WORDS * general)  # by Poisson's chance of at least one use
     idf: Floats = np.log((2 + sections + PRIOR_SECTIONS) / (1 + holding + expected))
     return idf
 
 
 def _template(corpus: Corpus, side: Flags) -> Template:
-    terms = corpus.terms
-    elsewhere = terms.starts[terms.fresh & (terms.lengths == 1) & ~side[terms.sections]]
-    holding = np.bincount(corpus.words[elsewhere], minlength=len(corpus.vocabulary))
+    holding = corpus.terms.sections_holding(~side)[corpus.terms.hashes.searchsorted(corpus.vocabulary)]
+    # The last entry is for a word that the corpus lacks.
     idf = inverse_frequency(np.append(holding, 0), int((~side).sum()), np.append(corpus.general, 0)).astype(np.float32)
     own = np.random.default_rng(0).permutation(np.flatnonzero(side))
     taken = np.isin(corpus.section, own[: min(MOST_SECTIONS, corpus.confidential.sum())])
@@ -140,18 +141,12 @@ def _explain(score: float, walk: _Walk, passages: Shortlist, best: int) -> Opini
     if not len(shared):
         return Opinion(score, ("No two neighbouring words are neighbours in the documents too.",))
     joined = np.union1d(graph.sources[shared], graph.targets[shared])
-    strongest = joined[np.argsort(-graph.weights[joined], kind="stable")[: 2 * SHOWN_TERMS]]
+    strongest = joined[highest(graph.weights[joined], 2 * SHOWN_TERMS)]
     names = {node: passages.spell(walk.positions[node]) for node in strongest.tolist()}
-    lines = zip(
-        graph.sources[shared].tolist(), graph.targets[shared].tolist(), graph.edge_weights[shared].tolist(), strict=True
-    )
+    drawn = shared[np.isin(graph.sources[shared], strongest) & np.isin(graph.targets[shared], strongest)]
     picture = drawing(
         {name: float(walk.node_scores[node]) for node, name in names.items()},
-        [
-            (names[source], names[target], weight)
-            for source, target, weight in lines
-            if {source, target} <= names.keys()
-        ],
+        [(names[graph.sources[edge]], names[graph.targets[edge]], float(graph.edge_weights[edge])) for edge in drawn],
     )
     reason = (
         f"In one passage, {len(shared)} of {len(edges)} pairs of nearby words are also paired in the documents, "

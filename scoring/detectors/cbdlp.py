@@ -17,19 +17,21 @@ from typing import Any
 import numpy as np
 
 from scoring.arrays import Floats, Ints
+from scoring.detectors.context.building import learn
 from scoring.detectors.context.clusters import Clusters
 from scoring.detectors.context.graph import ContextGraph
 from scoring.detectors.context.hits import match
-from scoring.detectors.context.key_terms import learn
 from scoring.detectors.context.model import ContextModel
 from scoring.detectors.learning.corpus import PASSAGE_WORDS, Corpus, cut
+from scoring.groups import highest
 
 REACH = 5
 NEIGHBOURS_SIMILARITY = 0.5
 LEAST_NEIGHBOURS = 10
 MOST_CLUSTERS = 16
 ENOUGH_PUBLIC = 1000  # sections
-KEPT_SHARE = 0.5
+KEPT_SHARE = 0.5  # of a passage's score
+_WORKING_MIB = 64  # for DBSCAN's distances
 
 
 def fit(corpus: Corpus, edits: Mapping[int, float], *, pruned: bool = True) -> ContextModel:
@@ -66,21 +68,21 @@ def redundant(nodes: Ints, passages: Ints, values: Floats, thresholds: Floats, t
 
 
 def _prune(graph: ContextGraph, corpus: Corpus, labels: Ints, edits: Mapping[int, float]) -> ContextGraph:
+    """Here a passage is scored in its own cluster, against every public passage in that cluster."""
     passage, section = cut(corpus.sizes, PASSAGE_WORDS)
-    hits, count = match(graph, corpus.tokens.stems, passage), labels.max() + 1
-    clusters, secret = graph.clusters[hits.nodes], corpus.confidential[section[hits.passages]]
-    own = secret & (clusters == labels[section[hits.passages]])
-    public_scores = np.bincount(hits.passages * count + clusters, hits.values * ~secret, len(section) * count)
-    thresholds = np.maximum(
-        public_scores.reshape(-1, count).max(axis=0)[labels[section]],
-        KEPT_SHARE * np.bincount(hits.passages, hits.values * own, len(section)),
-    )
+    hits, cluster_count = match(graph, corpus.tokens.stems, passage), labels.max() + 1
+    nodes, is_public = hits.keys.nodes, ~corpus.confidential[section[hits.passages]]
+    own = ~is_public & (graph.clusters[nodes] == labels[section[hits.passages]])
+    public_scores = np.zeros((len(section), cluster_count))
+    np.add.at(public_scores, (hits.passages, graph.clusters[nodes]), hits.values * is_public)
+    own_scores = np.bincount(hits.passages, hits.values * own, len(section))
+    thresholds = np.maximum(public_scores.max(axis=0)[labels[section]], KEPT_SHARE * own_scores)
     # The nodes that fire most in public text and least in the documents are tried first.
-    signal, noise = (np.bincount(hits.nodes[side], minlength=len(graph.terms)) for side in (own, ~secret))
-    tried = np.argsort((signal - noise) / (signal + noise + 1), kind="stable")
+    signal, noise = (np.bincount(nodes[side], minlength=len(graph.terms)) for side in (own, is_public))
+    tried = highest((noise - signal) / (signal + noise + 1))
     tried = tried[~np.isin(graph.terms[tried], np.array(list(edits), np.uint64))]
     kept = np.ones(len(graph.terms), np.bool_)
-    kept[redundant(hits.nodes[own], hits.passages[own], hits.values[own], thresholds, tried)] = False
+    kept[redundant(nodes[own], hits.passages[own], hits.values[own], thresholds, tried)] = False
     return graph.only(kept)
 
 
@@ -88,7 +90,7 @@ def _dbscan(vectors: Any) -> Ints:
     from sklearn import config_context
     from sklearn.cluster import DBSCAN
 
-    with config_context(working_memory=64):
+    with config_context(working_memory=_WORKING_MIB):
         dbscan = DBSCAN(1 - NEIGHBOURS_SIMILARITY, min_samples=LEAST_NEIGHBOURS, metric="cosine")
         labels = 1 + dbscan.fit_predict(vectors)  # the noise is cluster 0
-    return np.where(np.isin(labels, np.argsort(-np.bincount(labels), kind="stable")[:MOST_CLUSTERS]), labels, 0)
+    return np.where(np.isin(labels, highest(np.bincount(labels), MOST_CLUSTERS)), labels, 0)

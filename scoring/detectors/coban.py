@@ -1,7 +1,7 @@
 """CoBAn (Katz, Elovici and Shapira, "CoBAn: A context based model for data leakage prevention", 2014).
 
 Documents are clustered by k-means. Each cluster has a graph of key terms and the context in which they are
-confidential, and a page earns the scores of the key terms that it holds in such a context. The work is in `learning`,
+confidential, and a page earns the scores of the key terms that it holds in such a context. The work is in `context`,
 which CBDLP shares. The departures were chosen by measurement:
 
 - Long documents are cut into sections, and a term counts once in each, so that one text's repeated name is no key term.
@@ -21,8 +21,8 @@ from typing import Any
 import numpy as np
 
 from scoring.arrays import Floats, Ints
+from scoring.detectors.context.building import learn
 from scoring.detectors.context.clusters import Clusters
-from scoring.detectors.context.key_terms import learn
 from scoring.detectors.context.model import ContextModel
 from scoring.detectors.learning.corpus import Corpus
 

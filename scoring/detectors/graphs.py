@@ -6,21 +6,22 @@ as `details["tail"]`, and only for a page on which a context graph finds key ter
 
 from dataclasses import dataclass, replace
 
-from scoring.arrays import runs
 from scoring.detectors import cbdlp, coban
 from scoring.detectors.agw import Agw
-from scoring.detectors.context.key_terms import struck_out
+from scoring.detectors.context.building import struck_out
 from scoring.detectors.context.legend import KeyTerm, from_json, legend, to_json
 from scoring.detectors.context.model import ContextModel
 from scoring.detectors.learning.corpus import LONGEST_TERM, Corpus
 from scoring.detectors.learning.ngrams import TOO_FEW, Ngrams
 from scoring.detectors.learning.shortlist import Shortlist
-from scoring.detectors.learning.watchlist import NO_KEY_TERMS, KeyTerms
+from scoring.detectors.learning.watchlist import NEVER_MET
 from scoring.detectors.likeness import Likeness
 from scoring.detectors.linear import Linear
 from scoring.evidence import Opinion
 from scoring.page import Page
+from scoring.phrases import phrase_hash
 from scoring.profile import Profile
+from scoring.screen import Watch
 from scoring.text.tokens import tokenize
 
 NAMES = ("coban", "cbdlp", "agw", "linear", "likeness")
@@ -56,9 +57,9 @@ class Graphs:
         return cls(models, to_json(legend(models.coban.graph, corpus, spelt) + struck))
 
     @property
-    def key_terms(self) -> KeyTerms:
-        """For the screen. There are none unless a page can be convicted."""
-        return self.models.likeness.key_terms if self.models and self.models.likeness else NO_KEY_TERMS
+    def watch(self) -> Watch:
+        """For the screen. It is never met unless a page can be convicted."""
+        return self.models.likeness.watch if self.models and self.models.likeness else NEVER_MET
 
     def study(self, page: Page) -> dict[str, Opinion]:
         if not (models := self.models):
@@ -91,4 +92,4 @@ class Graphs:
 
 def _hash(words: str) -> int | None:
     stems = tokenize(words).content().stems
-    return int(runs(stems, len(stems))[0]) if 0 < len(stems) <= LONGEST_TERM else None
+    return phrase_hash(stems) if 0 < len(stems) <= LONGEST_TERM else None

@@ -17,11 +17,12 @@ import numpy as np
 
 from scoring.arrays import Floats
 from scoring.evidence import Opinion
+from scoring.groups import owners
 
 Key = TypeVar("Key", bound=int | str)
 Relevance = Mapping[int, float]  # how often each term stands in an object
 
-_PROFILE = 0
+_PROFILE = 0  # its neuron; the pages' are numbered from 1
 
 
 @dataclass(frozen=True)
@@ -34,11 +35,12 @@ class Ranking(Generic[Key]):
 
 class _Network:
     def __init__(self, objects: Sequence[Relevance]) -> None:
-        entries = [(n, term, r) for n, held in enumerate(objects) for term, r in sorted(held.items()) if r > 0]
-        self._objects = np.array([entry[0] for entry in entries], np.int64)
-        _, self._terms = np.unique(np.array([entry[1] for entry in entries], np.uint64), return_inverse=True)
-        self._relevance = np.array([entry[2] for entry in entries], np.float64)
-        self._lengths = np.bincount(self._objects, minlength=len(objects))
+        # Parallel arrays, with an entry for each term of each object.
+        held = [{term: count for term, count in sorted(one.items()) if count > 0} for one in objects]
+        self._lengths = np.array([len(one) for one in held], np.int64)
+        self._objects = owners(self._lengths)
+        _, self._terms = np.unique(np.array([term for one in held for term in one], np.uint64), return_inverse=True)
+        self._relevance = np.array([count for one in held for count in one.values()], np.float64)
         self._idf = np.log10(2 * len(objects) / np.bincount(self._terms))
 
     def links_from(self, source: int) -> Floats:
@@ -64,7 +66,7 @@ def rank(profile: Relevance, pages: Mapping[Key, Relevance]) -> Ranking[Key]:
         links = network.links_from(winner)
     path = [(keys[neuron - 1], strength) for neuron, strength in activation.items()]
     passed = list(activation)
-    if winner != _PROFILE:
+    if winner != _PROFILE:  # the circle closes at a page, and those before that one are not on it
         activation[winner] = max(activation[winner], float(links[winner]))
         passed = passed[passed.index(winner) :]
     circle = [keys[neuron - 1] for neuron in sorted(passed, key=lambda neuron: -activation[neuron])]

@@ -15,9 +15,11 @@ from scoring.detectors.learning import calibration
 from scoring.detectors.learning.corpus import SECTION_WORDS, Corpus, cut, phrases
 from scoring.detectors.learning.explaining import favoured
 from scoring.detectors.learning.ngrams import LONGEST, Ngrams, one_sidedness
-from scoring.detectors.learning.watchlist import NO_KEY_TERMS, KeyTerms
+from scoring.detectors.learning.watchlist import NEVER_MET, watch_for
 from scoring.evidence import Opinion
+from scoring.groups import owners
 from scoring.page import Page
+from scoring.screen import Watch
 
 FOLDS = 5
 LEAST_LIKENESS = 0.4  # to convict: this much of the way from an empty page to a typical document
@@ -27,14 +29,14 @@ PADDING = 20.0  # added to a vector's squared length, so that a few words alone 
 
 @dataclass(frozen=True)
 class Likeness:
-    features: Hashes
-    scales: Floats
+    features: Hashes  # sorted
+    scales: Floats  # of each feature's damped count, before the vector is made a unit one
     weights: Floats
     bias: float
     held_out: Floats  # each public document's best score under a model that did not see it, in rising order
     least: float  # to convict
     objection: str | None  # why it must not convict
-    key_terms: KeyTerms
+    watch: Watch  # met by the pages that it might convict
 
     @classmethod
     def fit(cls, corpus: Corpus, features: Ngrams, *, has_public: bool) -> "Likeness":
@@ -43,46 +45,48 @@ class Likeness:
         known, scales, weights, bias = _train(rows, corpus.confidential)
         scores = _cross_validate(rows, corpus)
         openings = np.flatnonzero(firsts(corpus.document))
-        best, secret = np.maximum.reduceat(scores, openings), corpus.confidential[openings]
-        public = np.sort(best[~secret])
-        objection = calibration.objection(corpus, best[secret], public) if has_public else "that takes public text"
-        # A page with no known word scores the bias, which can be above every public document.
-        least = bias + LEAST_LIKENESS * (float(np.median(best[secret])) - bias)
+        best, is_secret = np.maximum.reduceat(scores, openings), corpus.confidential[openings]  # of each document
+        secret, public = best[is_secret], np.sort(best[~is_secret])
+        objection = calibration.objection(corpus, secret, public) if has_public else "that takes public text"
         convictable = corpus.confidential & (scores > calibration.clear_line(public))
-        keys = NO_KEY_TERMS if objection else KeyTerms.of(corpus, features.hashes, scales * weights, convictable)
         return cls(
-            features.hashes[known],
-            scales[known].astype(np.float32),
-            weights[known].astype(np.float32),
-            bias,
-            public,
-            least,
-            objection,
-            keys,
+            features=features.hashes[known],
+            scales=scales[known].astype(np.float32),
+            weights=weights[known].astype(np.float32),
+            bias=bias,
+            held_out=public,
+            # A page with no known word scores the bias, which can be above every public document.
+            least=bias + LEAST_LIKENESS * (float(np.median(secret)) - bias),
+            objection=objection,
+            watch=NEVER_MET if objection else watch_for(corpus, features.hashes, scales * weights, convictable),
         )
 
     def study(self, page: Page) -> Opinion:
-        content = page.content
-        section, _ = cut(np.array([len(content)]), SECTION_WORDS)
-        hashes, starts, lengths = phrases(content.stems, section, LONGEST)
-        distinct, kinds = np.unique(hashes, return_inverse=True)
-        places, known = lookup(self.features, distinct)
-        _, first, counts = np.unique(section[starts] * len(distinct) + kinds, return_index=True, return_counts=True)
-        kinds, starts, lengths = kinds[first], starts[first], lengths[first]
-        values = (1 + np.log(counts)) * np.where(known, self.scales[places], UNKNOWN_SCALE)[kinds]
-        shares = _unit(values, section[starts]) * (self.weights[places] * known)[kinds]
-        scores = np.bincount(section[starts], shares) + self.bias
-        inside, words = section[starts] == scores.argmax(), content[section == scores.argmax()]
+        """The score of the best section."""
+        section, _ = cut(np.array([len(page.content)]), SECTION_WORDS)
+        starts, lengths, parts = self._parts(page.content.stems, section)
+        scores = np.bincount(section[starts], parts) + self.bias
+        best, score = scores.argmax(), float(scores.max())
+        inside, words = section[starts] == best, page.content[section == best]
         details: dict[str, Any] = {"window": [int(words.starts[0]), int(words.ends[-1])]}
         if self.objection:
             standing = f"It cannot convict: {self.objection}."
-        elif scores.max() < self.least:
+        elif score < self.least:
             standing = "No section is much like the documents."
         else:
-            details["tail"] = calibration.tail(self.held_out, scores.max(), len(scores))
+            details["tail"] = calibration.tail(self.held_out, score, len(scores))
             standing = f"About 1 in {1 / details['tail']:,.0f} public pages of this length would score as high."
-        reason = favoured(page, starts[inside], lengths[inside], shares[inside])
-        return Opinion(float(scores.max()), (reason, standing), details)
+        return Opinion(score, (favoured(page, starts[inside], lengths[inside], parts[inside]), standing), details)
+
+    def _parts(self, stems: Hashes, section: Ints) -> tuple[Ints, Ints, Floats]:
+        """For each distinct n-gram of each section: where it first starts, its length, and its part in the score."""
+        hashes, starts, lengths = phrases(stems, section, LONGEST)
+        distinct, kinds = np.unique(hashes, return_inverse=True)
+        places, known = lookup(self.features, distinct)
+        scales, weights = np.where(known, self.scales[places], UNKNOWN_SCALE), self.weights[places] * known
+        _, first, counts = np.unique(section[starts] * len(distinct) + kinds, return_index=True, return_counts=True)
+        vectors = _unit((1 + np.log(counts)) * scales[kinds[first]], section[starts[first]])
+        return starts[first], lengths[first], vectors * weights[kinds[first]]
 
 
 def _train(rows: Any, confidential: Flags) -> tuple[Flags, Floats, Floats, float]:
@@ -112,7 +116,7 @@ def _cross_validate(rows: Any, corpus: Corpus) -> Floats:
 
 def _vectors(rows: Any, scales: Floats) -> Any:
     vectors = rows.copy()
-    vectors.data = _unit(rows.data * scales[rows.indices], np.arange(rows.shape[0]).repeat(np.diff(rows.indptr)))
+    vectors.data = _unit(rows.data * scales[rows.indices], owners(np.diff(rows.indptr)))
     return vectors
 
 

@@ -14,6 +14,7 @@ from scoring.detectors.learning.corpus import Corpus, cut, phrases
 from scoring.detectors.learning.explaining import favoured
 from scoring.detectors.learning.ngrams import LONGEST, Ngrams, one_sidedness
 from scoring.evidence import Opinion
+from scoring.groups import highest
 from scoring.page import Page
 from scoring.windows import Sweep
 
@@ -39,7 +40,7 @@ class Linear:
             C=0.1, solver="liblinear", dual=True, tol=0.1, class_weight="balanced", intercept_scaling=5, random_state=0
         )
         weights = model.fit(rows, confidential).coef_[0] * scale
-        kept = np.sort(np.argsort(-np.abs(weights), kind="stable")[:MOST_FEATURES])
+        kept = np.sort(highest(np.abs(weights), MOST_FEATURES))
         return cls(features.hashes[kept], weights[kept].astype(np.float32))
 
     def study(self, page: Page) -> Opinion:
@@ -51,11 +52,10 @@ class Linear:
         weights, order = self.weights[places] * known, kinds.argsort(kind="stable")
         sweep = Sweep.over(starts[order], kinds[order], WINDOW)
         whole = (sweep.ends >= min(WINDOW, len(content)) - 1) & (sweep.ends < len(content))
-        scores = sweep.total(weights, 0)[whole]
+        scores = sweep.present(weights)[whole]
         last = int(sweep.ends[whole][scores.argmax()])
         first = max(0, last - WINDOW + 1)
         inside = (starts >= first) & (starts <= last)
         reason = favoured(page, starts[inside], lengths[inside], weights[kinds[inside]])
-        return Opinion(
-            float(scores.max()), (reason,), {"window": [int(content.starts[first]), int(content.ends[last])]}
-        )
+        window = [int(content.starts[first]), int(content.ends[last])]
+        return Opinion(float(scores.max()), (reason,), {"window": window})

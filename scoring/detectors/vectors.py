@@ -27,8 +27,8 @@ from scoring.text.tokens import Tokens
 from scoring.windows import Sweep
 
 WINDOW = 150  # words
-LEAST_SURPRISE = 0.3
-LEAST_SQUARED_LENGTH = 6.5
+LEAST_SURPRISE = 0.3  # powers of ten
+LEAST_SQUARED_LENGTH = 6.5  # of a window's vector: a little more than one mention of an unknown word gives
 
 
 @dataclass(frozen=True)
@@ -50,17 +50,18 @@ class Window:
 class TermSpace:
     """Parallel arrays with one entry for each term, and the phrases that spell them."""
 
-    names: list[str]
+    names: list[str]  # empty strings in a sealed profile
     hashes: Hashes
     weights: Floats  # scaled to a mean of 1
     surprise: Floats
     typed: Flags
     phrases: Phrases
     keys: Hashes  # what the screen watches for in place of each spelling
-    key_terms: Ints
+    key_terms: Ints  # the term of each key
 
     @classmethod
     def fit(cls, terms: Sequence[Term], rarities: Rarities) -> "TermSpace":
+        # Terms with the same stems are one. A typed one leads, then the heaviest, and it gets the others' aliases.
         kept: dict[int, tuple[Term, list[Hashes]]] = {}
         for term in sorted(terms, key=lambda term: (term.proposed, -term.weight)):
             spellings = [stems for stems in stems_of([term.words, *term.aliases]) if len(stems)]
@@ -102,9 +103,11 @@ class TermSpace:
         if not len(found):
             return None
         sweep = Sweep.over(found.positions, found.kinds, WINDOW)
-        enough = sweep.total(np.ones(len(self)), 0) >= min(2, len(self))
-        products, squares = sweep.total(np.sqrt(self.shares * self.surprise), 0.5), sweep.total(self.surprise, 1)
-        cosines = enough * products / np.sqrt(np.maximum(squares, LEAST_SQUARED_LENGTH))
+        enough = sweep.present(np.ones(len(self))) >= min(2, len(self))
+        # The profile's coordinates are √share, and a window's √(count × surprise).
+        products = sweep.total(np.sqrt(self.shares * self.surprise), power=0.5)
+        squared_lengths = sweep.total(self.surprise, power=1)
+        cosines = enough * products / np.sqrt(np.maximum(squared_lengths, LEAST_SQUARED_LENGTH))
         if not enough[best := cosines.argmax()]:
             return None
         inside = found[(found.positions <= sweep.ends[best]) & (found.positions > sweep.ends[best] - WINDOW)]

@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from scoring.arrays import Hashes, runs
+from scoring.phrases import phrase_hash
 from scoring.text.tokens import tokenize
 
 # Engines return near matches after full ones. Among so few pages any one word would bring a page up, and on the web
@@ -18,7 +19,7 @@ _PART = re.compile(r'"[^"]*"|[^\s"]+')
 class Engine:
     def __init__(self, pages: Sequence[str]) -> None:
         self._stems = [tokenize(page).stems for page in pages]
-        self._postings: dict[int, dict[int, list[int]]] = {}
+        self._postings: dict[int, dict[int, list[int]]] = {}  # by a phrase's length, then its hash
 
     def search(self, query: str) -> set[int]:
         """The numbers of the pages that it returns."""
@@ -32,4 +33,4 @@ class Engine:
             for page, stems in enumerate(self._stems):
                 for run in set(runs(stems, length).tolist()):
                     self._postings[length][run].append(page)
-        return self._postings[length].get(int(runs(phrase, length)[0]), [])
+        return self._postings[length].get(phrase_hash(phrase), [])

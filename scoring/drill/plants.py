@@ -1,5 +1,6 @@
 """Leaks made up from a document's own text, the same ones every time."""
 
+import math
 import random
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -10,6 +11,7 @@ import numpy as np
 from scoring.arrays import Flags
 from scoring.profile import Document
 from scoring.queries.words import Words
+from scoring.sequences import running_sums
 
 EXCERPT_WORDS = 50
 SHORT_WORDS = 20
@@ -63,9 +65,9 @@ def plants(document: Document, public: Flags, places: int) -> Iterator[Plant]:
 
 def _places(public: Flags, length: int, count: int) -> list[int]:
     """Where excerpts without a public word start, spread evenly."""
-    seen = np.append(0, public.cumsum())
+    seen = running_sums(public)
     starts = np.flatnonzero(seen[length:] == seen[:-length])
-    count = min(count, -(-2 * len(starts) // length))
+    count = min(count, math.ceil(2 * len(starts) / length))  # neighbours overlap by half at most
     return [int(starts[(2 * number + 1) * len(starts) // (2 * count)]) for number in range(count)]
 
 

@@ -51,9 +51,9 @@ def drill_document(
     published = public.cover(document.tokens, moment(None))
     planted = list(plants(document, published, places))
     recognised = [_raises_alarm(scorer, plant.text) for plant in planted]
-    index, searches = Engine([plant.text for plant in planted]), {}
+    engine, searches = Engine([plant.text for plant in planted]), {}
     for mode, own in queries.items():
-        returned = {page for query in own for page in index.search(query.text)}
+        returned = {page for query in own for page in engine.search(query.text)}
         found = _tally(planted[page].kind for page in returned if recognised[page])
         searches[mode] = Search(len(own), found, *_coverage(document, own, published))
     return DocumentDrill(

@@ -15,9 +15,11 @@ EVERYDAY_SHARE = 0.70
 BLAND_SHARE = 0.845
 MAX_RARITY = 5.5
 
-RARITY_COST = 3.0
+UNLISTED_RARITY, RARITY_A_LETTER = 2.0, 0.35  # in a language that no list knows
+
+RARITY_COST = 3.0  # for each power of ten by which a word is rarer than the everyday ones
 TOPIC_COST = 1.0
-TOPIC_REPEATS = 3
+TOPIC_REPEATS, TOPIC_EXCESS = 3, 20  # the least uses of a topic, and how many times more than usual they are
 SHOUTED_WORDS = 8
 # Common enough, but a stream of queries that held them would show what is going on.
 _CHARGED = """acquire acquisition bankruptcy breach bribe classified confidential corruption fraud hack investigation
@@ -59,7 +61,7 @@ def _vocabulary(language: str) -> _Vocabulary:
 def _rarities(words: Words, vocabulary: _Vocabulary) -> Floats:
     if np.median(words.rarities) >= UNKNOWN_RARITY:
         # No list knows this language. In every language, the short words are the common ones.
-        return 2.0 + 0.35 * (words.tokens.ends - words.tokens.starts)
+        return UNLISTED_RARITY + RARITY_A_LETTER * (words.tokens.ends - words.tokens.starts)
     listed = map(vocabulary.rarities.get, map(str.casefold, words.spellings), repeat(UNKNOWN_RARITY))
     # The lists keep "didn't" and Chinese words whole, and Arabic and Hebrew ones without their vowels.
     by_stem = words.tokens.stop | (words.shapes == Shape.UNSPACED) | (words.shapes == Shape.CASELESS)
@@ -76,7 +78,7 @@ def _no_name(words: Words, everyday: Flags) -> Flags:
 
 def _shouted(words: Words) -> Flags:
     """In a long run of capitals, they mark no name."""
-    stretches = np.cumsum(words.shapes < Shape.UPPER)
+    stretches = np.cumsum(words.shapes < Shape.UPPER)  # a new one at each word with a small letter
     upper: Flags = words.shapes == Shape.UPPER
     return upper & (np.bincount(stretches, upper)[stretches] >= SHOUTED_WORDS)
 
@@ -93,5 +95,5 @@ def _topical(words: Words) -> Flags:
     """A word that the document keeps repeating is its subject, however common it is elsewhere."""
     _, which, counts = np.unique(words.tokens.stems, return_inverse=True, return_counts=True)
     repeats, expected = counts[which], len(words) * 10.0**-words.rarities
-    topical: Flags = (repeats >= np.maximum(TOPIC_REPEATS, 20 * expected)) & ~words.tokens.stop
+    topical: Flags = (repeats >= np.maximum(TOPIC_REPEATS, TOPIC_EXCESS * expected)) & ~words.tokens.stop
     return topical

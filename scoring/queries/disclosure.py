@@ -10,6 +10,7 @@ from scoring.text.language import detect, stem_rarities
 from scoring.text.tokens import tokenize
 
 NAME_BONUS = 2.0  # a name tells as much as a word a hundred times rarer
+_APART = " ; "
 
 
 @dataclass(frozen=True)
@@ -42,8 +43,8 @@ def _words(query: str) -> list[str]:
 
 def _rarities(words: list[str], language: str | None) -> dict[str, float]:
     """A word of several tokens, such as "long-term", is as telling as its rarest."""
-    tokens = tokenize(" ; ".join(words))
-    owners = np.cumsum([len(word) + 3 for word in words]).searchsorted(tokens.starts, side="right")
+    tokens = tokenize(_APART.join(words))
+    owners = np.cumsum([len(word) + len(_APART) for word in words]).searchsorted(tokens.starts, side="right")
     rarities = np.zeros(len(words))
     np.maximum.at(rarities, owners, stem_rarities(language or detect(tokens)).of(tokens.stems))
     return dict(zip(words, rarities.round(1).tolist(), strict=True))

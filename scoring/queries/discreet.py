@@ -1,8 +1,9 @@
 """Discreet queries: a few quoted phrases of everyday words, which together single out a page and say little."""
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
-from scoring.arrays import Flags, Floats, runs
+from scoring.arrays import Flags, Floats, Ints, runs
 from scoring.queries.blandness import costs
 from scoring.queries.placing import Draft, place, tie_break
 from scoring.queries.words import Gap, Words
@@ -17,15 +18,15 @@ SLOPE, INTERCEPT = 0.55, -1.7
 BREAK = 1.5  # what a comma or full stop inside adds to the sum; search engines match a phrase across them
 MIN_RARITY = 1.5
 GOOD_RARITY = 2.6  # a commoner phrase crowds the results, so it is only added to a query that is not yet narrow
-MIN_JOINT_RARITY = 4.0
-NARROW = 6.0
+MIN_JOINT_RARITY = 4.0  # of a query
+NARROW = 6.0  # one page in a million
 UNIQUE = 11.0  # one page in a hundred billion
 
 MAX_WORD_WORTH = 4.0
 STATEMENT_COST = 3.0  # three content words in a row say something: "hostile takeover bid"
 
 
-def phrase_queries(words: Words, usable: Flags, limit: int) -> list[Draft]:
+def discreet_queries(words: Words, usable: Flags, limit: int) -> list[Draft]:
     length = UNSPACED_PHRASE_TOKENS if words.unspaced else PHRASE_WORDS
     if len(words) < length:
         return []
@@ -34,18 +35,23 @@ def phrase_queries(words: Words, usable: Flags, limit: int) -> list[Draft]:
     worths = _worths(words, usable, length) + breaks
     fit = np.isfinite(worths) & _quotable(words, length) & (rarities >= MIN_RARITY)
     good = fit & (rarities >= GOOD_RARITY)
+    # Good phrases compete by their worth, and all rank above the others, which compete by their rarity.
     scores = np.where(good, worths.clip(0) + MAX_WORD_WORTH, rarities) + tie_break(runs(words.tokens.stems, length))
     # A word stays out between two phrases, or together they would be one longer quotation.
     placed = place(words, np.where(fit, scores, 0), length=length, apart=length + 1, parts=MAX_PHRASES, limit=limit)
-    parts = placed.parts
-    each = np.where(parts >= 0, rarities[parts], 0)
-    parts[each.cumsum(axis=1) - each >= np.where(good[parts], UNIQUE, NARROW)] = -1
-    joint = np.where(parts >= 0, each, 0).sum(axis=1)
+    parts, joint = _as_many_as_needed(placed.parts, rarities, good)
     return [
         Draft(_query(words, row, length), first, last, rarity)
         for row, first, last, rarity in zip(parts.tolist(), placed.first, placed.last, joint, strict=True)
         if rarity >= MIN_JOINT_RARITY
     ]
+
+
+def _as_many_as_needed(parts: Ints, rarities: Floats, good: Flags) -> tuple[Ints, Floats]:
+    """Each query's phrases, less those that add nothing to the ones before them; and its joint rarity."""
+    each = np.where(parts >= 0, rarities[parts], 0)
+    needed = each.cumsum(axis=1) - each < np.where(good[parts], UNIQUE, NARROW)
+    return np.where(needed, parts, -1), (each * needed).sum(axis=1)
 
 
 def _worths(words: Words, usable: Flags, length: int) -> Floats:
@@ -64,10 +70,9 @@ def _quotable(words: Words, length: int) -> Flags:
 
 
 def _sums(values: Floats | Flags, length: int) -> Floats:
-    total = np.zeros(len(values) - length + 1)
-    for step in range(length):
-        total += values[step : step + len(total)]
-    return total
+    """Over the `length` values that start at each place."""
+    sums: Floats = sliding_window_view(values, length).sum(axis=1, dtype=np.float64)
+    return sums
 
 
 def _query(words: Words, places: list[int], length: int) -> str:

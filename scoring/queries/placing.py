@@ -7,7 +7,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from scoring.arrays import Floats, Hashes, Ints, firsts
+from scoring.arrays import Floats, Hashes, Ints
+from scoring.groups import best_of_each, highest_above_zero
 from scoring.queries.words import Words
 
 # Distances in words.
@@ -34,13 +35,15 @@ class Placement:
 
 
 def place(words: Words, scores: Floats, *, length: int, apart: int, parts: int, limit: int) -> Placement:
-    """`scores` rates the part of `length` tokens that starts at each word, and 0 rules it out."""
-    anchors = _anchors(scores, words.in_tokens(SPACING))
+    """At most `limit` queries, each of up to so many `parts` that start at least `apart` from each other.
+
+    `scores` rates the part of `length` tokens that starts at each word, and 0 rules it out.
+    """
+    anchors, radius = _anchors(scores, words.in_tokens(SPACING)), words.in_tokens(RADIUS)
     # Parts keep to their own passage. If those of two queries overlapped, they could be joined into a quotation.
-    lowest, highest = _passages(anchors, len(words), words.in_tokens(RADIUS) + length)
+    lowest, highest = _passages(anchors, len(words), radius + length)
     kept = _thin(scores[anchors], limit)
-    offsets = np.arange(-words.in_tokens(RADIUS), words.in_tokens(RADIUS) + 1)
-    near = anchors[kept, None] + offsets
+    near = anchors[kept, None] + np.arange(-radius, radius + 1)  # a row for each query
     inside = (near >= lowest[kept, None]) & (near + length - 1 <= highest[kept, None])
     candidates = np.where(inside, scores.take(near, mode="clip"), 0)
     first, last = _passages(anchors[kept], len(words), words.in_tokens(REACH))
@@ -49,7 +52,7 @@ def place(words: Words, scores: Floats, *, length: int, apart: int, parts: int, 
 
 def tie_break(hashes: Hashes) -> Floats:
     """A trifle to add to scores, so that equals are ordered by their words and not by their position."""
-    trifles: Floats = (hashes >> np.uint64(54)) / 1e5
+    trifles: Floats = (hashes >> np.uint64(54)) / 1e5  # ten bits, so about 0.01 at most
     return trifles
 
 
@@ -65,9 +68,10 @@ def in_order_of_use(drafts: list[Draft]) -> list[Draft]:
 
 def _anchors(scores: Floats, spacing: int) -> Ints:
     """The best-scored places, in the text's order, no two nearer than `spacing`."""
+    # A byte for each word, with `spacing` more at either end. For single steps it is quicker than an array.
     taken, chosen = bytearray(len(scores) + 2 * spacing), []
     surroundings = b"\1" * (2 * spacing - 1)
-    for at in np.argsort(-scores, kind="stable")[: np.count_nonzero(scores)].tolist():
+    for at in highest_above_zero(scores).tolist():
         if not taken[at + spacing]:
             taken[at + 1 : at + 2 * spacing] = surroundings
             chosen.append(at)
@@ -84,8 +88,7 @@ def _passages(anchors: Ints, length: int, reach: int) -> tuple[Ints, Ints]:
 def _thin(scores: Floats, count: int) -> Ints:
     """At most `count` of the entries, spread evenly: the best of each stretch."""
     stretches = np.arange(len(scores)) * count // max(len(scores), 1)
-    order = np.lexsort((-scores, stretches))
-    return order[firsts(stretches[order])]
+    return best_of_each(stretches, scores)
 
 
 def _best_parts(places: Ints, scores: Floats, apart: int, count: int) -> Ints:

@@ -6,16 +6,16 @@ from enum import StrEnum
 
 from scoring.profile import Document, Profile
 from scoring.public import PublicRuns, moment
-from scoring.queries.discreet import phrase_queries
+from scoring.queries.discreet import discreet_queries
 from scoring.queries.forbidden import Forbidden
 from scoring.queries.placing import in_order_of_use
 from scoring.queries.sensitive import sensitive
-from scoring.queries.thorough import keyword_queries
+from scoring.queries.thorough import thorough_queries
 from scoring.queries.typed_terms import term_queries
 from scoring.queries.words import Words
 
-MAX_QUERIES = 30
-MAX_KEYWORD_QUERIES = 24
+MAX_QUERIES = 30  # for a document, unless it is to be covered in full
+MAX_KEYWORD_QUERIES = 24  # of those
 
 
 class Mode(StrEnum):
@@ -66,8 +66,8 @@ def _for_document(
     usable &= ~public.cover(tokens, moment(None))  # text under embargo is still worth searching for
     keywords = []
     if mode == Mode.THOROUGH:
-        keywords = keyword_queries(words, usable, len(tokens) if full_coverage else MAX_KEYWORD_QUERIES)
-    phrases = phrase_queries(words, usable, len(tokens) if full_coverage else MAX_QUERIES - len(keywords))
+        keywords = thorough_queries(words, usable, len(tokens) if full_coverage else MAX_KEYWORD_QUERIES)
+    phrases = discreet_queries(words, usable, len(tokens) if full_coverage else MAX_QUERIES - len(keywords))
     proposals: dict[str, Proposal] = {}
     for drafts, needs_quotes in ((keywords, False), (phrases, True)):
         for draft in in_order_of_use(drafts):

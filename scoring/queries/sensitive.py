@@ -1,10 +1,11 @@
 """Words that no generated query may hold, whoever owns them: figures, addresses, credentials and records."""
 
+import re
 from itertools import repeat
 
 import numpy as np
 
-from scoring.arrays import Flags, Ints, spread
+from scoring.arrays import Flags, spread
 from scoring.queries.numerals import is_numeral
 from scoring.queries.words import Gap, Shape, Words
 from scoring.tables import possible_records
@@ -17,6 +18,16 @@ _STREETS = """street st road rd avenue ave lane drive boulevard blvd square plac
     gardens highway suite box straße str weg platz allee gasse rue chemin calle avenida plaza via viale piazza rua
     straat laan ul ulica улица ул проспект 路 街 丁"""
 _STREET_ENDINGS = ("straße", "strasse", "str", "weg", "platz", "allee", "gasse", "straat", "laan", "gatan", "vägen")
+
+# Words before and after.
+_OF_A_NUMBER = (4, 4)  # where its street may stand
+_OF_A_NAME = (3, 0)  # where a word such as "rue" may stand
+_OF_A_STREET = (4, 6)  # this and the rest: what is left out
+_OF_A_PASSWORD = (5, 12)
+_OF_A_RECOVERY_PHRASE = (0, 30)
+_OF_A_LABEL = (0, 24)
+
+_ANNOUNCEMENT = re.compile(r"[ \"']*(?:[:=]|is )")
 
 
 def sensitive(name: str, words: Words) -> Flags:
@@ -33,7 +44,7 @@ def _figures(words: Words) -> Flags:
 def _codes(words: Words) -> Flags:
     """All of an unbroken string that holds a symbol, a digit or an odd word: a mail or web address, a path, a key."""
     gaps = words.gaps[:-1]
-    strings = np.cumsum((gaps != Gap.SYMBOL) & (gaps != Gap.JOINER))
+    strings = np.cumsum((gaps != Gap.SYMBOL) & (gaps != Gap.JOINER))  # the number of each word's string
     coded = np.zeros(len(words) + 1, np.bool_)
     coded[strings[(gaps == Gap.SYMBOL) | (words.shapes >= Shape.NUMERIC)]] = True
     # Between words of an unspaced script, a symbol is only punctuation.
@@ -43,25 +54,24 @@ def _codes(words: Words) -> Flags:
 
 def _postal_addresses(words: Words) -> Flags:
     """The surroundings of a word for a street that stands near a number."""
-    numbered = _around(np.flatnonzero(words.shapes == Shape.NUMERIC), 4, 4, len(words))
+    numbered = _around(words.shapes == Shape.NUMERIC, *_OF_A_NUMBER)
     named = numbered & (words.shapes != Shape.LOWER)
     compounds = [place for place in np.flatnonzero(named).tolist() if words.spellings[place].endswith(_STREET_ENDINGS)]
     # "12 rue Lafayette" is an address, and "12 on the way" is not.
-    beside_name = _around(np.flatnonzero(words.shapes == Shape.CAPITALISED), 3, 0, len(words))
+    beside_name = _around(words.shapes == Shape.CAPITALISED, *_OF_A_NAME)
     streets = words.one_of(_STREETS) & (named | (numbered & beside_name))
     streets[compounds] = True
-    return _around(np.flatnonzero(streets), 4, 6, len(words))
+    return _around(streets, *_OF_A_STREET)
 
 
 def _credentials(words: Words) -> Flags:
     """A password can be any word, so whatever stands near a word that announces one is left out."""
-    labels = np.flatnonzero(words.one_of(_LABELS_OF_SECRETS))
-    ends = words.tokens.ends[labels].tolist()
-    announcing = labels[[words.text[end : end + 8].lstrip(" \"'").startswith((":", "=", "is ")) for end in ends]]
+    labels = words.one_of(_LABELS_OF_SECRETS)
+    labels[labels] = [bool(_ANNOUNCEMENT.match(words.text, end)) for end in words.tokens.ends[labels].tolist()]
     return (
-        _around(np.flatnonzero(words.one_of(_PASSWORDS)), 5, 12, len(words))
-        | _around(np.flatnonzero(words.one_of(_RECOVERY_PHRASES)), 0, 30, len(words))
-        | _around(announcing, 0, 24, len(words))
+        _around(words.one_of(_PASSWORDS), *_OF_A_PASSWORD)
+        | _around(words.one_of(_RECOVERY_PHRASES), *_OF_A_RECOVERY_PHRASE)
+        | _around(labels, *_OF_A_LABEL)
     )
 
 
@@ -73,5 +83,6 @@ def _cells(name: str, words: Words) -> Flags:
     return cells
 
 
-def _around(places: Ints, before: int, after: int, length: int) -> Flags:
-    return spread(np.maximum(places - before, 0), np.minimum(places + after + 1, length), length)
+def _around(marked: Flags, before: int, after: int) -> Flags:
+    places = np.flatnonzero(marked)
+    return spread(places - before, places + after + 1, len(marked))

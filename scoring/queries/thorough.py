@@ -8,6 +8,7 @@ from scoring.queries.words import Gap, Shape, Words
 
 MAX_KEYWORDS = 6
 MIN_KEYWORDS = 3
+SPARES = 2  # they stand in for words that are repeated or would complete a quotation
 MAX_IN_A_ROW = 3
 MIN_RARITY = 3.0
 MAX_RARITY = 6.5  # beyond it lie typing errors, which a rewording corrects
@@ -15,11 +16,10 @@ NAME_BONUS = 1.0  # a name has no synonym
 FRAGMENT_COST = 2.0  # half of "long-term" may not be indexed by itself
 
 
-def keyword_queries(words: Words, usable: Flags, limit: int) -> list[Draft]:
+def thorough_queries(words: Words, usable: Flags, limit: int) -> list[Draft]:
     length = 2 if words.unspaced else 1  # there a word is most often two tokens
     scores = _scores(words, usable, length)
-    # Two spares stand in for words that are repeated or would complete a quotation.
-    placed = place(words, scores, length=length, apart=2 * length - 1, parts=MAX_KEYWORDS + 2, limit=limit)
+    placed = place(words, scores, length=length, apart=2 * length - 1, parts=MAX_KEYWORDS + SPARES, limit=limit)
     worths = np.where(placed.parts >= 0, scores[placed.parts], 0).sum(axis=1)
     return [
         Draft(" ".join(sorted(keywords, key=str.lower)), first, last, worth)
@@ -38,7 +38,8 @@ def _scores(words: Words, usable: Flags, length: int) -> Floats:
     fit = usable & ~tokens.stop
     if length == 1:
         return np.where(fit & (words.rarities >= MIN_RARITY) & (tokens.ends - tokens.starts > 1), scores, 0)
-    return np.append(np.where(fit[:-1] & fit[1:] & (after[:-1] == Gap.NOTHING), scores[:-1] + scores[1:], 0), 0)
+    fit_pair = fit[:-1] & fit[1:] & (after[:-1] == Gap.NOTHING)
+    return np.append(np.where(fit_pair, scores[:-1] + scores[1:], 0), 0)
 
 
 def _keywords(words: Words, places: list[int], length: int) -> list[str]:

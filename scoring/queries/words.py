@@ -23,6 +23,8 @@ _PROSE_PUNCTUATION = re.compile(r"--+|\.\.\.+|.*[—–…、。，；：！？�
 
 
 class Shape(IntEnum):
+    """How a word is written. Code compares these, so their order matters."""
+
     LOWER = 0
     CAPITALISED = 1
     UPPER = 2
@@ -33,6 +35,8 @@ class Shape(IntEnum):
 
 
 class Gap(IntEnum):
+    """What stands between two words, from the tightest to the widest."""
+
     NOTHING = 0
     JOINER = 1  # "long-term", "l'eau"
     SYMBOL = 2  # as in an address or in code: "example.org", "user_name"

@@ -10,7 +10,6 @@ import numpy as np
 
 from scoring import packing
 from scoring.detectors.graphs import NO_LEGEND
-from scoring.detectors.learning.watchlist import KeyTerms
 from scoring.detectors.vectors import TermSpace
 from scoring.phrases import Phrases
 from scoring.screen import Watch
@@ -71,9 +70,7 @@ def _conditions(seal: Seal) -> Iterator[bool]:
     yield _are_parallel(seal.public.hashes, seal.public.since) and _is_sorted(seal.public.hashes)
     if graphs := seal.graphs():
         yield graphs.legend == NO_LEGEND
-        keys = graphs.key_terms
-        yield packing.conforms(KeyTerms, keys)
-        yield _LEAST_WEIGHT < keys.floor < _MAX_WEIGHT and _is_sound_watch(Watch(keys.stems, keys.weights, keys.span))
+        yield packing.conforms(Watch, graphs.watch) and _is_sound_watch(graphs.watch)
 
 
 def _term_conditions(terms: TermSpace) -> Iterator[bool]:

@@ -8,11 +8,12 @@ import numpy as np
 
 from scoring.arrays import Flags, Floats, Hashes, Ints, lookup
 from scoring.detectors.learning.corpus import Corpus
+from scoring.groups import highest
 
-VOCABULARY = 4_000
+VOCABULARY = 4_000  # the commonest words
 LEAST_SECTIONS = 200  # fewer are one cluster
-SIMILAR = 0.2
-IRREGULAR = 20
+SIMILAR = 0.2  # the cosine of a text with a cluster that it resembles
+IRREGULAR = 20  # times as frequent in a text as in such a cluster
 
 Partition = Callable[[Any], Ints]  # a sparse matrix of unit rows, to a cluster's number for each row
 
@@ -36,15 +37,15 @@ class Clusters:
         from scipy.sparse import csr_array
         from sklearn.preprocessing import normalize
 
-        kept = np.sort(np.argsort(-np.bincount(corpus.words), kind="stable")[:VOCABULARY])
+        kept = np.sort(highest(np.bincount(corpus.words), VOCABULARY))
         cells = (corpus.section.astype(np.int32), corpus.words.astype(np.int32))
         counts = csr_array((np.ones(len(corpus.words), np.float32), cells))[:, kept]
         idf = np.log((1 + len(corpus)) / (counts > 0).sum(axis=0)).astype(np.float32)
         vectors = counts.copy()
         vectors.data = _weigh(counts.data, idf[counts.indices])
         vectors = normalize(vectors)
-        labels = np.unique(partition(vectors), return_inverse=True)[1]
-        members = np.eye(labels.max() + 1, dtype=np.float32)[labels]
+        labels = np.unique(partition(vectors), return_inverse=True)[1]  # numbered without gaps
+        members = np.eye(labels.max() + 1, dtype=np.float32)[labels]  # sections by clusters
         frequencies = (counts.T @ members) / (corpus.sizes.astype(np.float32) @ members)
         return cls(corpus.vocabulary[kept], idf, normalize(vectors.T @ members, axis=0), frequencies), labels
 

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scoring.arrays import Flags, Floats, Hashes, Ints, lookup
+from scoring.groups import highest, owners, pair_numbers
 
 
 @dataclass(frozen=True)
@@ -21,8 +22,9 @@ class ContextGraph:
     reach: int  # the context is this many words on either side
 
     def strongest_context(self, node: int, limit: int) -> tuple[Hashes, NDArray[np.uint8]]:
+        """Its words, and their strengths."""
         start, end = self.edges.searchsorted(np.array([node, node + 1], np.uint32) * len(self.words))
-        best = start + np.argsort(~self.strengths[start:end], kind="stable")[:limit]
+        best = start + highest(self.strengths[start:end].astype(np.int64), limit)
         return self.words[self.edges[best] - node * len(self.words)], self.strengths[best]
 
     def promise(self, stems: Hashes) -> Floats:
@@ -36,7 +38,8 @@ class ContextGraph:
         """Without the other nodes and their edges."""
         node, word = np.divmod(self.edges, len(self.words))
         kept = nodes[node]
-        edges = ((nodes.cumsum() - 1)[node[kept]] * len(self.words) + word[kept]).astype(np.uint32)
+        renumbered = nodes.cumsum() - 1
+        edges = pair_numbers(renumbered[node[kept]], word[kept], len(self.words))
         return ContextGraph(
             self.terms[nodes],
             self.clusters[nodes],
@@ -52,6 +55,7 @@ def surroundings(starts: Ints, lengths: Ints, section: Ints, reach: int) -> tupl
     """Pairs of an occurrence's number and a position within reach of it, in the same section."""
     steps = np.arange(reach)
     around = np.hstack([starts[:, None] - 1 - steps, (starts + lengths)[:, None] + steps])
-    edge = np.full(reach, -1)
-    inside = np.concatenate([section, edge])[around] == section[starts][:, None]  # before the start wraps to the edge
-    return np.arange(len(starts)).repeat(inside.sum(axis=1)), around[inside]
+    # Positions past the end fall in the padding, and so do negative ones, which count from the end.
+    padded = np.concatenate([section, np.full(reach, -1)])
+    inside = padded[around] == section[starts][:, None]
+    return owners(inside.sum(axis=1)), around[inside]

@@ -1,12 +1,14 @@
 """Finding a context graph's terms in passages, and what they are worth there (CoBAn, section 3.2, steps 2 and 3)."""
 
 from dataclasses import dataclass
+from itertools import combinations
 
 import numpy as np
 
-from scoring.arrays import Flags, Floats, Hashes, Ints, lookup, ranges
+from scoring.arrays import Flags, Floats, Hashes, Ints, lookup
 from scoring.detectors.context.graph import ContextGraph, surroundings
 from scoring.detectors.learning.corpus import LONGEST_TERM, phrases
+from scoring.groups import first_of_each, join, pair_numbers
 
 # Table 1: from each key term score upwards, the context terms required and their least total score, in percent.
 TABLE = np.array([(0, 11, 85), (3, 9, 75), (7, 7, 60), (10, 6, 50), (15, 5, 40), (30, 3, 30), (45, 2, 0)])
@@ -15,44 +17,71 @@ BONUS = 1.5
 
 
 @dataclass(frozen=True)
+class Keys:
+    """Occurrences of key terms."""
+
+    nodes: Ints
+    starts: Ints
+    lengths: Ints
+
+    def __getitem__(self, which: Flags | Ints) -> "Keys":
+        return Keys(self.nodes[which], self.starts[which], self.lengths[which])
+
+
+@dataclass(frozen=True)
+class Context:
+    """Context terms that stand near their key term."""
+
+    owners: Ints  # that term's place among the keys
+    positions: Ints
+    words: Ints  # places among the graph's
+    strengths: Ints
+
+    def __getitem__(self, which: Flags | Ints) -> "Context":
+        return Context(self.owners[which], self.positions[which], self.words[which], self.strengths[which])
+
+    def renumbered(self, owners: Ints) -> "Context":
+        return Context(owners[self.owners], self.positions, self.words, self.strengths)
+
+
+@dataclass(frozen=True)
 class Hits:
     """The key terms that count, each once in a passage, at its first occurrence."""
 
+    keys: Keys
     passages: Ints
-    nodes: Ints
     values: Floats
-    starts: Ints
-    lengths: Ints
-    # The context terms that were found, each once for a hit.
-    context_hits: Ints
-    context_positions: Ints
-    context_strengths: Ints
+    context: Context  # each word once for a key
 
 
 def match(graph: ContextGraph, stems: Hashes, passage: Ints) -> Hits:
-    nodes, starts, lengths = _occurrences(graph, stems, passage)
-    _, first, hit = np.unique(passage[starts] * len(graph.terms) + nodes, return_index=True, return_inverse=True)
-    which, positions, words, strengths = _contexts(graph, stems, passage, nodes, starts, lengths)
-    # A term's context is gathered from all its occurrences.
-    once = np.unique(hit[which] * len(graph.words) + words, return_index=True)[1]
-    counted = admitted(graph.scores[nodes[first]], hit[which[once]], strengths[once], graph.reach)
-    first, once = first[counted], once[counted[hit[which[once]]]]
-    owners = (counted.cumsum() - 1)[hit[which[once]]]
-    nodes, starts, lengths = nodes[first], starts[first], lengths[first]
-    scenes = graph.clusters[nodes] * len(stems) + passage[starts]
-    values = with_bonus(graph.scores[nodes], owners, scenes[owners] * len(graph.words) + words[once])
-    return Hits(passage[starts], nodes, values, starts, lengths, owners, positions[once], strengths[once])
+    """`passage` numbers the passage of each word."""
+    keys = _keys(graph, stems, passage)
+    context = _context(graph, stems, passage, keys)
+    # A term's occurrences in one passage become one, with the context of them all.
+    _, first, merged = np.unique(
+        passage[keys.starts] * len(graph.terms) + keys.nodes, return_index=True, return_inverse=True
+    )
+    keys, context = keys[first], context.renumbered(merged)
+    context = context[first_of_each(context.owners * len(graph.words) + context.words)]
+    counted = admitted(graph.scores[keys.nodes], context.owners, context.strengths, graph.reach)
+    keys, context = keys[counted], context[counted[context.owners]].renumbered(counted.cumsum() - 1)
+    # A context term is shared only within one passage and one cluster.
+    scenes = graph.clusters[keys.nodes] * len(stems) + passage[keys.starts]
+    shareable = scenes[context.owners] * len(graph.words) + context.words
+    return Hits(keys, passage[keys.starts], _with_bonus(graph.scores[keys.nodes], context.owners, shareable), context)
 
 
 def admitted(scores: Floats, owners: Ints, strengths: Ints, reach: int) -> Flags:
     """Table 1: whether each key term has context enough. `owners` gives the key term of each context term found."""
-    _, required, least = TABLE[TABLE[:, 0].searchsorted(scores, side="right") - 1].T * reach / TABLE_REACH
+    rows = TABLE[TABLE[:, 0].searchsorted(scores, side="right") - 1]
+    _, required, least = rows.T * reach / TABLE_REACH
     found, total = np.bincount(owners, minlength=len(scores)), np.bincount(owners, strengths, len(scores))
     enough: Flags = (found >= required) & (total >= least)
     return enough
 
 
-def with_bonus(scores: Floats, owners: Ints, context: Ints) -> Floats:
+def _with_bonus(scores: Floats, owners: Ints, context: Ints) -> Floats:
     """The key terms' scores, raised for those that share a context term with another."""
     _, which, sharers = np.unique(context, return_inverse=True, return_counts=True)
     values = scores.astype(np.float64)
@@ -60,33 +89,32 @@ def with_bonus(scores: Floats, owners: Ints, context: Ints) -> Floats:
     return values
 
 
-def _occurrences(graph: ContextGraph, stems: Hashes, passage: Ints) -> tuple[Ints, Ints, Ints]:
-    """Node, start and length. Of two terms of a cluster of which one holds the other, only the stronger is given."""
+def _keys(graph: ContextGraph, stems: Hashes, passage: Ints) -> Keys:
     hashes, starts, lengths = phrases(stems, passage)
-    places, known = lookup(graph.terms, hashes)
-    counts = graph.terms.searchsorted(hashes[known], side="right") - places[known]
-    nodes, starts, lengths = ranges(places[known], counts), starts[known].repeat(counts), lengths[known].repeat(counts)
-    clusters = graph.clusters[nodes]
-    step = clusters.max(initial=0) + 1
-    cells, scores, beaten = starts * step + clusters, graph.scores[nodes], np.zeros(len(nodes), np.bool_)
-    by_length = [np.flatnonzero(lengths == length) for length in range(1, LONGEST_TERM + 1)]
-    for longer, outer in enumerate(by_length):
-        for shorter, inner in enumerate(by_length[:longer]):
-            for shift in range(longer - shorter + 1):
-                places, held = lookup(cells[inner], cells[outer] + shift * step)
-                whole, part = outer[held], inner[places[held]]
-                beaten[np.where(scores[whole] >= scores[part], part, whole)] = True
-    kept = np.flatnonzero(~beaten)
-    kept = kept[nodes[kept].argsort(kind="stable")]  # edges are looked up several times faster in order
-    return nodes[kept], starts[kept], lengths[kept]
+    found, nodes = join(graph.terms, hashes)
+    keys = Keys(nodes, starts[found], lengths[found])
+    keys = keys[~_outdone(graph, keys)]
+    return keys[keys.nodes.argsort(kind="stable")]  # edges are looked up several times faster in order
 
 
-def _contexts(
-    graph: ContextGraph, stems: Hashes, passage: Ints, nodes: Ints, starts: Ints, lengths: Ints
-) -> tuple[Ints, Ints, Ints, Ints]:
-    """The occurrence, position, word and strength of each context term that stands near its key term."""
-    which, around = surroundings(starts, lengths, passage, graph.reach)
+def _outdone(graph: ContextGraph, keys: Keys) -> Flags:
+    """Where one term of a cluster holds another, the weaker of the two."""
+    clusters, scores = graph.clusters[keys.nodes], graph.scores[keys.nodes]
+    one_word = clusters.max(initial=0) + 1
+    spots = keys.starts * one_word + clusters  # in order among the terms of one length
+    outdone = np.zeros(len(spots), np.bool_)
+    for shorter, longer in combinations(range(1, LONGEST_TERM + 1), 2):
+        inner, outer = np.flatnonzero(keys.lengths == shorter), np.flatnonzero(keys.lengths == longer)
+        for shift in range(longer - shorter + 1):
+            places, held = lookup(spots[inner], spots[outer] + shift * one_word)
+            whole, part = outer[held], inner[places[held]]
+            outdone[np.where(scores[whole] >= scores[part], part, whole)] = True
+    return outdone
+
+
+def _context(graph: ContextGraph, stems: Hashes, passage: Ints, keys: Keys) -> Context:
+    owners, near = surroundings(keys.starts, keys.lengths, passage, graph.reach)
     words, known = lookup(graph.words, stems)
-    edges, found = lookup(graph.edges, (nodes[which] * len(graph.words) + words[around]).astype(np.uint32))
-    found &= known[around]
-    return which[found], around[found], words[around[found]], graph.strengths[edges[found]].astype(np.int64)
+    edges, found = lookup(graph.edges, pair_numbers(keys.nodes[owners], words[near], len(graph.words)))
+    found &= known[near]
+    return Context(owners[found], near[found], words[near[found]], graph.strengths[edges[found]].astype(np.int64))

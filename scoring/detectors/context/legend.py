@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from scoring.arrays import firsts
 from scoring.detectors.context.graph import ContextGraph
 from scoring.detectors.learning.corpus import Corpus
+from scoring.groups import best_of_each
 
 LISTED_TERMS = 200
 LISTED_CONTEXT = 8
@@ -35,7 +35,7 @@ def from_json(text: str) -> list[KeyTerm]:
 def legend(graph: ContextGraph, corpus: Corpus, edited: Mapping[int, str]) -> list[KeyTerm]:
     """The edited key terms, which `edited` spells, then those that can do most: a high score in many contexts."""
     influence = graph.scores * np.bincount(graph.edges // len(graph.words), minlength=len(graph.terms))
-    nodes = np.lexsort((-influence, graph.terms))[firsts(graph.terms)]  # each term in its best cluster
+    nodes = best_of_each(graph.terms, influence)  # each term in its best cluster
     by_hand = np.isin(graph.terms[nodes], np.array(list(edited), np.uint64))
     nodes = nodes[np.lexsort((-influence[nodes], ~by_hand))[: LISTED_TERMS + by_hand.sum()]]
     contexts = [graph.strongest_context(node, LISTED_CONTEXT) for node in nodes.tolist()]
@@ -44,6 +44,6 @@ def legend(graph: ContextGraph, corpus: Corpus, edited: Mapping[int, str]) -> li
     listed = []
     for node, (words, strengths) in zip(nodes, contexts, strict=True):
         term = int(graph.terms[node])
-        context = tuple(zip(map(names.__getitem__, words.tolist()), (strengths / 100).tolist(), strict=True))
+        context = tuple((names[int(word)], int(percent) / 100) for word, percent in zip(words, strengths, strict=True))
         listed.append(KeyTerm(names[term], round(float(graph.scores[node]), 2), term in edited, context))
     return listed

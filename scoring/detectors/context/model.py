@@ -11,6 +11,7 @@ from scoring.detectors.context.hits import Hits, match
 from scoring.detectors.learning.explaining import SHOWN_EDGES, SHOWN_TERMS, drawing, quoted
 from scoring.detectors.learning.shortlist import Shortlist
 from scoring.evidence import Opinion
+from scoring.groups import highest
 
 
 @dataclass(frozen=True)
@@ -19,11 +20,11 @@ class ContextModel:
     graph: ContextGraph
 
     def study(self, passages: Shortlist) -> Opinion:
-        """The score is that of the best passage in the best cluster."""
-        hits, count = match(self.graph, passages.stems, passages.passage), len(self.clusters)
-        clusters = self.graph.clusters[hits.nodes]
-        scenes = hits.passages * count + clusters
-        scores = np.bincount(scenes, hits.values * self.candidates(passages.stems)[clusters], 1)
+        """The score is that of the best scene, which is one passage in the light of one cluster."""
+        hits = match(self.graph, passages.stems, passages.passage)
+        clusters = self.graph.clusters[hits.keys.nodes]
+        scenes = hits.passages * len(self.clusters) + clusters
+        scores = np.bincount(scenes, hits.values * self.candidates(passages.stems)[clusters], minlength=1)
         if not scores.any():
             return Opinion(0.0, ("No key term of the documents stands in its confidential context.",))
         best = int(scores.argmax())
@@ -38,19 +39,18 @@ class ContextModel:
 
 def _explain(score: float, hits: Hits, counted: Ints, passages: Shortlist) -> Opinion:
     keys: dict[str, float] = {}
-    edges = []
-    for hit in counted[np.argsort(-hits.values[counted], kind="stable")[:SHOWN_TERMS]]:
-        term = passages.spell(hits.starts[hit], hits.lengths[hit])
+    context, edges = hits.context, []
+    for hit in counted[highest(hits.values[counted], SHOWN_TERMS)]:
+        term = passages.spell(hits.keys.starts[hit], hits.keys.lengths[hit])
         keys[term] = float(hits.values[hit])
-        context = np.flatnonzero(hits.context_hits == hit)
-        for edge in context[np.argsort(-hits.context_strengths[context], kind="stable")[:SHOWN_EDGES]]:
-            edges.append((term, passages.spell(hits.context_positions[edge]), int(hits.context_strengths[edge]) / 100))
+        own = np.flatnonzero(context.owners == hit)
+        for edge in own[highest(context.strengths[own], SHOWN_EDGES)]:
+            edges.append((term, passages.spell(context.positions[edge]), int(context.strengths[edge]) / 100))
     strongest = next(iter(keys))
     company = quoted(near for term, near, _ in edges if term == strongest)
     reasons = (
         f"Key terms in their confidential context: {len(counted)} in one passage, led by {quoted(keys)}.",
         f"“{strongest}” stands near {company}, as in the documents.",
     )
-    return Opinion(
-        score, reasons, {"window": passages.window(hits.passages[counted[0]]), "graph": drawing(keys, edges)}
-    )
+    details = {"window": passages.window(hits.passages[counted[0]]), "graph": drawing(keys, edges)}
+    return Opinion(score, reasons, details)

@@ -35,6 +35,7 @@ class Svm:
     def chances(self, cues: Sequence[Set[str]]) -> Floats:
         """That each marks its document."""
         points = np.array([[name in held for name in self.names] for held in cues], np.float32)
+        # |a - b|² = |a|² + |b|² - 2 a·b, and a binary vector's squared length is its sum.
         squares = points.sum(axis=1)[:, None] + self._matrix.sum(axis=1) - 2 * points @ self._matrix.T
         margins = np.exp(-self.gamma * squares) @ np.array(self.coefficients) + self.intercept
         chances: Floats = 1 / (1 + np.exp(-self.slope * margins - self.offset))
@@ -52,10 +53,10 @@ def shipped() -> Svm:
 
 
 def classify(page: Page) -> list[tuple[Cue, float]]:
-    cues = find_cues(page)
-    return (
-        list(zip(cues, shipped().chances([features(page, cue) for cue in cues]).tolist(), strict=True)) if cues else []
-    )
+    """Each cue, with the chance that it marks the page."""
+    if not (cues := find_cues(page)):
+        return []
+    return list(zip(cues, shipped().chances([features(page, cue) for cue in cues]).tolist(), strict=True))
 
 
 def vote(chances: Sequence[float]) -> float:

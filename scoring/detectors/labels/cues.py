@@ -52,8 +52,9 @@ def find_cues(page: Page) -> list[Cue]:
     tokens = page.tokens
     found = _phrases().find(tokens.stems)
     found = found[np.lexsort((-found.lengths, found.positions))]
-    found = found[firsts(np.maximum.accumulate(found.positions + found.lengths))]
-    if len(found) > 2 * MAX_CUES:
+    reach = np.maximum.accumulate(found.positions + found.lengths)
+    found = found[firsts(reach)]
+    if len(found) > 2 * MAX_CUES:  # with some to spare for the test below
         found = found[np.r_[:MAX_CUES, -MAX_CUES:0]]
     cues = [
         Cue(CUES[kind], position, start, end)

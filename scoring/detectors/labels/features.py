@@ -12,6 +12,10 @@ from scoring.page import Page
 
 REACH = 300  # characters on each side
 FULL_LINE = 45  # characters; a longer line may have been wrapped
+EDGE = 0.1  # the share of a page that is its top, and its bottom
+NEIGHBOURS = 3  # words on each side whose class is a feature
+SENTENCE_LENGTHS = (3, 8, 16, 30)
+NEGATION_BEFORE, NEGATION_AFTER = 5, 3  # words
 OLD_YEARS = 25
 LAST_EPOCH = 1980  # a file dated no later than this was never given a date
 
@@ -48,12 +52,14 @@ _VOCABULARIES = {
 _VOCABULARY_OF = {word: name for name, words in _VOCABULARIES.items() for word in words.split()}
 _FORMATS = dict.fromkeys(("eml", "msg", "mbox", "mail"), "mail") | dict.fromkeys(("html", "xml", "json"), "web")
 _WORD = re.compile(r"\w+|&")
+# A line break after a full line, and before a small letter or another full line.
 _WRAP = re.compile(rf"(?<=[^\n]{{{FULL_LINE}}})\r?\n(?=[ \t]*(?:[a-z]|[^\n]{{{FULL_LINE}}}))")
 _SENTENCE_END = re.compile(r"(?<!\b[A-Z])(?<!\bInc)(?<!\bLtd)(?<!\bCorp)[.!?]['\"”’)]*(?=\s|$)|[\n\f\t]")
 _QUOTES = tuple("\"'“”‘’«»")
 
 
 def features(page: Page, cue: Cue) -> set[str]:
+    """The names of those that hold. The shipped weights know them by name: after a change, run `refit`."""
     start = max(0, cue.start - REACH)
     around = _WRAP.sub(lambda wrap: " " * len(wrap[0]), page.text[start : cue.end + REACH])
     before, after = around[: cue.start - start], around[cue.end - start :]
@@ -64,17 +70,17 @@ def features(page: Page, cue: Cue) -> set[str]:
     found = {
         "type:" + ("negative" if "not" in cue.phrase.split() else "phrase" if " " in cue.phrase else "word"),
         "case:" + ("upper" if written.isupper() else "lower" if written.islower() else "initial"),
-        "place:" + ("top" if place < 0.1 else "bottom" if place >= 0.9 else "middle"),
+        "place:" + ("top" if place < EDGE else "bottom" if place >= 1 - EDGE else "middle"),
         "format:" + _FORMATS.get(page.format, "file"),
-        *(f"left{n}:{_word_class(left[n : n + 1])}" for n in range(3)),
-        *(f"right{n}:{_word_class(right[n : n + 1])}" for n in range(3)),
-        *(f"over:{words}" for words in (3, 8, 16, 30) if length > words),
+        *(f"left{n}:{_word_class(left[n : n + 1])}" for n in range(NEIGHBOURS)),
+        *(f"right{n}:{_word_class(right[n : n + 1])}" for n in range(NEIGHBOURS)),
+        *(f"over:{words}" for words in SENTENCE_LENGTHS if length > words),
         *(f"sentence:{_VOCABULARY_OF[word]}" for word in map(str.lower, left + right) if word in _VOCABULARY_OF),
     }
     flags = {
         "opens": not left,
         "closes": not right,
-        "negated": any(_word_class([word]) == "negation" for word in left[:5] + right[:3]),
+        "negated": any(_word_class([word]) == "negation" for word in left[:NEGATION_BEFORE] + right[:NEGATION_AFTER]),
         "old": page.created is not None and LAST_EPOCH < page.created.year < datetime.now(UTC).year - OLD_YEARS,
         "quoted": opening.endswith(_QUOTES) or closing.lstrip(".,").startswith(_QUOTES),
         "set-off-left": bool(left) and opening.rstrip().endswith(tuple("-–—|:/[(·•*")),
@@ -86,6 +92,7 @@ def features(page: Page, cue: Cue) -> set[str]:
 
 
 def _word_class(word: list[str]) -> str:
+    """Of one word, or of none where the sentence has ended."""
     if not word:
         return "edge"
     shape = "number" if word[0].isdigit() else "word" if word[0].islower() else "name"

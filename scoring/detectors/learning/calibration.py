@@ -4,6 +4,7 @@ import numpy as np
 
 from scoring.arrays import Floats
 from scoring.detectors.learning.corpus import Corpus
+from scoring.groups import highest
 
 LEAST_PUBLIC = 100  # documents; fewer cannot show that only one innocent page in a hundred scores so high
 CLEAR_MARGIN = 0.02  # a confidential document is told apart if it outscores all but this share of the public ones
@@ -18,10 +19,12 @@ def tail(held_out: Floats, score: float, sections: int) -> float:
     One is added to both counts, because a finite sample never proves a chance of 0.
     """
     as_high = len(held_out) - int(held_out.searchsorted(score))
-    return float(1 - (1 - (as_high + 1) / (len(held_out) + 1)) ** sections)
+    for_one_section = (as_high + 1) / (len(held_out) + 1)
+    return float(1 - (1 - for_one_section) ** sections)
 
 
 def clear_line(public: Floats) -> float:
+    """The score above which a text is told apart from public ones that score so."""
     return float(np.quantile(public, 1 - CLEAR_MARGIN))
 
 
@@ -45,5 +48,6 @@ def field_share(corpus: Corpus) -> float:
     ours, theirs = (
         np.bincount(corpus.words[side], minlength=len(corpus.general)) / side.sum() for side in (secret, ~secret)
     )
-    telling = np.argsort(-ours * np.log(ours / corpus.general + 1e-9))[:FIELD_WORDS]
+    divergence = ours * np.log(ours / corpus.general + 1e-9)  # each word's part in Kullback and Leibler's
+    telling = highest(divergence, FIELD_WORDS)
     return float(np.mean(theirs[telling] > corpus.general[telling]))

@@ -8,6 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from scoring.arrays import Flags, Floats, Hashes, Ints, runs
+from scoring.groups import first_of_each, owners, tokens_end_to_end
 from scoring.profile import Document
 from scoring.text import language
 from scoring.text.tokens import Tokens, tokenize
@@ -17,6 +18,7 @@ PASSAGE_WORDS = 50
 CONFIDENTIAL_CHARACTERS, PUBLIC_CHARACTERS = 2_000_000, 7_000_000  # more than this is sampled
 LONGEST_TERM = 3
 _LEAST_SAMPLE = 2_000  # characters taken from a document, if any are
+_LANGUAGE_SAMPLE = 20_000  # characters
 
 
 @dataclass(frozen=True)
@@ -24,11 +26,23 @@ class Terms:
     """Every run of one to three words that stays within a section."""
 
     hashes: Hashes  # sorted, each once
-    ids: Ints  # this and the rest: one entry for each occurrence
+    ids: Ints  # places among those; this and the rest have one entry for each occurrence
     starts: Ints
     lengths: Ints
     sections: Ints
     fresh: Flags  # the term's first occurrence in its section
+
+    def sections_holding(self, among: Flags) -> Ints:
+        """For each term, how many of these sections have it."""
+        return np.bincount(self.ids[self.fresh & among[self.sections]], minlength=len(self.hashes))
+
+    def occurrences(self, wanted: Ints, among: Flags) -> tuple[Ints, Ints]:
+        """Those in these sections of the wanted terms, which are in order; and which of the wanted each is."""
+        is_wanted = np.zeros(len(self.hashes), np.bool_)
+        is_wanted[wanted] = True
+        found = np.flatnonzero(is_wanted[self.ids])
+        found = found[among[self.sections[found]]]
+        return found, (is_wanted.cumsum() - 1)[self.ids[found]]
 
 
 @dataclass(frozen=True)
@@ -44,15 +58,16 @@ class Corpus:
         secret = _sample(confidential, CONFIDENTIAL_CHARACTERS)
         texts = secret + _sample(public, PUBLIC_CHARACTERS)
         parts = [tokenize(text).content() for text in texts or [""]]
-        columns = zip(*((p.stems, p.roots, p.stop, p.starts, p.ends) for p in parts), strict=True)
         section, document = cut(np.array([len(part) for part in parts]), SECTION_WORDS)
-        return cls(texts, Tokens(*map(np.concatenate, columns)), section, document, document < len(secret))
+        return cls(texts, tokens_end_to_end(parts), section, document, document < len(secret))
 
     def __len__(self) -> int:
+        """In sections."""
         return len(self.document)
 
     @cached_property
     def sizes(self) -> Ints:
+        """Of each section, in words."""
         return np.bincount(self.section, minlength=len(self))
 
     @cached_property
@@ -69,25 +84,25 @@ class Corpus:
         found, starts, lengths = phrases(self.tokens.stems, self.section)
         hashes, ids = np.unique(found, return_inverse=True)
         sections, fresh = self.section[starts], np.zeros(len(ids), np.bool_)
-        fresh[np.unique(sections * len(hashes) + ids, return_index=True)[1]] = True
+        fresh[first_of_each(sections * len(hashes) + ids)] = True
         return Terms(hashes, ids, starts, lengths, sections, fresh)
 
     @cached_property
     def general(self) -> Floats:
         """How often each word of the vocabulary comes in ordinary language, among its content words."""
-        rarities = language.stem_rarities(language.detect(tokenize(self.texts[0][:20_000])))
+        rarities = language.stem_rarities(language.detect(tokenize(self.texts[0][:_LANGUAGE_SAMPLE])))
         return 2 * 10.0 ** -rarities.of(self.vocabulary).astype(np.float64)  # half of all words are stop words
 
     def text_of(self, section: int) -> str:
         first, after = self.section.searchsorted([section, section + 1])
         return self.texts[int(self.document[section])][self.tokens.starts[first] : self.tokens.ends[after - 1]]
 
-    def spell(self, terms: Hashes) -> list[str]:
-        """Each term as it is first written."""
-        wanted = np.flatnonzero(np.isin(self.terms.ids, self.terms.hashes.searchsorted(terms)))
-        found, first = np.unique(self.terms.hashes[self.terms.ids[wanted]], return_index=True)
-        at = wanted[first[found.searchsorted(terms)]]
-        places = zip(self.document[self.terms.sections[at]], self.terms.starts[at], self.terms.lengths[at], strict=True)
+    def spell(self, hashes: Hashes) -> list[str]:
+        """Each of these terms, which are sorted, as it is first written."""
+        terms, ids = self.terms, self.terms.hashes.searchsorted(hashes)
+        found, which = terms.occurrences(ids, np.ones(len(self), np.bool_))
+        first = found[first_of_each(which)]
+        places = zip(self.document[terms.sections[first]], terms.starts[first], terms.lengths[first], strict=True)
         return [spell(self.texts[text], self.tokens, start, length) for text, start, length in places]
 
 
@@ -98,18 +113,18 @@ def spell(text: str, tokens: Tokens, start: int, length: int = 1) -> str:
 
 def phrases(stems: Hashes, section: Ints, longest: int = LONGEST_TERM) -> tuple[Hashes, Ints, Ints]:
     """The hash, start and length of every run of words within a section, the single words first."""
+    # A run stays within a section if its last word is in the same one as its first.
     starts = [np.flatnonzero(section[extra:] == section[: max(0, len(section) - extra)]) for extra in range(longest)]
-    hashes = [runs(stems, extra + 1)[at] for extra, at in enumerate(starts)]
-    return np.concatenate(hashes), np.concatenate(starts), np.arange(1, longest + 1).repeat([len(at) for at in starts])
+    hashes = [runs(stems, length)[at] for length, at in enumerate(starts, 1)]
+    return np.concatenate(hashes), np.concatenate(starts), 1 + owners([len(at) for at in starts])
 
 
 def cut(lengths: Ints, most: int) -> tuple[Ints, Ints]:
     """Cuts texts of these lengths into even pieces. Gives the piece of each word, and the text of each piece."""
-    pieces = -(-lengths // most)
-    text = np.arange(len(lengths)).repeat(lengths)
-    offset = np.arange(len(text)) - (lengths.cumsum() - lengths)[text]
-    piece = (pieces.cumsum() - pieces)[text] + offset * pieces[text] // lengths[text]
-    return piece, np.arange(len(lengths)).repeat(pieces)
+    pieces, text = np.ceil(lengths / most).astype(np.int64), owners(lengths)
+    first_words, first_pieces = lengths.cumsum() - lengths, pieces.cumsum() - pieces
+    within = np.arange(len(text)) - first_words[text]
+    return first_pieces[text] + within * pieces[text] // lengths[text], owners(pieces)
 
 
 def _sample(documents: Sequence[Document], room: int) -> list[str]:

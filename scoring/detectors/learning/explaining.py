@@ -3,10 +3,9 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-import numpy as np
-
 from scoring.arrays import Floats, Ints
 from scoring.detectors.learning.corpus import spell
+from scoring.groups import highest_above_zero
 from scoring.page import Page
 
 SHOWN_TERMS = 8
@@ -19,7 +18,7 @@ def quoted(terms: Iterable[str], limit: int = 5) -> str:
 
 def favoured(page: Page, starts: Ints, lengths: Ints, weights: Floats) -> str:
     """A sentence on the terms that weigh most, among those at these places in the page's content."""
-    heaviest = [at for at in np.argsort(-weights, kind="stable")[: 2 * SHOWN_TERMS] if weights[at] > 0]
+    heaviest = highest_above_zero(weights, 2 * SHOWN_TERMS)
     terms = dict.fromkeys(spell(page.text, page.content, starts[at], lengths[at]) for at in heaviest)
     return f"Words that lean to the documents: {quoted(terms)}." if terms else "No words lean to the documents."
 

@@ -15,7 +15,7 @@ TOO_FEW = f"It needs {LEAST_DOCUMENTS} documents and as many public texts to lea
 
 @dataclass(frozen=True)
 class Ngrams:
-    hashes: Hashes
+    hashes: Hashes  # sorted
     ids: Ints  # this and the next: one entry for each occurrence
     starts: Ints
 
@@ -40,8 +40,10 @@ class Ngrams:
 
 def one_sidedness(rows: Any, confidential: Flags) -> Floats:
     """A scale for each feature: the root of its absolute log ratio between the sides, after naive Bayes."""
+    # The number of rows that hold each feature, and one more.
     ours, theirs = (
         np.bincount(rows[side].indices, minlength=rows.shape[1]) + 1 for side in (confidential, ~confidential)
     )
-    scale: Floats = np.sqrt(np.abs(np.log(ours / ours.sum() / (theirs / theirs.sum()))))
+    ratios = ours / ours.sum() / (theirs / theirs.sum())
+    scale: Floats = np.sqrt(np.abs(np.log(ratios)))
     return scale

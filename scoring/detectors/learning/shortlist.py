@@ -6,7 +6,9 @@ import numpy as np
 
 from scoring.arrays import Floats, Hashes, Ints
 from scoring.detectors.learning.corpus import PASSAGE_WORDS, spell
+from scoring.groups import highest
 from scoring.page import Page
+from scoring.sequences import running_sums
 from scoring.text.tokens import Tokens
 
 MOST_PASSAGES = 16
@@ -24,8 +26,8 @@ class Shortlist:
         width = min(PASSAGE_WORDS, len(page.content))
         last = len(page.content) - width
         starts = np.append(np.arange(0, last, PASSAGE_WORDS // 2), last)
-        totals = np.append(0, promise.cumsum())
-        starts = np.sort(starts[np.argsort(totals[starts] - totals[starts + width], kind="stable")[:MOST_PASSAGES]])
+        sums = running_sums(promise)
+        starts = np.sort(starts[highest(sums[starts + width] - sums[starts], MOST_PASSAGES)])
         positions = (starts[:, None] + np.arange(width)).ravel()
         return cls(page.text, page.content[positions], np.arange(len(starts)).repeat(width))
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from scoring.arrays import Floats, Hashes, Ints, firsts
+from scoring.groups import best_of_each, ranks
 
 NODES = 60  # the paper's N
 DISTANCE = 3  # the paper's K
@@ -22,6 +23,7 @@ class WeightedGraph:
     edge_weights: Floats
 
     def both_ways(self) -> tuple[Ints, Ints, Floats]:
+        """Each edge from either end: the node, its neighbour, and the weight."""
         ends = [self.sources, self.targets]
         return np.concatenate(ends), np.concatenate(ends[::-1]), np.tile(self.edge_weights, 2)
 
@@ -29,18 +31,18 @@ class WeightedGraph:
 def section_graphs(stems: Hashes, section: Ints, idf: Floats) -> tuple[WeightedGraph, Ints]:
     """The graphs of all sections side by side, and where each node's word first stands. `idf` is word by word."""
     vocabulary, words = np.unique(stems, return_inverse=True)
-    _, first, term, counts = np.unique(
+    # A candidate for a node is a word in a section.
+    _, first, candidate, counts = np.unique(
         section * len(vocabulary) + words, return_index=True, return_inverse=True, return_counts=True
     )
     owner = section[first]
     weights = counts / np.bincount(section)[owner] * idf[first]
-    order = np.lexsort((-weights, owner))
+    heaviest_first = np.lexsort((-weights, owner))  # within each section
     chosen = np.zeros(len(first), np.bool_)
-    chosen[order[np.arange(len(order)) - owner.searchsorted(owner) < NODES]] = True
+    chosen[heaviest_first[ranks(owner) < NODES]] = True
     chosen &= weights > 0
-    node = np.where(chosen, chosen.cumsum() - 1, -1)[term]
-    graph = WeightedGraph(stems[first[chosen]], weights[chosen], *_edges(node, section))
-    return graph, first[chosen]
+    node = np.where(chosen, chosen.cumsum() - 1, -1)[candidate]
+    return WeightedGraph(stems[first[chosen]], weights[chosen], *_edges(node, section)), first[chosen]
 
 
 def merge(graphs: WeightedGraph) -> WeightedGraph:
@@ -63,7 +65,7 @@ def propagate(graph: WeightedGraph, labels: Ints) -> Ints:
         for node, neighbour, vote in halves:
             options, option = np.unique(node * width + labels[neighbour], return_inverse=True)
             voter, label = np.divmod(options, width)
-            best = np.lexsort((-np.bincount(option, vote), voter))[firsts(voter)]
+            best = best_of_each(voter, np.bincount(option, vote))
             labels[voter[best]] = label[best]
         if np.array_equal(before, labels):
             break
@@ -78,6 +80,7 @@ def _edges(node: Ints, section: Ints) -> tuple[Ints, Ints, Floats]:
         low, high = np.minimum(node[left], node[right]), np.maximum(node[left], node[right])
         joined = (low >= 0) & (low != high) & (section[left] == section[right])
         found.append((low[joined] * count + high[joined]) * DISTANCE + between)
+    # Each was filed as its pair above its gap, so sorting puts a pair's nearest occurrence first.
     pairs, gaps = np.divmod(np.sort(np.concatenate(found)), DISTANCE)
     nearest = firsts(pairs)
     return pairs[nearest] // count, pairs[nearest] % count, (DISTANCE - gaps[nearest]) / DISTANCE

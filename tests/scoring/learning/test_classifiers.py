@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from scoring.detectors.learning.calibration import tail
-from scoring.detectors.learning.watchlist import NO_KEY_TERMS
+from scoring.detectors.learning.watchlist import NEVER_MET
 from scoring.detectors.likeness import Likeness
 from scoring.detectors.linear import Linear
 from scoring.page import Page
@@ -28,7 +28,7 @@ def test_the_sliding_classifier_sums_distinct_words_in_its_best_whole_window():
 
 def test_likeness_is_diluted_by_unknown_words_and_pairs():
     hashes, weights = features({"falcon": 3.0})
-    likeness = Likeness(hashes, np.array([2.0]), weights, -1.0, np.zeros(0), 0.0, "no reason", NO_KEY_TERMS)
+    likeness = Likeness(hashes, np.array([2.0]), weights, -1.0, np.zeros(0), 0.0, "no reason", NEVER_MET)
     falcon = (1 + math.log(2)) * 2  # beside one unknown word and two unknown pairs, each at 0.5
     expected = 3 * falcon / math.sqrt(falcon**2 + 3 * 0.25 + 20) - 1
     assert likeness.study(Page("falcon garden falcon")).score == pytest.approx(expected)

@@ -6,9 +6,10 @@ import pytest
 from scoring.arrays import runs
 from scoring.detectors import cbdlp, coban
 from scoring.detectors.context.clusters import Clusters
+from scoring.detectors.context.context_terms import context_scores
 from scoring.detectors.context.graph import ContextGraph, surroundings
 from scoring.detectors.context.hits import admitted, match
-from scoring.detectors.context.key_terms import context_scores, key_scores
+from scoring.detectors.context.key_terms import key_scores
 from scoring.detectors.context.legend import legend
 from scoring.detectors.context.model import ContextModel
 from scoring.detectors.learning.corpus import Corpus, cut

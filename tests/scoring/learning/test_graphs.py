@@ -103,7 +103,7 @@ def test_without_fit_public_text_nothing_is_convicted(changes, reason):
     graphs = Graphs.fit(replace(PROFILE, **changes))
     assert not any(convicts(graphs, page) for page in UNSEEN)
     assert reason in graphs.study(UNSEEN[0])["likeness"].reasons[-1]
-    assert not len(graphs.key_terms.stems)
+    assert not len(graphs.watch.keys)
 
 
 def test_a_few_words_of_the_subject_do_not_convict(graphs):
