@@ -11,6 +11,7 @@ from monitor.cli.output import note, print_fields, print_records, say
 from monitor.rendering import plural
 
 if TYPE_CHECKING:
+    from monitor.profiles.standing import Standing
     from monitor.store.database import Store
     from monitor.store.tables.profiles import Profile
 
@@ -23,9 +24,12 @@ app.command("import")(seal.import_)
 def list_(as_json: AsJson = False) -> None:
     """List the profiles."""
     from monitor.profiles.catalogue import list_profiles
+    from monitor.profiles.standing import standings
 
     with open_store() as store:
-        summaries = (_summary(store, profile) for profile in list_profiles(store))
+        profiles = list_profiles(store)
+        by_id = standings(store, [profile.id for profile in profiles])
+        summaries = (_summary(store, profile, by_id[profile.id]) for profile in profiles)
         print_records(summaries, as_json, empty="There is no profile yet. Add one with `seepage profile add`.")
 
 
@@ -51,7 +55,7 @@ def show(name: ProfileName, as_json: AsJson = False) -> None:
             "days_for_one_pass": {source.source: source.days for source in now.sources},
             "graph_edits": profile.graph_edits,
         }
-        print_fields(_summary(store, profile) | details, as_json)
+        print_fields(_summary(store, profile, now) | details, as_json)
 
 
 @app.command()
@@ -132,13 +136,11 @@ def _set_paused(name: str, *, paused: bool) -> None:
     say(f"{name} is {'paused' if paused else 'active'}.")
 
 
-def _summary(store: "Store", profile: "Profile") -> dict[str, Any]:
+def _summary(store: "Store", profile: "Profile", now: "Standing") -> dict[str, Any]:
     from monitor.profiles.seals import is_sealed
-    from monitor.profiles.standing import standing
     from monitor.profiles.terms import list_terms
     from monitor.store.tables.profiles import Severity
 
-    now = standing(store, profile.id)
     return {
         "name": profile.name,
         "state": "paused" if profile.paused else "active",

@@ -1,17 +1,17 @@
 """How well a profile's queries watch it."""
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
+from collections.abc import Collection
 from dataclasses import dataclass
 
-from sqlalchemy import ColumnElement, false, func, or_, select
+from sqlalchemy import ColumnElement, and_, exists, false, func, or_, select
 from sqlalchemy.orm import Session
 
 from monitor.profiles.approvals import count_due, is_approved, is_waiting, recipients
-from monitor.profiles.catalogue import profile_row
 from monitor.settings import Settings
 from monitor.store.database import Store
-from monitor.store.tables.profiles import Document, Kind, QueryMode
+from monitor.store.tables.profiles import Document, Kind, Profile, QueryMode
 from monitor.store.tables.queries import Query
 from scoring.queries.coverage import Coverage, coverage
 
@@ -40,28 +40,38 @@ class Standing:
 
 
 def standing(store: Store, profile_id: int) -> Standing:
+    return standings(store, [profile_id])[profile_id]
+
+
+def standings(store: Store, profile_ids: Collection[int]) -> dict[int, Standing]:
+    """By the profile's id. Far quicker than asking for each, since the budget's use is counted only once."""
     enabled = recipients(store.settings)
+    searching = select(Profile.id).where(Profile.id.in_(profile_ids), Profile.query_mode != QueryMode.NONE)
+    confidential = and_(Document.profile_id.in_(profile_ids), Document.kind == Kind.CONFIDENTIAL)
+    searched = and_(
+        Document.profile_id.in_(searching), exists().where(Query.document_id == Document.id, is_sendable(store))
+    )
     with store.read() as session:
-        searching = profile_row(session, profile_id).query_mode is not QueryMode.NONE
 
-        def count(condition: ColumnElement[bool]) -> int:
-            counting = select(func.count(Query.id)).where(Query.profile_id == profile_id, condition)
-            return session.execute(counting).scalar_one() if searching else 0
+        def count(table: type[Query | Document], *conditions: ColumnElement[bool]) -> Counter[int]:
+            counting = select(table.profile_id, func.count()).where(*conditions).group_by(table.profile_id)
+            return Counter(dict(session.execute(counting).all()))
 
-        sources = []
+        def queries(condition: ColumnElement[bool]) -> Counter[int]:
+            return count(Query, Query.profile_id.in_(searching), condition)
+
+        by_source: dict[int, list[SourceStanding]] = {profile_id: [] for profile_id in profile_ids}
         for source in enabled:
-            waiting = count(is_waiting([source]))
-            days = days_for(count_due(session, source.name) + waiting, store.settings)
-            sources.append(SourceStanding(source.name, source.recipient, count(is_approved(source)), waiting, days))
-        documents = select(func.count(Document.id)).filter_by(profile_id=profile_id, kind=Kind.CONFIDENTIAL)
-        searched = select(Query.id).where(Query.document_id == Document.id, is_sendable(store)).exists()
-        return Standing(
-            count(~Query.removed),
-            count(is_waiting(enabled)),
-            sources,
-            session.execute(documents).scalar_one(),
-            session.execute(documents.where(~searched) if searching else documents).scalar_one(),
-        )
+            due = count_due(session, source.name)
+            approved, waiting = queries(is_approved(source)), queries(is_waiting([source]))
+            for one, listed in by_source.items():
+                days = days_for(due + waiting[one], store.settings)
+                listed.append(SourceStanding(source.name, source.recipient, approved[one], waiting[one], days))
+        live, waiting = queries(~Query.removed), queries(is_waiting(enabled))
+        documents, unsearched = count(Document, confidential), count(Document, confidential, ~searched)
+    return {
+        one: Standing(live[one], waiting[one], by_source[one], documents[one], unsearched[one]) for one in by_source
+    }
 
 
 def days_for(queries: int, settings: Settings) -> int | None:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from monitor.alerts.channels import ChannelStatus, list_channels
-from monitor.profiles.standing import standing
+from monitor.profiles.standing import standings
 from monitor.scans.sources import list_sources
 from monitor.scans.watches import list_watches
 from monitor.store.tables.scans import ScanState
@@ -26,12 +26,12 @@ class FirstSteps:
 
 def first_steps(visit: Visit) -> FirstSteps:
     store, scan = visit.store, visit.pulse.finished
-    standings = {profile_id: standing(store, profile_id) for profile_id in sorted(visit.visible)}
-    to_approve = next((key for key, each in standings.items() if each.waiting and not each.approved), None)
+    profiles = standings(store, sorted(visit.visible))
+    to_approve = next((key for key, each in profiles.items() if each.waiting and not each.approved), None)
     answered = [source.answered_at for source in list_sources(store) if source.enabled]
     return FirstSteps(
-        registered=bool(standings),
-        approved=bool(standings) and to_approve is None,
+        registered=bool(profiles),
+        approved=bool(profiles) and to_approve is None,
         to_approve=to_approve,
         source_tested=any(answered) or any(watch.answered_at for watch in list_watches(store)),
         alerts_tested=not visit.account.admin or any(map(_delivers, list_channels(store))),

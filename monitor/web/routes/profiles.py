@@ -6,7 +6,7 @@ from fastapi import Form, Response
 
 from monitor.findings.inbox import open_by_profile
 from monitor.profiles.registration import Additions, register_new
-from monitor.profiles.standing import standing
+from monitor.profiles.standing import standings
 from monitor.profiles.terms import parse_tripwire
 from monitor.progress import Progress
 from monitor.store.tables.profiles import QueryMode
@@ -20,7 +20,8 @@ router = pages("/profiles")
 
 @router.get("")
 def list_profiles(visit: Visiting) -> Response:
-    rows = [(profile, standing(visit.store, profile.id)) for profile in visit.profiles()]
+    by_id = standings(visit.store, visit.visible)
+    rows = [(profile, by_id[profile.id]) for profile in visit.profiles()]
     return visit.page("profiles/list.html", rows=rows, open=open_by_profile(visit.store, visit.visible))
 
 

@@ -1,5 +1,6 @@
 """What must hold for every route, those added later included."""
 
+import html
 import logging
 import re
 import tempfile
@@ -8,6 +9,7 @@ import pytest
 
 from monitor.accounts import users
 from monitor.findings import inbox
+from monitor.profiles.queries import list_queries
 from monitor.web import app
 from monitor.web.routes import login
 from tests.monitor.web.client import Client, notice, soup, titles, words
@@ -21,6 +23,7 @@ ROUTES = [
     if group is not login
 ]
 PAGES = [path for method, path in ROUTES if method == "GET"]
+EXPORTS = ["/reports/1/export?format=csv", "/reports/1/export?format=json"]
 SECRETS = re.compile("Halden|board-paper|Aarhus|Depot|refrigerated", re.IGNORECASE)
 
 
@@ -68,10 +71,15 @@ def test_pages_keep_to_their_policy_and_keep_secrets_out_of_addresses_titles_and
 def test_a_restricted_profile_is_hidden_everywhere_even_from_an_administrator(analyst):
     outsider = Client(analyst.store).signed_in(users.add(analyst.store, "outsider", admin=True))
     assert SECRETS.search(outsider.read("/"))
+    analyst.submit("/reports")
     analyst.submit("/profiles/1/access", restricted="on")
 
-    for path in (*PAGES, "/?profile=1", "/?document=1", "/ledger?searches=1"):
-        assert not SECRETS.search(outsider.get(path).text), path
+    traces = [row.url for row in inbox.inbox(analyst.store, [1])] + [one.text for one in list_queries(analyst.store, 1)]
+    others = [path.replace("/profiles/1", "/profiles/2") for path in PAGES if path.startswith("/profiles/1")]
+    for path in (*PAGES, *others, *EXPORTS, "/?profile=1", "/?document=1", "/?leak=1", "/ledger?searches=1"):
+        shown = html.unescape(outsider.get(path).text)
+        assert not SECRETS.search(shown), path
+        assert [trace for trace in traces if trace in shown] == [], path
     for method, path in (route for route in ROUTES if route[1].startswith("/profiles/1")):
         assert (outsider.get if method == "GET" else outsider.submit)(path).status_code == 404, path
     assert "New findings" not in outsider.read("/scans") + outsider.read("/scans/1")
@@ -103,6 +111,20 @@ def test_a_pages_markup_stays_text(analyst):
     reply = analyst.get("/")
     assert HOSTILE_TITLE in titles(reply)
     assert "<script>alert" not in reply.text
+
+
+def test_a_users_markup_stays_text_on_every_page(analyst):
+    markup, finding = '"><xss>', f"/findings/{merger_findings(analyst.store)[0]}"
+    analyst.submit("/profiles/1/settings", name=markup, severity=2, query_mode="discreet")
+    analyst.submit("/profiles/1/documents", {"files": ("<xss>.txt", b"A short note")}, kind="confidential")
+    analyst.submit("/findings/note", ids=merger_findings(analyst.store), note=markup)
+    forms = {"/profiles/1/terms/add": "written", "/profiles/1/queries/add": "text", "/users": "name"}
+    for action, field in (forms | {"/account/tokens": "label", "/reports": "unused"}).items():
+        assert "<xss" not in analyst.submit(action, **{field: markup}).text, action
+    pages = {path: analyst.get(path).text for path in (*PAGES, finding)}
+    assert [path for path, text in pages.items() if "<xss" in text] == []
+    for path in (finding, "/profiles/1/documents", "/profiles/1/terms", "/users", "/account", "/reports/1/export"):
+        assert "&lt;xss" in pages[path], path
 
 
 def test_a_crash_shows_and_logs_none_of_its_message(newcomer, monkeypatch, caplog):
