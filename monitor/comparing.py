@@ -12,7 +12,7 @@ from monitor.workers.reading import Content, read_content
 from monitor.workers.worker import Failure
 from scoring.alignment.comparison import compare
 from scoring.evidence import Passage, Verdict
-from scoring.verdict import VERBATIM
+from scoring.verdict import copied_or_reworded
 
 _QUOTE = 300  # characters
 
@@ -68,11 +68,12 @@ def _compare(pair: Pair) -> Compared | Failure:
     page, document = (reading.text for reading in readings)
     found = compare(page, document)
     if not found.passages:
+        # Nothing in common is no answer if part of either text was not read.
         gap = next((gap for reading in readings for gap in (reading.wall, *reading.skipped) if gap), None)
         return Failure(gap) if gap else Compared(*pair, Verdict.CLEAR)
     quotes = tuple(
         (page[each.page_start : each.page_end][:_QUOTE], document[each.document_start : each.document_end][:_QUOTE])
         for each in found.passages
     )
-    verdict = Verdict.COPIED if found.verbatim >= VERBATIM else Verdict.REWORDED
+    verdict = copied_or_reworded(found.verbatim)
     return Compared(*pair, verdict, None, found.verbatim, found.exposure, found.passages, quotes)

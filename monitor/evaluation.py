@@ -5,20 +5,18 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from sklearn.metrics import auc, roc_curve
+from sklearn.metrics import auc, roc_auc_score, roc_curve
 
-from crawler.files import walk
 from crawler.formats import Unreadable, read_table
 from monitor.errors import SeepageError
 from monitor.progress import Progress, unwatched
+from monitor.texts import read_texts
 from monitor.workers.examining import Examined, Examiner, Job
-from monitor.workers.pool import Pool
-from monitor.workers.reading import Content, read_content
-from monitor.workers.worker import Failure
+from monitor.workers.reading import Content
 from scoring.evidence import Verdict
 from scoring.fitting import fit
 from scoring.passages.encoder import Encoder
-from scoring.profile import Document, Profile
+from scoring.profile import Profile
 from scoring.proposed_terms import propose_terms
 from scoring.scorer import Scorer
 
@@ -66,16 +64,20 @@ class Evaluation:
 def evaluate(folder: Path, encoder: Encoder | None, progress: Progress = unwatched) -> Evaluation:
     """The folder holds confidential/, pages/, truth.csv (page, kind, document) and perhaps public/."""
     labels = _read_labels(folder)
-    documents, lost = _read_documents(folder / "confidential")
-    public, lost_public = _read_documents(folder / "public") if (folder / "public").is_dir() else ([], [])
+    secret = read_texts([folder / "confidential"], progress)
+    published = read_texts([folder / "public"] if (folder / "public").is_dir() else [], progress)
+    documents, public = secret.documents, published.documents
     if not documents:
         raise SeepageError(f"There is no readable document in {folder / 'confidential'}.")
     profile = Profile(0, folder.name, propose_terms(documents, public), documents=documents, public=public)
     scorer = Scorer([fit(profile, lambda step: progress(step, 0, None))], encoder)
     paths = [str(folder / "pages" / label.page) for label in labels]
     plain, full = (_examine(scorer, paths, every_detector, progress) for every_detector in (False, True))
-    unreadable = [(path, page.unreadable) for path, page in zip(paths, plain, strict=True) if page.unreadable]
-    return Evaluation(_curves(labels, full), _outcomes(labels, plain), [*lost, *lost_public, *unreadable])
+    unreadable = secret.unreadable + published.unreadable
+    unreadable += [(path, page.unreadable) for path, page in zip(paths, plain, strict=True) if page.unreadable]
+    return Evaluation(
+        _curves(labels, full), _outcomes(labels, plain), secret.unreadable + published.unreadable + unreadable
+    )
 
 
 def _read_labels(folder: Path) -> list[Label]:
@@ -98,19 +100,6 @@ def _read_labels(folder: Path) -> list[Label]:
     return labels
 
 
-def _read_documents(folder: Path) -> tuple[list[Document], list[tuple[str, str]]]:
-    listing = walk([folder], honour_gitignore=True)
-    documents: list[Document] = []
-    lost = [(str(skipped.path), skipped.reason) for skipped in listing.skipped if not skipped.deliberate]
-    with Pool(read_content) as pool:
-        for content, reading in pool.map(Content(str(file.path)) for file in listing.files):
-            if isinstance(reading, Failure):
-                lost.append((content.name, reading.reason))
-            else:
-                documents.append(Document(len(documents), Path(content.name).name, reading.text))
-    return documents, lost
-
-
 def _examine(scorer: Scorer, paths: Sequence[str], every_detector: bool, progress: Progress) -> list[Examined]:
     pages = []
     with Examiner(scorer, every_detector=every_detector) as examiner:
@@ -121,13 +110,18 @@ def _examine(scorer: Scorer, paths: Sequence[str], every_detector: bool, progres
 
 
 def _curves(labels: Sequence[Label], pages: Sequence[Examined]) -> list[Curve]:
-    scores = [
-        {FUSED: one.score} | {name: view.score for name, view in one.opinions.items()} if one else {}
-        for one in (next(iter(page.assessments), None) for page in pages)
-    ]
+    scores = list(map(_scores, pages))
     detectors = {name for page in scores for name, score in page.items() if score is not None}
     curves = [_curve(name, labels, [page.get(name) for page in scores]) for name in detectors]
     return sorted(curves, key=lambda curve: (-curve.auc, curve.detector))
+
+
+def _scores(page: Examined) -> dict[str, float | None]:
+    """By detector. A page that could not be read has none."""
+    if not page.assessments:
+        return {}
+    [assessment] = page.assessments
+    return {FUSED: assessment.score} | {name: opinion.score for name, opinion in assessment.opinions.items()}
 
 
 def _curve(detector: str, labels: Sequence[Label], scores: list[float | None]) -> Curve:
@@ -138,7 +132,7 @@ def _curve(detector: str, labels: Sequence[Label], scores: list[float | None]) -
     by_kind = {}
     for kind in sorted(set(kinds[leaks].tolist())):
         chosen = ~leaks | (kinds == kind)
-        by_kind[kind] = float(auc(*roc_curve(leaks[chosen], values[chosen])[:2]))
+        by_kind[kind] = float(roc_auc_score(leaks[chosen], values[chosen]))
     false, true, _ = roc_curve(leaks, values, drop_intermediate=False)
     found = float(true[false <= TOLERATED_FALSE_ALARMS].max())
     points = list(dict.fromkeys(zip(false.round(3).tolist(), true.round(3).tolist(), strict=True)))
@@ -156,5 +150,5 @@ def _outcomes(labels: Sequence[Label], pages: Sequence[Examined]) -> list[Outcom
 
 
 def _is_alarm(label: Label, page: Examined) -> bool:
-    named = {match.document for finding in page.findings for match in finding.matches}
+    named = {Path(match.document).name for finding in page.findings for match in finding.matches}
     return Path(label.document).name in named if label.document and label.kind != INNOCENT else bool(named)

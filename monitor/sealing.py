@@ -2,42 +2,32 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
 
-from crawler.files import walk
 from monitor.errors import SeepageError
 from monitor.profiles.termlists import TypedTerm
-from monitor.progress import Progress
-from monitor.workers.pool import Pool
-from monitor.workers.reading import Content, read_content
-from monitor.workers.worker import Failure
 from scoring.profile import Document, Profile, Term
 from scoring.proposed_terms import propose_terms
+from scoring.sealing.fingerprints import PAIR
 
 
 @dataclass(frozen=True)
-class Texts:
-    documents: list[Document]  # numbered from 1
-    skipped: list[tuple[str, str]]  # on purpose; this and the next give a path and a reason
-    unreadable: list[tuple[str, str]]
+class Sifted:
+    kept: list[Document]  # numbered from 1
+    repeats: list[tuple[Document, Document]]  # each with the kept one that has the same words
+    too_short: list[Document]  # for their fingerprints to find them
 
 
-def read_texts(paths: Sequence[Path], progress: Progress) -> Texts:
-    listing, texts = walk(paths, honour_gitignore=True), Texts([], [], [])
-    for skipped in listing.skipped:
-        (texts.skipped if skipped.deliberate else texts.unreadable).append((str(skipped.path), skipped.reason))
-    names = {str(file.path): file.name for file in listing.files}
-    with Pool(read_content) as pool:
-        for done, (content, reading) in enumerate(pool.map(map(Content, names)), 1):
-            progress("Reading", done, len(names))
-            if isinstance(reading, Failure):
-                texts.unreadable.append((content.name, reading.reason))
-            elif not reading.text.strip():
-                texts.skipped.append((content.name, "holds no text"))
-            else:
-                texts.documents.append(Document(len(texts.documents) + 1, names[content.name], reading.text))
-                texts.skipped.extend((content.name, part) for part in reading.skipped)
-    return texts
+def sift(documents: Sequence[Document]) -> Sifted:
+    """A second copy would pass a document's own words off as shared ones, which the masked graphs keep."""
+    sifted, by_words = Sifted([], [], []), dict[bytes, Document]()
+    for document in documents:
+        if len(document.tokens) < PAIR:
+            sifted.too_short.append(document)
+        elif (first := by_words.setdefault(document.tokens.stems.tobytes(), document)) is not document:
+            sifted.repeats.append((document, first))
+        else:
+            sifted.kept.append(replace(document, id=len(sifted.kept) + 1))
+    return sifted
 
 
 def with_terms(profile: Profile, typed: Sequence[TypedTerm]) -> Profile:

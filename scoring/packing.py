@@ -14,10 +14,12 @@ from typing import Any, TypeVar, Union, cast, get_args, get_origin, get_type_hin
 
 import numpy as np
 from numpy.lib.format import descr_to_dtype, dtype_to_descr
+from numpy.typing import NDArray
 
 T = TypeVar("T")
 
 _ALIGNMENT = 16
+_LENGTH_BYTES = 8
 
 
 class PackingError(ValueError):
@@ -60,16 +62,21 @@ def _pieces(value: object) -> list[memoryview | bytes]:
         return part.item() if isinstance(part, np.generic) else part
 
     header = json.dumps(describe(value), separators=(",", ":")).encode()
-    header += b" " * (-(8 + len(header)) % _ALIGNMENT)
-    return [len(header).to_bytes(8), header, *buffers]
+    header += b" " * (-(_LENGTH_BYTES + len(header)) % _ALIGNMENT)
+    return [len(header).to_bytes(_LENGTH_BYTES), header, *buffers]
 
 
 def unpack(kind: type[T], data: bytes) -> T:
-    start = 8 + int.from_bytes(data[:8])
+    start = _header_end(data)
     try:
-        return cast(T, _restore(kind, json.loads(data[8:start]), memoryview(data)[start:]))
+        return cast(T, _restore(kind, json.loads(data[_LENGTH_BYTES:start]), _Buffers(memoryview(data)[start:])))
     except (ValueError, TypeError, LookupError, OverflowError, RecursionError) as error:
         raise PackingError(f"These bytes do not hold a {kind.__name__}.") from error
+
+
+def value_count(data: bytes) -> int:
+    """At least as many as the header describes, told without the memory that parsing it would take."""
+    return sum(data.count(sign, _LENGTH_BYTES, _header_end(data)) for sign in (b",", b"[", b"{"))
 
 
 def conforms(hint: Any, value: Any) -> bool:
@@ -97,10 +104,27 @@ def layout(hint: Any) -> str:
     return "".join(map(layout, get_args(hint)))
 
 
-def _restore(hint: Any, part: Any, buffers: memoryview) -> Any:
+def _header_end(data: bytes) -> int:
+    return min(len(data), _LENGTH_BYTES + int.from_bytes(data[:_LENGTH_BYTES]))
+
+
+class _Buffers:
+    """Hands the arrays out in order. If they could overlap, a few bytes could stand for any amount of data."""
+
+    def __init__(self, data: memoryview) -> None:
+        self._data, self._used = data, 0
+
+    def array(self, dtype: Any, shape: list[int], offset: int) -> NDArray[Any]:
+        if offset < self._used:
+            raise ValueError("Two arrays overlap.")
+        flat = np.frombuffer(self._data, descr_to_dtype(dtype), math.prod(shape), offset)
+        self._used = offset + flat.nbytes
+        return flat.reshape(shape)
+
+
+def _restore(hint: Any, part: Any, buffers: _Buffers) -> Any:
     if isinstance(part, dict):
-        flat = np.frombuffer(buffers, descr_to_dtype(part["dtype"]), math.prod(part["shape"]), part["offset"])
-        return flat.reshape(part["shape"])
+        return buffers.array(**part)
     if dataclasses.is_dataclass(hint):
         return cast(Any, hint)(*_restore_each(_fields(hint).values(), part, buffers))
     if not isinstance(part, list):
@@ -116,7 +140,7 @@ def _restore(hint: Any, part: Any, buffers: memoryview) -> Any:
     return tuple(items) if origin is tuple else items
 
 
-def _restore_each(hints: Any, parts: list[Any], buffers: memoryview) -> Any:
+def _restore_each(hints: Any, parts: list[Any], buffers: _Buffers) -> Any:
     return [_restore(hint, part, buffers) for hint, part in zip(hints, parts, strict=True)]
 
 

@@ -14,7 +14,7 @@ from monitor.errors import SeepageError
 from monitor.rendering import plural
 
 if TYPE_CHECKING:
-    from monitor.sealing import Texts
+    from monitor.texts import Texts
     from scoring.queries.proposals import Proposal
 
 
@@ -42,6 +42,7 @@ def seal(
     from scoring.profile import Profile
     from scoring.queries import proposals
     from scoring.sealing.file import dump
+    from scoring.sealing.fingerprints import PAIR
     from scoring.sealing.seal import Seal
 
     require_new(output)
@@ -49,7 +50,12 @@ def seal(
     name, typed = checked_name(name), options.typed_terms(terms or [], term_lists or [], never_send or [])
     wires = [parse_tripwire(tripwire) for tripwire in tripwires or ()]
     secret, published = _read(documents or []), _read(public or [])
-    profile = Profile(0, name, tripwires=wires, documents=secret.documents, public=published.documents)
+    sifted = sealing.sift(secret.documents)
+    for repeat, first in sifted.repeats:
+        note(f"Skipped {repeat.name}: it has the same words as {first.name}")
+    for short in sifted.too_short:
+        note(f"Could not seal {short.name}: it has under {PAIR} words. Watch a phrase of it with --tripwire.")
+    profile = Profile(0, name, tripwires=wires, documents=sifted.kept, public=published.documents)
     profile = sealing.with_terms(profile, typed)
     queries = proposals.propose(
         profile, proposals.Mode(mode or "discreet"), full_coverage=bool(full_coverage), struck=struck or ()
@@ -64,7 +70,7 @@ def seal(
         print_table(["Document", "File"], ([document.id, document.name] for document in profile.documents))
     say(f"Sealed {plural(len(profile.documents), 'document')} and {plural(len(queries), 'query', 'queries')}.")
     say(f"On the server, run `seepage profile import {output.name}`.")
-    finish(found=False, partial=bool(secret.unreadable or published.unreadable))
+    finish(found=False, partial=bool(secret.unreadable or published.unreadable or sifted.too_short))
 
 
 def import_(
@@ -92,7 +98,7 @@ def import_(
 
 
 def _read(paths: Sequence[Path]) -> "Texts":
-    from monitor.sealing import read_texts
+    from monitor.texts import read_texts
 
     with progress_bar() as progress:
         texts = read_texts(paths, progress)

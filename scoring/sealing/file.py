@@ -4,13 +4,17 @@ The file may come from anyone, and the screen that its arrays enter serves every
 """
 
 import hashlib
+import unicodedata
 from collections.abc import Iterator
 
 import numpy as np
 
 from scoring import packing
-from scoring.detectors.graphs import NO_LEGEND
+from scoring.detectors import cbdlp, coban
+from scoring.detectors.context.model import ContextModel
+from scoring.detectors.graphs import NO_LEGEND, Graphs
 from scoring.detectors.vectors import TermSpace
+from scoring.groups import ranks
 from scoring.phrases import Phrases
 from scoring.screen import Watch
 from scoring.sealing.fingerprints import BITS
@@ -22,6 +26,7 @@ _FORMAT = 1  # raise it when the fields of `Seal`, or their meaning, change
 _KIND = b"Seepage sealed profile "
 _FIRST_LINE = _KIND + f"{_FORMAT}.{tokens.VERSION}\n".encode()
 _CHECKSUM_BYTES = 32
+_MAX_VALUES = 8_000_000  # each takes memory when it is parsed. A query has 8, so 30,000 documents fit
 _MAX_PHRASE = 1000  # words
 _MAX_LENGTH = 2**31 - 1  # of a document, in characters
 _LEAST_WEIGHT, _MAX_WEIGHT = 1e-30, 1e9
@@ -44,6 +49,8 @@ def load(data: bytes) -> Seal:
     packed = data[len(_FIRST_LINE) + _CHECKSUM_BYTES :]
     if not data.startswith(hashlib.sha256(packed).digest(), len(_FIRST_LINE)):
         raise SealError("This sealed profile is damaged or cut short. Copy it again.")
+    if packing.value_count(packed) > _MAX_VALUES:
+        raise SealError("This sealed profile has too many documents and queries. Seal the documents as several.")
     try:
         seal = packing.unpack(Seal, packed)
         sound = packing.conforms(Seal, seal) and all(_conditions(seal))
@@ -55,6 +62,7 @@ def load(data: bytes) -> Seal:
 
 
 def _conditions(seal: Seal) -> Iterator[bool]:
+    yield all(map(_is_plain_text, [seal.name, *(document.name for document in seal.documents)]))
     lengths = {document.id: document.length for document in seal.documents}
     yield len(lengths) == len(seal.documents)
     for document in seal.documents:
@@ -69,8 +77,27 @@ def _conditions(seal: Seal) -> Iterator[bool]:
         yield _is_sound(wire.phrases, wire.count) and _is_sound_watch(wire.watch)
     yield _are_parallel(seal.public.hashes, seal.public.since) and _is_sorted(seal.public.hashes)
     if graphs := seal.graphs():
-        yield graphs.legend == NO_LEGEND
-        yield packing.conforms(Watch, graphs.watch) and _is_sound_watch(graphs.watch)
+        yield packing.conforms(Graphs, graphs) and graphs.legend == NO_LEGEND and _is_sound_watch(graphs.watch)
+        if models := graphs.models:
+            yield _is_quick(models.coban) and _is_quick(models.cbdlp)
+
+
+def _is_quick(model: ContextModel) -> bool:
+    """The work on a page grows with each of these. Other faults of a graph are quick to fail, and cost no page."""
+    graph, most = model.graph, cbdlp.MOST_CLUSTERS + 1
+    return (
+        0 < graph.reach <= coban.REACH
+        and model.clusters.centroids.ndim == 2
+        and len(model.clusters) <= most
+        and _are_parallel(graph.terms)
+        and _is_sorted(graph.terms)
+        and ranks(graph.terms).max(initial=0) < most
+    )
+
+
+def _is_plain_text(name: str) -> bool:
+    """Half of a surrogate pair cannot be written to a page or a mail."""
+    return not any(unicodedata.category(character) == "Cs" for character in name)
 
 
 def _term_conditions(terms: TermSpace) -> Iterator[bool]:

@@ -1,5 +1,6 @@
 """What the study of a page does differently for a sealed profile."""
 
+import json
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
@@ -26,6 +27,8 @@ class ImportedGraphs:
 
     def study(self, page: Page) -> Mapping[str, Opinion]:
         try:
-            return self.graphs.study(page)
+            opinions = self.graphs.study(page)
+            json.dumps([vars(opinion) for opinion in opinions.values()], allow_nan=False)  # as they will be stored
         except Exception:  # noqa: BLE001 - the graphs fail in any way that their maker likes
             return dict.fromkeys(NAMES, Opinion(None, ("The sealed graphs are unsound. Seal the profile again.",)))
+        return opinions

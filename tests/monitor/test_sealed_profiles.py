@@ -38,6 +38,15 @@ def test_sealing_needs_no_home_and_writes_nothing_unless_the_queries_are_approve
     assert not (tmp_path / "home").exists()
 
 
+def test_a_note_too_short_to_be_found_is_named_and_a_second_copy_left_out(seal):
+    done = seal("file", halden=MEMO, same=MEMO.upper(), note="Offer Brightwater 12.50 a share on Friday.")
+
+    assert done.status == 3
+    assert "Could not seal note.txt" in done.err
+    assert "Skipped same.txt" in done.err
+    assert "Sealed 1 document " in done.out
+
+
 def test_a_scan_finds_a_copy_of_text_that_the_server_never_had(seal, seepage, world, tmp_path):
     seal("file", halden=MEMO)
     assert "Waiting for approval" in seepage("profile", "import", tmp_path / "file").out

@@ -61,5 +61,12 @@ def test_bytes_cannot_ask_for_python_objects():
         unpack(Leaf, pack(Leaf(np.ones(1), "")).replace(b'"<f8"', b'"|O8"'))
 
 
+def test_two_arrays_cannot_share_their_bytes():
+    packed = pack([np.ones(2), np.ones(2)])
+    assert len(unpack(list[Floats], packed)) == 2
+    with pytest.raises(PackingError):
+        unpack(list[Floats], packed.replace(b'"offset":16', b'"offset":0 '))
+
+
 def test_the_layout_names_nested_fields():
     assert layout(list[Leaf] | None) == "(values,name)"

@@ -12,6 +12,7 @@ from wordfreq import top_n_list
 from scoring.arrays import MIXER, runs
 from scoring.evidence import Verdict
 from scoring.fitting import fit
+from scoring.packing import pack
 from scoring.page import Page
 from scoring.profile import Document, Profile, Term, Tripwire
 from scoring.proposed_terms import propose_terms
@@ -157,6 +158,41 @@ def test_graphs_of_another_release_are_left_out_and_copies_still_found():
     assert findings(scorer_of(file), CLOSURES)[0].verdict is Verdict.COPIED
 
 
+def refiled(packed):
+    """With the right first line and checksum."""
+    first_line, _, _ = dump(Seal.of(Profile(1, "empty"), [])).partition(b"\n")
+    return first_line + b"\n" + hashlib.sha256(packed).digest() + packed
+
+
+def with_graph(seal, **changes):
+    graphs = seal.graphs()
+    coban = dataclasses.replace(graphs.models.coban, graph=dataclasses.replace(graphs.models.coban.graph, **changes))
+    packed = pack(dataclasses.replace(graphs, models=dataclasses.replace(graphs.models, coban=coban)))
+    return dataclasses.replace(seal, packed_graphs=np.frombuffer(packed, np.uint8))
+
+
+def test_a_small_file_that_would_take_much_memory_or_break_a_page_is_refused():
+    seal = Seal.of(profile_of(MEMO, PRICE + CLOSURES), [])
+    many_values = b"[" + b"0," * 9_000_000 + b"0]"
+    for file, complaint in [
+        (refiled(len(many_values).to_bytes(8) + many_values), "too many"),
+        (dump(with_graph(seal, reach=10**6)), "do not fit"),
+        (dump(with_graph(seal, terms=np.zeros(1000, np.uint64))), "do not fit"),
+        (dump(dataclasses.replace(seal, name="merger \ud800")), "do not fit"),
+    ]:
+        with pytest.raises(SealError, match=complaint):
+            load(file)
+
+
+def test_graphs_that_give_no_number_abstain_and_the_copy_is_still_found():
+    seal = Seal.of(profile_of(MEMO, PRICE + CLOSURES), [])
+    endless = np.full_like(seal.graphs().models.coban.graph.scores, np.inf)
+    with np.errstate(invalid="ignore"):
+        [finding] = findings(scorer_of(dump(with_graph(seal, scores=endless))), MEMO)
+
+    assert (finding.verdict, finding.opinions["coban"].score) == (Verdict.COPIED, None)
+
+
 def forged(packed, dice):
     """With one value of its header changed, or some bytes of its arrays."""
     end = 8 + int.from_bytes(packed[:8])
@@ -179,15 +215,13 @@ def test_a_forged_file_is_refused_or_does_no_harm():
     dice, refused = random.Random(2), 0
     for trial in range(400):
         graphs = forged(seal.packed_graphs.tobytes(), dice) if trial % 2 else seal.packed_graphs.tobytes()
-        first_line, _, rest = dump(dataclasses.replace(seal, packed_graphs=np.frombuffer(graphs, np.uint8))).partition(
-            b"\n"
-        )
-        packed = rest[32:] if trial % 2 else forged(rest[32:], dice)
+        packed = pack(dataclasses.replace(seal, packed_graphs=np.frombuffer(graphs, np.uint8)))
         try:
-            scorer = scorer_of(first_line + b"\n" + hashlib.sha256(packed).digest() + packed)
+            scorer = scorer_of(refiled(packed if trial % 2 else forged(packed, dice)))
         except SealError:
             refused += 1
         else:
-            scorer.assess(Page(MEMO), every_detector=True)
+            [assessment] = scorer.assess(Page(MEMO), every_detector=True)
+            json.dumps(dataclasses.asdict(assessment), allow_nan=False)
 
     assert 50 < refused < 350

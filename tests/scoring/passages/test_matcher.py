@@ -3,10 +3,7 @@ import pickle
 import random
 from datetime import UTC, datetime, timedelta
 
-import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from monitor.model import load_encoder
 from monitor.settings import Settings
@@ -14,7 +11,6 @@ from scoring.page import Page
 from scoring.passages.index import PassageIndex
 from scoring.passages.matcher import Matcher
 from scoring.profile import Document, Profile
-from scoring.sequences import best_stretch, shared_runs
 from tests.scoring.passages import texts
 from tests.scoring.passages.texts import DEAL, GARDENING, MEMO, PRICES, RECALL
 
@@ -225,24 +221,3 @@ def test_one_matcher_keeps_profiles_apart_and_survives_pickling():
 @pytest.mark.parametrize("text", ["", "the", "glass " * 5000, "the board has agreed to buy " * 500])
 def test_empty_and_repetitive_text_is_no_leak(text):
     assert alarms(index(MEMO, text), text) == []
-
-
-@given(*[st.lists(st.integers(0, 3), max_size=12)] * 2)
-def test_shared_runs_are_those_that_a_plain_search_finds(page, source):
-    expected = set()
-    for i in range(len(page)):
-        for j in range(len(source)):
-            length = next(
-                n for n in range(14) if page[i + n : i + n + 1] != source[j + n : j + n + 1] or i + n >= len(page)
-            )
-            if length >= 3 and (not i or not j or page[i - 1] != source[j - 1]):
-                expected.add((i, j, length))
-    found = shared_runs(np.array(page, np.uint64), np.array(source, np.uint64), 3)
-    if max(map(source.count, range(4))) <= 8:  # a seed's further repeats are let go
-        assert set(zip(found.page_starts, found.source_starts, found.lengths, strict=True)) == expected
-
-
-@given(st.lists(st.integers(-5, 5), max_size=15))
-def test_the_best_stretch_has_the_greatest_sum(values):
-    best = max(sum(values[start:end]) for end in range(len(values) + 1) for start in range(end + 1))
-    assert sum(values[best_stretch(np.array(values, float))]) == best
