@@ -77,7 +77,9 @@ class Recorder:
         if not (self._supersedes(sighting.version, evidence) or (more and self._adds(sighting.version, evidence))):
             return False
         less = sighting.version.id != evidence.version_id and shows_more(before, now)
-        if less and self._rests_on_feed(evidence, sighting):
+        if less and self._rests_on_feed(evidence, sighting.version):
+            if sighting.live:
+                self.seen(finding, sighting.version)
             return False
         _summarise(finding, assessment)
         self._keep(evidence, sighting, assessment, now)
@@ -95,7 +97,7 @@ class Recorder:
     def not_found(self, finding: Finding, sighting: Sighting) -> bool:
         """The page is now clear, by its own doing, the profile's or a document's. Tells whether the finding stands."""
         evidence = self._session.get_one(Evidence, finding.id)
-        if not self._supersedes(sighting.version, evidence) or self._rests_on_feed(evidence, sighting):
+        if not self._supersedes(sighting.version, evidence) or self._rests_on_feed(evidence, sighting.version):
             return False
         excerpts, reading = load_excerpts(evidence.excerpts), sighting.reading
         if sighting.version.id != evidence.version_id and not still_shown(excerpts, reading.text):
@@ -112,11 +114,11 @@ class Recorder:
 
     def unchanged(self, findings: Iterable[Finding], version: Version, *, live: bool) -> list[Finding]:
         """Those of a page's findings that a version, which is as it was when last scored, still shows."""
-        shown = [
-            finding
-            for finding in findings
-            if finding.removed_at is None and self._supersedes(version, self._session.get_one(Evidence, finding.id))
-        ]
+        shown = []
+        for finding in (finding for finding in findings if finding.removed_at is None):
+            evidence = self._session.get_one(Evidence, finding.id)
+            if self._supersedes(version, evidence) and not self._rests_on_feed(evidence, version):
+                shown.append(finding)
         for finding in shown if live else ():
             self.seen(finding, version)
         return shown
@@ -161,11 +163,12 @@ class Recorder:
             return True
         return version.origin is Origin.ERROR is self._session.get_one(Version, evidence.version_id).origin
 
-    def _rests_on_feed(self, evidence: Evidence, sighting: Sighting) -> bool:
-        """And not on this sighting. A feed often holds in full what the page keeps behind a paywall."""
+    def _rests_on_feed(self, evidence: Evidence, seen: Version) -> bool:
+        """And not on the version now seen. A feed often holds in full what the page keeps behind a paywall."""
         version = self._session.get_one(Version, evidence.version_id)
-        in_feed = version.origin is Origin.BROUGHT and version.final_url != sighting.page.url
-        return in_feed and version.id != sighting.version.id
+        if version.origin is not Origin.BROUGHT or version.id == seen.id:
+            return False
+        return version.final_url != self._session.get_one(Page, seen.page_id).url
 
     def _adds(self, version: Version, evidence: Evidence) -> bool:
         """Whether it may stand in if it shows more. A snippet may be stale, so it replaces only another."""

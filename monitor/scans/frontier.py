@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from sqlalchemy import ColumnElement, Select, case, exists, insert, literal, select
-from sqlalchemy.orm import Session
+from sqlalchemy.orm import Session, aliased
 
 from crawler.sharelinks import raw_url
 from crawler.urls import BadUrlError, canonical, host
@@ -95,8 +95,10 @@ def waiting_ids(session: Session, scan_id: int, step: Step, lane: int | None, mo
 
 
 def add_follow_ups(store: Store, session: Session, scan: Scan) -> None:
-    # What only a feed showed cannot be followed up at the page.
-    in_feed = (Version.origin == Origin.BROUGHT) & Evidence.source.is_not_distinct_from("feed")
+    # What only a feed showed goes with the post that it links to. One that was never there can tell nothing.
+    post = aliased(Version)
+    has_post = exists().where(post.page_id == Page.id, post.origin == Origin.FETCHED)
+    only_in_feed = (Version.origin == Origin.BROUGHT) & Evidence.source.is_not_distinct_from("feed") & ~has_post
     just_seen = exists().where(Event.finding_id == Finding.id, Event.scan_id == scan.id)
     followed = (
         select(Page.url, Finding.profile_id)
@@ -104,7 +106,7 @@ def add_follow_ups(store: Store, session: Session, scan: Scan) -> None:
         .join(Profile, Profile.id == Finding.profile_id)
         .join(Evidence, Evidence.finding_id == Finding.id)
         .join(Version, Version.id == Evidence.version_id)
-        .where(Finding.state.in_(HEEDED), Profile.follow_up, ~Profile.paused, ~in_feed, ~just_seen)
+        .where(Finding.state.in_(HEEDED), Profile.follow_up, ~Profile.paused, ~only_in_feed, ~just_seen)
         .order_by(Finding.id)
     )
     for rows in session.execute(followed.execution_options(yield_per=1000)).partitions():

@@ -157,3 +157,22 @@ def test_a_leak_that_the_feed_shows_stands_though_the_post_holds_less(world, tea
     url, feed = post_in_feed(world, [teaser], [PRICE, FINANCING])
     world.scan()
     assert (world.history(url), world.view(url).version.final_url) == (["new"], feed)
+
+
+def test_a_leak_that_only_the_feed_shows_goes_when_its_post_does(world):
+    url, _ = post_in_feed(world, ["Subscribers can read on."], [PRICE])
+    world.act(review.mark_taken_down, url)
+    world.scan()
+    assert (world.site.paths.count("/post"), "back" in world.history(url)) == (2, False)
+    world.site.remove("/post")
+    world.scan(), world.scan()
+    assert world.history(url)[-1] == "removed"
+
+
+def test_a_leak_in_a_feed_stands_if_its_link_never_led_anywhere(world):
+    world.profile(approved=False)
+    url = world.site.url + "/no-such-post"
+    item = f"<item><link>{url}</link><description>{PRICE}</description></item>"
+    add_watch(world.store, "feed", world.site.page("/feed.xml", f"<rss version='2.0'><channel>{item}</channel></rss>"))
+    world.scan(), world.scan()
+    assert world.history(url) == ["new"]
