@@ -1,10 +1,11 @@
 """A file to be read, with what is known about it. Every format's reader takes one."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field
-from urllib.parse import urljoin
+from itertools import islice
 
-from crawler.formats.limits import MAX_DEPTH, Budget
+from crawler.formats.limits import MAX_DEPTH, MAX_LINK_CHARACTERS, MAX_LINKS, Budget
 from crawler.formats.reading import Unreadable
 
 
@@ -26,13 +27,20 @@ class Item:
 
 
 def web_links(targets: Iterable[str], base: str = "") -> tuple[str, ...]:
-    """The distinct http(s) URLs among these link targets, made absolute and without their fragments."""
+    """The distinct http(s) URLs among the first of these link targets, made absolute and without their fragments."""
+    from crawler.urls import BadUrlError, absolute
+
+    try:
+        origin = absolute(base)
+    except BadUrlError:
+        origin = None
     links: dict[str, None] = {}
-    for target in dict.fromkeys(target.partition("#")[0].strip() for target in targets):
-        try:
-            link = urljoin(base, target)
-        except ValueError:  # one malformed link must not cost the page
-            continue
-        if target and link[:8].lower().startswith(("http://", "https://")):
+    room = MAX_LINK_CHARACTERS
+    distinct = dict.fromkeys(target.partition("#")[0].strip() for target in targets)
+    for target in islice(filter(None, distinct), MAX_LINKS):
+        with suppress(BadUrlError):
+            link = absolute(target, origin)
+            if (room := room - len(link)) < 0:
+                break
             links[link] = None
     return tuple(links)

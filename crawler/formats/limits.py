@@ -15,6 +15,8 @@ MAX_HTML = 32 * MIB
 MAX_TAGS = 2_000_000
 MAX_PIXELS = 80_000_000
 MAX_OCR_IMAGES = 50
+MAX_LINKS = 10_000
+MAX_LINK_CHARACTERS = 2_000_000  # in all: a long base address is repeated in each
 
 TOO_LARGE = f"larger than {MAX_BYTES // MIB} MiB"
 TOO_MUCH_TEXT = f"holds more than {MAX_CHARACTERS:,} characters of text"

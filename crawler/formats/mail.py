@@ -7,6 +7,8 @@ import email.utils
 import re
 from datetime import datetime
 from email.message import Message
+from email.policy import Compat32
+from typing import cast
 
 from crawler.formats.decoding import decode, whole_characters
 from crawler.formats.item import Item
@@ -19,10 +21,20 @@ _TRANSPORT_HEADER = re.compile(
     re.IGNORECASE,
 )
 _LONGEST_HEADER = 50_000  # the time to decode one grows with the square of its length
+_LONGEST_PARAMETERS = 4_000
+_NOTICE = 150  # characters; "This is a multi-part message in MIME format" and its kin are shorter
 _NEW_WORDS = 10  # that one version of a body must add to another to be worth keeping beside it
 _NEXT_IN_MAILBOX = re.compile(rb"^(?=From \S+ [^\n]*\d{4}\r?\n[!-9;-~]+:)", re.MULTILINE)
 _SIGNATURES = ("pkcs7-signature", "x-pkcs7-signature", "pgp-signature")
 _ENCRYPTED = ("multipart/encrypted", "application/pkcs7-mime", "application/x-pkcs7-mime")
+
+
+class _ShortParameters(Compat32):
+    """The time to split a Content-Type or the like into its parameters also grows with the square of its length."""
+
+    def header_source_parse(self, sourcelines: list[str]) -> tuple[str, str]:
+        name, value = super().header_source_parse(sourcelines)
+        return name, value[:_LONGEST_PARAMETERS] if name.lower().startswith("content-") else value
 
 
 def read(item: Item) -> Reading:
@@ -33,7 +45,7 @@ def read(item: Item) -> Reading:
         for number, data in enumerate(messages, 1):
             parts.add_file(data, f"message {number}")
         return parts.reading("mbox")
-    message = email.message_from_bytes(item.data)
+    message = email.message_from_bytes(item.data, policy=_ShortParameters())
     _add_message(message, parts, item)
     return parts.reading("eml", title=_decoded(message.get("Subject", "")), created=_sent(message))
 
@@ -46,18 +58,29 @@ def _add_message(message: Message, parts: Parts, item: Item) -> None:
 
 def _add_part(part: Message, parts: Parts, item: Item) -> None:
     item.budget.list_members(1)
-    payload = part.get_payload()
+    inner = cast(list[Message], part.get_payload()) if part.is_multipart() else []
     if part.get_content_type() in _ENCRYPTED:
         parts.skip("the body", "encrypted or wrapped in a signature")
-    elif not isinstance(payload, list):
+    elif not part.is_multipart():
         _add_content(part, parts)
     elif part.get_content_subtype() == "alternative":
-        _add_versions([inner for inner in payload if isinstance(inner, Message)], parts, item)
+        _add_versions(inner, parts, item)
+    elif part.get_content_maintype() == "message":
+        for message in inner:
+            _add_enclosed(message, str(part.get("Content-Transfer-Encoding", "")), parts, item)
     else:
-        add = _add_message if part.get_content_maintype() == "message" else _add_part
-        for inner in payload:
-            if isinstance(inner, Message):
-                add(inner, parts, item)
+        for one in inner:
+            _add_part(one, parts, item)
+    for margin in (part.preamble, part.epilogue):
+        if margin and len(margin) > _NOTICE:
+            parts.add_file(margin.encode("ascii", "surrogateescape"), "")
+
+
+def _add_enclosed(message: Message, encoding: str, parts: Parts, item: Item) -> None:
+    """Some programs encode a forwarded message, which the standard forbids. It then looks like a body alone."""
+    if encoding.strip().lower() == "base64" and not message.keys():
+        message["Content-Transfer-Encoding"] = "base64"
+    _add_message(message, parts, item)
 
 
 def _add_versions(versions: list[Message], parts: Parts, item: Item) -> None:

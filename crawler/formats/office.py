@@ -3,7 +3,7 @@
 import io
 import re
 from datetime import datetime
-from typing import Any, Literal
+from typing import Any, Literal, cast
 
 from office_oxide import Document, OfficeOxideError
 
@@ -126,10 +126,9 @@ def _concealed(body: bytes) -> str:
     from lxml import etree
 
     lines = []
+    concealed = etree.XPath(".//*[self::w:delText or (self::w:t and ../w:rPr/w:vanish)]/text()", namespaces=_WORD)
     paragraph_tag = f"{{{_WORD['w']}}}p"
     for _, paragraph in etree.iterparse(io.BytesIO(body), tag=paragraph_tag, resolve_entities=False, recover=True):
-        lines.append(
-            "".join(paragraph.xpath(".//w:delText/text()|.//w:r[w:rPr/w:vanish]/w:t/text()", namespaces=_WORD))
-        )
+        lines.append("".join(cast(list[str], concealed(paragraph))))
         paragraph.clear()
     return "\n".join(filter(None, lines))

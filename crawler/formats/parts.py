@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from datetime import UTC, datetime
 
 from crawler.formats.decoding import whole_characters
-from crawler.formats.item import Item
+from crawler.formats.item import Item, web_links
 from crawler.formats.limits import MAX_CHARACTERS, TOO_MUCH_TEXT
 from crawler.formats.reading import Reading, Span, Unreadable
 from crawler.formats.recognise import read_item
@@ -70,7 +70,7 @@ class Parts:
             text=_BETWEEN.join(self._texts),
             format=format,
             spans=tuple(self._spans),
-            links=tuple(dict.fromkeys(self.links)) if self._item.wants_links else (),
+            links=web_links(self.links) if self._item.wants_links else (),
             title=_printable(title),
             created=created.replace(tzinfo=created.tzinfo or UTC) if created else None,
             skipped=tuple(self._skipped),

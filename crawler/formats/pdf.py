@@ -10,7 +10,7 @@ import pypdfium2 as pdfium
 import pypdfium2.raw as api
 
 from crawler.formats import ocr
-from crawler.formats.item import Item, web_links
+from crawler.formats.item import Item
 from crawler.formats.parts import Parts
 from crawler.formats.reading import Reading, Unreadable
 
@@ -53,7 +53,7 @@ def _add_page(document: pdfium.PdfDocument, index: int, parts: Parts, item: Item
         text = page.get_textpage().get_text_range().replace("\r\n", "\n").replace("\ufffe", "").strip()
         notes, targets = _annotations(document, page)
         parts.add("\n".join([text, *notes]).strip(), label)
-        parts.links += web_links(targets)
+        parts.links += targets
         if len(text) < _STAMP and _is_picture(page, text):
             ocr.require("a scanned page", item)
             scale = min(_OCR_SCALE, _OCR_LONGEST_SIDE / max(page.get_size()))

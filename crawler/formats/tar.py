@@ -30,7 +30,9 @@ def _add_member(archive: tarfile.TarFile, member: tarfile.TarInfo, parts: Parts,
     name = member.name.removeprefix("./")
     if member.size > MAX_BYTES:
         parts.skip(name, TOO_LARGE)
+    elif not member.issparse():
+        # Cut from the bytes, since tarfile gives nothing of a member that a cut-off download ends in.
+        parts.add_file(item.data[member.offset_data : member.offset_data + member.size], name)
     elif stream := archive.extractfile(member):
-        if member.issparse():  # the only kind that is larger than the room it takes
-            item.budget.unpack(member.size)
+        item.budget.unpack(member.size)  # the only kind that is larger than the room it takes
         parts.add_file(stream.read(), name)

@@ -14,12 +14,13 @@ _SENTENCE = 80  # characters in a line, below which it is taken for a label or a
 _MOST_PROSE = 500
 _BARE = 200  # characters that a form or a notice takes up by itself
 
+_LINE = r"^[^\w\n]*"  # up to its first word
 _CHALLENGE = re.compile(
-    r"^\W*(?:just a moment|attention required|are you a (?:robot|human)|robot check|security check)\W*(?:\||$)"
-    r"|^\W*(?:please )?(?:verify|verifying|confirm|prove) (?:that )?you(?: are|.re) (?:a human|human|not a (?:ro)?bot)"
-    r"|^\W*checking (?:your browser|if the site connection is secure)|^\W*making sure you.re not a bot"
-    r"|^\W*(?:please )?(?:complete|solve) the (?:captcha|security check|challenge)"
-    r"|^\W*(?:enter|type) the characters you see|detected unusual traffic from your",
+    rf"{_LINE}(?:just a moment|attention required|are you a (?:robot|human)|robot check|security check)\W*(?:\||$)"
+    rf"|{_LINE}(?:please )?(?:verify(?:ing)?|confirm|prove) (?:that )?you(?: are|.re) (?:(?:a )?human|not a (?:ro)?bot)"
+    rf"|{_LINE}(?:checking (?:your browser|if the site connection is secure)|making sure you.re not a bot)"
+    rf"|{_LINE}(?:please )?(?:complete|solve) the (?:captcha|security check|challenge)"
+    rf"|{_LINE}(?:enter|type) the characters you see|detected unusual traffic from your",
     re.IGNORECASE | re.MULTILINE,
 )
 _CHALLENGE_WIDGET = (
@@ -32,9 +33,9 @@ _SIGN_IN = re.compile(
     re.IGNORECASE,
 )
 _SIGN_IN_FIRST = re.compile(
-    r"^\W*(?:please |you (?:must|need to|have to) (?:be )?)?(?:log|sign)(?:ged|ed)?[ -]?in"
+    rf"{_LINE}(?:please |you (?:must|need to|have to) (?:be )?)?(?:log|sign)(?:ged|ed)?[ -]?in"
     r"(?: or \w+(?: up)?)? to (?:continue|view|see|read|access|download)"
-    r"|^\W*(?:login|sign[ -]in|authentication) (?:is )?required\W*$|^\W*you need (?:access|permission)\W*$",
+    rf"|{_LINE}(?:(?:login|sign[ -]in|authentication) (?:is )?required|you need (?:access|permission))\W*$",
     re.IGNORECASE | re.MULTILINE,
 )
 _NEEDS_SCRIPTS = re.compile(

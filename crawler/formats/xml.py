@@ -17,7 +17,9 @@ from crawler.formats.text import links_in
 _INLINE = frozenset(
     {f"{{http://www.w3.org/1999/xhtml}}{name}" for name in ("a", "b", "i", "u", "em", "strong", "span", "sub", "sup")}
 )
-_GEOMETRY = frozenset({"d", "points", "transform", "style", "class"})
+# A browser draws these, so their attributes are mostly geometry and style.
+_DRAWN = ("{http://www.w3.org/2000/svg}", "{http://www.w3.org/1999/xhtml}")
+_WORDY_ATTRIBUTES = ("href", "alt", "title", "value")
 _CDATA = re.compile(r"<!\[CDATA\[(.*?)(?:]]>|\Z)", re.DOTALL)
 
 
@@ -64,7 +66,7 @@ class _Records:
         self._end_cell()
         self._is_leaf = True
         for name, value in attributes.items():
-            if name not in _GEOMETRY:
+            if not tag.startswith(_DRAWN) or name.endswith(_WORDY_ATTRIBUTES):
                 self._write(value)
 
     def end(self, tag: str) -> None:
@@ -81,6 +83,9 @@ class _Records:
 
     def comment(self, text: str) -> None:
         self._write(text)
+
+    def pi(self, target: str, text: str | None) -> None:
+        self._write(text or "")
 
     def close(self) -> None:
         self._end_cell()

@@ -4,7 +4,6 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
-from functools import partial
 from urllib.parse import urljoin
 
 from sqlalchemy import func, select
@@ -85,7 +84,7 @@ def _site_leads(entry: Entry, version: Version, within: str) -> list[frontier.Le
 def _promising_leads(entry: Entry, version: Version) -> list[frontier.Lead]:
     links = [link for link in dict.fromkeys(version.links or ()) if link.partition("#")[0] != version.final_url]
     files = [link for link in links if _is_file(link)][:FILES_A_PAGE]
-    pages = sorted((link for link in links if not _is_file(link)), key=partial(_remoteness, version.final_url))
+    pages = _nearest_first(version.final_url, (link for link in links if not _is_file(link)))
     lead = frontier.Lead("", Route.LINK, entry.source, None, entry.profile_id, entry.query_id, hops=entry.hops + 1)
     return [replace(lead, url=url) for url in frontier.well_formed(files + pages[:PAGES_A_PAGE])]
 
@@ -94,8 +93,8 @@ def _is_file(url: str) -> bool:
     return bool(_FILE.search(url)) or raw_url(url) != url
 
 
-def _remoteness(page: str, link: str) -> int:
+def _nearest_first(page: str, links: Iterable[str]) -> list[str]:
     """A page's further parts share the start of its address, and the rest of its site is mostly navigation."""
     stem = re.sub(r"(\.\w+)?/?(\?.*)?$", "", page)
     site = "/".join(page.split("/")[:3]) + "/"
-    return 0 if link.startswith(stem) else 2 if link.startswith(site) else 1
+    return sorted(links, key=lambda link: (not link.startswith(stem), link.startswith(site)))

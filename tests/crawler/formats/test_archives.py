@@ -63,7 +63,7 @@ def test_members_of_the_same_name_are_all_read():
 def test_a_cut_off_download_gives_what_it_holds_and_says_so():
     archive = gzip.compress(tar_of({"a.txt": b"Kept", "b.txt": b"word " * 9_000}), compresslevel=0)
     reading = read(archive[:20_000])
-    assert reading.text == "Kept"
+    assert reading.text.startswith("Kept\n\nword word")
     assert all("incomplete" in note for note in reading.skipped)
     assert len(reading.skipped) == 2
 

@@ -136,6 +136,19 @@ def test_a_mutated_file_is_read_soundly_or_refused(seed):
             assert all(isinstance(cell, str) for row in read_table(data) for cell in row)
 
 
+@pytest.mark.parametrize(("base", "count"), [(10, limits.MAX_LINKS), (2_000, 989)])
+def test_a_page_of_endless_links_is_read_and_gives_only_so_many(base, count):
+    links = "".join(f"<a href={number}></a>" for number in range(20_000))
+    reading = read(f"<html>leak{links}".encode(), url=f"http://site.test/{'a' * base}/", links=True)
+    assert (reading.text, len(reading.links)) == ("leak", count)
+
+
+def test_no_corner_of_xml_hides_text_and_no_geometry_splits_a_drawing():
+    assert read(b'<?xml version="1.0"?><?note one?><a class="two">three</a>').text.split() == ["one", "two", "three"]
+    lines = '<text x="1"><tspan x="1" y="2">one</tspan><tspan x="1" y="9">two</tspan></text>'
+    assert read(f'<svg xmlns="http://www.w3.org/2000/svg">{lines}</svg>'.encode()).text.split() == ["one", "two"]
+
+
 def test_a_parser_s_own_message_is_never_passed_on():
     content = (
         '<table-cell xmlns:t="urn:oasis:names:tc:opendocument:xmlns:table:1.0" t:number-columns-repeated="secret"/>'

@@ -1,3 +1,4 @@
+import base64
 import struct
 from datetime import UTC, datetime
 from email.message import EmailMessage
@@ -72,3 +73,13 @@ def test_an_outlook_message_gives_its_subject_and_body():
     reading = read(compound_file({"__properties_version1.0": index, **streams}))
     assert (reading.format, reading.title) == ("msg", "Übernahme")
     assert BODY in reading.text
+
+
+def test_text_outside_the_parts_is_read_but_not_the_stock_notice():
+    mail = "MIME-Version: 1.0\nContent-Type: multipart/mixed; boundary=b\n\nThis is MIME.\n--b\n\nHi\n--b--\n"
+    assert read((mail + "café " * 40).encode()).text.split() == ["Hi", *["café"] * 40]
+
+
+def test_a_forwarded_message_is_read_even_if_it_was_encoded():
+    head = b"MIME-Version: 1.0\nContent-Type: message/rfc822\nContent-Transfer-Encoding: base64\n\n"
+    assert read(head + base64.encodebytes(b"MIME-Version: 1.0\nSubject: Offer\n\nThe price")).text.endswith("The price")
