@@ -8,7 +8,7 @@ from crawler.policy import Policy
 from crawler.sources.base import Announce, Polled, SourceError, Trouble
 from crawler.sources.github import GithubApi
 from crawler.sources.registry import SourceConfig
-from crawler.sources.search import candidates, dig, records
+from crawler.sources.search import candidates, dig, records, unusual
 
 PER_PAGE = 100
 LAST_PAGE = 30
@@ -55,7 +55,18 @@ class Gists:
         return gists, SourceError(Trouble.THROTTLED, message, "Scan more often.")
 
     def _page(self, fields: dict[str, Any]) -> list[dict[str, Any]]:
-        return records(self._api.get("/gists/public", {"per_page": PER_PAGE, **fields}), "GitHub")
+        gists = records(self._api.get("/gists/public", {"per_page": PER_PAGE, **fields}), "GitHub")
+        if not all(map(_can_be_placed, gists)):
+            raise unusual("GitHub")
+        return gists
+
+
+def _can_be_placed(gist: dict[str, Any]) -> bool:
+    """A malformed time or id would get into the cursor, and break every later poll."""
+    try:
+        return datetime.fromisoformat(gist["updated_at"]).year > 2000 and str(gist["id"]).isalnum()
+    except (KeyError, TypeError, ValueError):
+        return False
 
 
 def _files(gist: dict[str, Any]) -> list[tuple[Any, Any, Any]]:

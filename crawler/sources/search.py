@@ -78,8 +78,12 @@ def records(value: Any, subject: str) -> list[dict[str, Any]]:
     """The list of hits in a reply. Anything else in its place is a failure, never "no results"."""
     if isinstance(value, list) and all(isinstance(item, dict) for item in value):
         return value
+    raise unusual(subject)
+
+
+def unusual(subject: str) -> SourceError:
     message = f"{subject} sent something other than its usual results."
-    raise SourceError(Trouble.MISCONFIGURED, message, "Check the source's URL, and any gateway on the way to it.")
+    return SourceError(Trouble.MISCONFIGURED, message, "Check the source's URL, and any gateway on the way to it.")
 
 
 def dig(value: Any, *keys: str) -> Any:

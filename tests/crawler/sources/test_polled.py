@@ -213,6 +213,12 @@ def names(polled):
     return " ".join(url.rpartition("/")[2] for url in urls(polled))
 
 
+@pytest.mark.parametrize("flaw", [{"updated_at": None}, {"updated_at": "soon"}, {"id": "\ud800"}])
+def test_a_malformed_gist_never_gets_into_the_cursor(site, build, flaw):
+    site.route("/gists/public", Reply([GistFeed(site, 0).gist(0) | flaw]))
+    assert until_failure(build("gists", "").poll(None), "other than its usual") == []
+
+
 def test_the_gist_feed_loses_nothing_between_polls_or_to_a_failure(site, build, monkeypatch):
     monkeypatch.setattr(gists, "PER_PAGE", 2)
     feed, source = GistFeed(site, 1), build("gists", "")
