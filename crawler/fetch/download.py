@@ -4,6 +4,7 @@ import asyncio
 from contextlib import AsyncExitStack
 from dataclasses import replace
 from datetime import UTC, datetime
+from io import BytesIO
 
 import aiohttp
 from aiohttp.http_exceptions import ContentEncodingError, HttpProcessingError
@@ -93,24 +94,22 @@ class GuardedDownloadHandler(BaseDownloadHandler):
 
     async def _read(self, content: aiohttp.StreamReader, limit: int, until: float) -> tuple[bytes, str | None]:
         """The body, and the reason if it is cut off."""
-        chunks, size, cut_off = [], 0, None
+        body, cut_off = BytesIO(), None
         try:
             async with asyncio.timeout_at(until) as deadline, AsyncExitStack() as permits:
-                while size <= limit and (chunk := await content.readany()):
-                    chunks.append(chunk)
-                    size += len(chunk)
-                    if size - len(chunk) <= LARGE_BODY < size:
+                while (held := body.tell()) <= limit and body.write(await content.readany()):
+                    if held <= LARGE_BODY < body.tell():
                         await permits.enter_async_context(self._traffic.room_for_large_body(deadline))
         except TimeoutError:
             cut_off = f"the reply had not ended after {self._policy.timeout:g} seconds"
         except (aiohttp.ClientError, HttpProcessingError) as error:
             cut_off = BADLY_PACKED if isinstance(error.__cause__, ContentEncodingError) else BROKE_OFF
             # aiohttp reports the break ahead of the bytes that came before it.
-            chunks.append(content._read_nowait(-1))
-        body = b"".join(chunks)
-        if len(body) > limit:
-            return body[:limit], f"the reply is larger than {limit:,} bytes"
-        return body, cut_off
+            body.write(content._read_nowait(-1))
+        if body.tell() > limit:
+            body.truncate(limit)
+            cut_off = f"the reply is larger than {limit:,} bytes"
+        return body.getvalue(), cut_off
 
     def _check_proxy_login(self, status: int, url: URL) -> None:
         # Any site can answer 407, so it is put down to the proxy only until that has let something through.

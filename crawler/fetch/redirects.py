@@ -14,6 +14,7 @@ from crawler.fetch.messages import Outcome
 from crawler.urls import BadUrlError, absolute
 
 MOST_REDIRECTS = 20
+MOST_VISITS = 3  # to one URL, since a site may come back to it with a cookie
 STATUSES = frozenset({301, 302, 303, 307, 308})
 SIGNPOST_BYTES = 32 * 1024
 SIGNPOST_WORDS = 18
@@ -26,10 +27,10 @@ class Redirects:
     def process_response(self, request: Request, response: Response) -> Request | Response:
         if not (target := _location(response) or _signpost(response)):
             return response
-        redirects = request.meta.get("redirects", 0) + 1
-        if redirects > MOST_REDIRECTS:
+        trail = (*request.meta.get("trail", ()), request.url)
+        if len(trail) > MOST_REDIRECTS or trail.count(target) == MOST_VISITS:
             raise FetchError(Outcome.REFUSED, "the site redirects without end")
-        return request.replace(url=target, meta=request.meta | {"redirects": redirects})
+        return request.replace(url=target, meta=request.meta | {"trail": trail})
 
 
 def _location(response: Response) -> str | None:

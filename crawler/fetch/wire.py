@@ -1,7 +1,7 @@
 """Messages between the fetcher and its child: a length, then a pickle. Both ends are our own code."""
 
 import pickle
-from io import BufferedIOBase
+from io import BufferedIOBase, BytesIO
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -11,8 +11,12 @@ HEAD = 8
 
 
 def pack(message: object) -> bytes:
-    data = pickle.dumps(message, pickle.HIGHEST_PROTOCOL)
-    return len(data).to_bytes(HEAD) + data
+    """In one buffer, since joining the length on afterwards would copy a large body again."""
+    packed = BytesIO()
+    packed.seek(HEAD)
+    pickle.dump(message, packed, pickle.HIGHEST_PROTOCOL)
+    packed.getbuffer()[:HEAD] = (packed.tell() - HEAD).to_bytes(HEAD)
+    return packed.getvalue()
 
 
 def read(stream: BufferedIOBase) -> Any:

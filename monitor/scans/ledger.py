@@ -35,14 +35,11 @@ class Fetches:
     def announce(self, departures: list[Departure]) -> None:
         with self._store.write() as session:
             owners = _owners(session)
-            entered = [
-                (one.page, LedgerEntry(**self._columns(one.page), purpose=one.purpose, url=one.url))
-                for one in departures
-                if self._profile_ids[one.page] in owners
-            ]
-            session.add_all(entry for _, entry in entered)
-        for page, entry in entered:
-            self._announced[page].append(entry.id)
+            departures = [one for one in departures if self._profile_ids[one.page] in owners]
+            rows = [self._columns(one.page) | {"purpose": one.purpose, "url": one.url} for one in departures]
+            ids = _insert(session, rows)
+        for departure, entry_id in zip(departures, ids, strict=True):
+            self._announced[departure.page].append(entry_id)
 
     def settle(self, session: Session, answers: Sequence[Fetched]) -> None:
         """Replaces what was announced by what did leave, with its time and status."""
@@ -50,11 +47,15 @@ class Fetches:
         answers = [fetched for fetched in answers if self._profile_ids[fetched.url] in owners]
         announced = [entry_id for fetched in answers for entry_id in self._announced.pop(fetched.url, ())]
         session.execute(delete(LedgerEntry).where(LedgerEntry.id.in_(announced)))
-        if rows := [self._columns(fetched.url) | vars(sent) for fetched in answers for sent in fetched.sent]:
-            session.execute(insert(LedgerEntry).execution_options(render_nulls=True), rows)
+        _insert(session, [self._columns(fetched.url) | vars(sent) for fetched in answers for sent in fetched.sent])
 
     def _columns(self, page: str) -> dict[str, object]:
         return {"scan_id": self._scan_id, "profile_id": self._profile_ids[page], "source": CRAWLER}
+
+
+def _insert(session: Session, rows: list[dict[str, object]]) -> list[int]:
+    """Their ids, which both databases draw in the order of the rows but may return in any."""
+    return sorted(session.connection().scalars(insert(LedgerEntry).returning(LedgerEntry.id), rows)) if rows else []
 
 
 def _owners(session: Session) -> set[int | None]:

@@ -7,9 +7,10 @@ from sqlalchemy import select
 
 from crawler.sources import POLLED_SOURCES
 from crawler.urls import BadUrlError, canonical
-from monitor.errors import NotFoundError, SeepageError
+from monitor.errors import SeepageError
 from monitor.store.database import Store
 from monitor.store.locks import exclusive
+from monitor.store.rows import row_by_id
 from monitor.store.tables.scans import Watch
 
 DEFAULT_DEPTH = 2
@@ -39,9 +40,7 @@ def list_watches(store: Store) -> Sequence[Watch]:
 def remove_watch(store: Store, watch_id: int) -> None:
     """Its findings stay."""
     with exclusive(store) as session:
-        if not (0 < watch_id < 2**31 and (watch := session.get(Watch, watch_id))):
-            raise NotFoundError(f"There is no watch {watch_id}.")
-        session.delete(watch)
+        session.delete(row_by_id(session, Watch, watch_id, "watch"))
 
 
 def _checked_target(kind: str, target: str) -> str:

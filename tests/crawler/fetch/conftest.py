@@ -8,13 +8,9 @@ from tests.support.web import LOOPBACK, Web
 
 @pytest.fixture(scope="package")
 def web():
+    """Outlives each test, so that no address is used twice."""
     with Web() as web:
         yield web
-
-
-@pytest.fixture
-def site(web):
-    return web.site()
 
 
 @pytest.fixture(scope="package")

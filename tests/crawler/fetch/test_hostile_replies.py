@@ -144,13 +144,21 @@ def test_a_slow_host_does_not_hold_up_the_others(web, site, fetcher):
 def test_a_redirect_to_nowhere_is_refused(site, get, location):
     fetched = get(site.redirect("/a", location))
     assert fetched.outcome == Outcome.REFUSED
-    assert len(site.log) <= 22
+    assert len(site.log) <= 4
+
+
+def test_an_endless_chain_of_redirects_is_refused(site, get):
+    site.route("/robots.txt", Reply(status=404))
+    site.route("*", lambda visit: Reply(status=302, headers={"Location": visit.path + "a"}))
+    assert (get(site.url).failure, len(site.log)) == ("the site redirects without end", 22)
 
 
 def test_the_guard_holds_on_every_hop(web, site, get):
     inner = web.site("127.0.0.200")
     secret = inner.page("/a", "internal")
-    spellings = [f"http://{host}:{inner.port}/a" for host in ("127.200", "2130706632", "[::ffff:127.0.0.200]")]
+    hosts = ["127.200", "2130706632", "%31%32%37.0.0.200.", "[::ffff:127.0.0.200]", "[0:0::FFFF:7f00:c8]"]
+    spellings = [f"http://{host}:{inner.port}/a" for host in hosts]
+    spellings.append(f"http://{inner.host}:{inner.port}\\@{site.host}:{site.port}/")
     site.redirect("/robots.txt", secret)
     refresh = site.page("/refresh", f'<meta http-equiv="refresh" content="0; url={secret}">')
     for url in [
