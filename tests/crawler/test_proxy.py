@@ -9,15 +9,9 @@ import trustme
 from crawler.fetch import Fetcher, Outcome, ProxyError, Request
 from crawler.sources import SourceConfig, SourceError, query_source
 from tests.support.proxies import OUTGOING_ADDRESS, Proxy
-from tests.support.web import LOOPBACK, Reply, Web
+from tests.support.web import LOOPBACK, Reply
 
 both_kinds = pytest.mark.parametrize("scheme", ["http", "socks5"])
-
-
-@pytest.fixture
-def web():
-    with Web() as web:
-        yield web
 
 
 def search(url, policy, **config):

@@ -1,7 +1,7 @@
 import pytest
 
 from crawler.sources import SourceConfig, pace, polled_source, query_source, search
-from tests.support.web import LOOPBACK, Web
+from tests.support.web import LOOPBACK
 
 
 class Clock:
@@ -19,17 +19,6 @@ def clock(monkeypatch):
     for module in (pace, search):
         monkeypatch.setattr(module, "monotonic", lambda: clock.now)
     return clock
-
-
-@pytest.fixture
-def web():
-    with Web() as web:
-        yield web
-
-
-@pytest.fixture
-def site(web):
-    return web.site()
 
 
 @pytest.fixture
