@@ -1,4 +1,5 @@
 import os
+from contextlib import closing
 
 import pytest
 from hypothesis import settings
@@ -17,3 +18,12 @@ def confined(monkeypatch, tmp_path):
     monkeypatch.setenv("SEEPAGE_PUBLIC_WEB", "false")
     monkeypatch.setenv("SEEPAGE_ALLOW_NETWORKS", "127.0.0.0/8")
     monkeypatch.setenv("SEEPAGE_POLITE_DELAY", "0")
+
+
+@pytest.fixture
+def scene(tmp_path, tmp_path_factory):
+    """A home after one real scan."""
+    from tests.support.scene import copy_scene  # slow to import, and most tests need none of it
+
+    with closing(copy_scene(tmp_path_factory, tmp_path / "scene")) as store:
+        yield store

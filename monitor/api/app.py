@@ -70,6 +70,8 @@ async def _refused(request: Request, error: HTTPException) -> Response:
 
 async def _malformed(request: Request, error: RequestValidationError) -> Response:
     """Names the fields, and never repeats their values."""
+    if isinstance(error.body, bytes):
+        return _Json({"error": "Send the body as JSON, with `Content-Type: application/json`."}, 422)
     faults = (f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}." for fault in error.errors()[:10])
     return _Json({"error": " ".join(faults)}, 422)
 

@@ -35,5 +35,6 @@ def leak_id(session: Session, finding: Finding, version: Version, excerpts: list
         )
     else:
         same_bytes = select(Evidence.finding_id).join(Version).where(Version.digest == version.digest)
+        # Adding 0 keeps SQLite off the index on profiles, which narrows far less.
         copies = copies.where(Finding.id.in_(same_bytes), Finding.profile_id + 0 == finding.profile_id)
     return session.scalar(copies) or finding.id

@@ -13,6 +13,7 @@ from sqlalchemy import ColumnElement, case, func, select
 from sqlalchemy.orm import Session
 
 from crawler.urls import host
+from monitor.findings.leaks import IS_LEAK
 from monitor.store.database import Store
 from monitor.store.tables.findings import Evidence, Finding, LeakedPart, State
 from monitor.store.tables.pages import Page
@@ -188,7 +189,7 @@ def _conditions(visible: Collection[int], wanted: Filter) -> list[ColumnElement[
 
 def _sort_keys(order: Order) -> list[ColumnElement[Any]]:
     """Confidence counts in steps of 5%, so that exposure and severity order the many findings that are near certain."""
-    certain = case(((Finding.verdict != Verdict.SUSPECTED) | Finding.tripped, 1), else_=0)
+    certain = case((IS_LEAK, 1), else_=0)
     confidence = certain * 100 + func.round(Finding.score * 20)
     severity = select(Profile.severity).where(Profile.id == Finding.profile_id).scalar_subquery()
     keys: dict[Order, list[Any]] = {

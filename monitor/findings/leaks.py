@@ -1,4 +1,4 @@
-"""Which findings count as leaks, in SQL. Reports and alerts agree by using these."""
+"""Which findings count as leaks, in SQL. The inbox, reports and alerts agree by using these."""
 
 from monitor.store.tables.findings import Finding, State
 from scoring.evidence import Verdict

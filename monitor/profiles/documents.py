@@ -65,14 +65,8 @@ def set_release(store: Store, profile_id: int, document_id: int, released_at: da
         document.released_at = released_at
 
 
-def exclude_passage(store: Store, profile_id: int, text: str, note: str = "") -> int:
-    """Stops a passage from raising any alarm for this profile. Gives the exclusion's id."""
-    with store.write() as session:
-        return add_exclusion(store, session, profile_id, text, note)
-
-
 def add_exclusion(store: Store, session: Session, profile_id: int, text: str, note: str = "") -> int:
-    """`exclude_passage`, within the caller's transaction."""
+    """Stops a passage from raising any alarm for this profile, within the caller's transaction. Gives its id."""
     if not text.strip():
         raise SeepageError("The passage is empty.")
     revise(session, profile_id)

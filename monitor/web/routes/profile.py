@@ -104,4 +104,5 @@ def delete_profile(visit: Visiting, profile_id: Id, understood: Flag = False) ->
         raise SeepageError("Tick the box to confirm that the profile and its findings should go.")
     catalogue.delete_profile(visit.store, profile_id)
     visit.jobs.forget(profile_id)
+    visit.request.app.state.tunings.pop(profile_id, None)
     return visit.done("The profile is deleted, with all that was derived from it.", "/profiles")

@@ -9,7 +9,6 @@ from playwright.sync_api import expect, sync_playwright
 
 from monitor.accounts import links, users
 from monitor.web.server import listen, web_server
-from tests.support.scene import copy_scene
 
 PATIENCE_MS = 90_000  # a scan on a busy machine
 
@@ -45,9 +44,3 @@ def open_dashboard(browser):
     with ExitStack() as stack:
         yield open_dashboard
     assert not faults
-
-
-@pytest.fixture
-def scene(tmp_path, tmp_path_factory):
-    with closing(copy_scene(tmp_path_factory, tmp_path / "scene")) as store:
-        yield store

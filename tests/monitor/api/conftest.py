@@ -1,5 +1,4 @@
 import threading
-from contextlib import closing
 
 import pytest
 from fastapi.testclient import TestClient
@@ -7,7 +6,6 @@ from fastapi.testclient import TestClient
 from monitor.accounts import credentials, users
 from monitor.web.app import create_app
 from tests.monitor.scans.conftest import fetchers, word_lists, world  # noqa: F401
-from tests.support.scene import copy_scene
 
 
 @pytest.fixture(autouse=True)
@@ -25,12 +23,6 @@ def client(store, name="analyst"):
     """For the API as the dashboard serves it."""
     headers = {"Authorization": f"Bearer {token_of(store, name)}"}
     return TestClient(create_app(store), base_url="http://127.0.0.1/api", headers=headers)
-
-
-@pytest.fixture
-def scene(tmp_path_factory, tmp_path):
-    with closing(copy_scene(tmp_path_factory, tmp_path / "scene")) as store:
-        yield store
 
 
 @pytest.fixture

@@ -103,6 +103,11 @@ def test_a_refused_profile_names_the_cause_and_leaves_nothing(api, body, status,
     assert len(api.get("/profiles").json()) == 2
 
 
+def test_a_body_that_is_not_declared_as_json_is_told_so(api):
+    reply = api.post("/checks", content='{"texts": ["A text"]}', headers={"Content-Type": "text/plain"})
+    assert (reply.status_code, "Content-Type" in reply.json()["error"]) == (422, True)
+
+
 def test_findings_are_filtered_and_paged(api):
     everything = every_page(api, "/findings")
     assert len({row["id"] for row in everything}) == len(everything) > 6

@@ -14,6 +14,7 @@ from monitor.store.tables.profiles import Kind
 from scoring.packing import pack
 from scoring.passages.index import PassageIndex
 from tests.monitor.profiles.texts import GARDEN, MERGER, RECALL
+from tests.support.contents import exclude_passage
 from tests.support.databases import database  # noqa: F401
 from tests.support.files import docx
 
@@ -87,7 +88,7 @@ def test_public_text_counts_only_from_its_release(store, profile_id):
 
 
 def test_an_exclusion_silences_a_passage_until_it_is_undone(store, profile_id):
-    exclusion = documents.exclude_passage(store, profile_id, MERGER, "in the annual report")
+    exclusion = exclude_passage(store, profile_id, MERGER, "in the annual report")
     assert [each.text for each in documents.list_documents(store, profile_id, Kind.EXCLUSION)] == [MERGER]
     assert verdict(store, profile_id, MERGER) == "clear"
     documents.remove_documents(store, profile_id, [exclusion])
@@ -139,14 +140,14 @@ def test_the_passage_index_is_built_again_only_when_a_text_changes(store, profil
     assert "heron" in fits.load_fitted(store, profile_id).terms.names
     assert not built
 
-    documents.exclude_passage(store, profile_id, "These nine words were declared public by a reviewer.")
+    exclude_passage(store, profile_id, "These nine words were declared public by a reviewer.")
     assert len(fits.load_fitted(store, profile_id).passages.public.hashes) == 2
     assert len(built) == 1
 
 
 def test_a_large_fit_is_stored_in_parts(store, profile_id, monkeypatch):
     monkeypatch.setattr(fits, "_PART_BYTES", 1000)
-    documents.exclude_passage(store, profile_id, GARDEN)
+    exclude_passage(store, profile_id, GARDEN)
     fresh = fits.load_fitted(store, profile_id)
     cached = fits.load_fitted(store, profile_id, lambda *_: pytest.fail("fitted again"))
     assert pack(cached) == pack(fresh)
@@ -155,9 +156,9 @@ def test_a_large_fit_is_stored_in_parts(store, profile_id, monkeypatch):
 def test_a_fit_that_was_overtaken_by_a_change_is_not_kept(store, profile_id):
     def change_meanwhile(step, done, total):
         if step == "Storing the fit":
-            documents.exclude_passage(store, profile_id, MERGER)
+            exclude_passage(store, profile_id, MERGER)
 
-    documents.exclude_passage(store, profile_id, GARDEN)
+    exclude_passage(store, profile_id, GARDEN)
     fits.load_fitted(store, profile_id, change_meanwhile)
     assert verdict(store, profile_id, MERGER) == "clear"
 

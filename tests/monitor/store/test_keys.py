@@ -6,14 +6,13 @@ import pytest
 from sqlalchemy import Enum, LargeBinary, String, TypeDecorator, text
 
 from monitor.profiles import catalogue
-from monitor.profiles.documents import exclude_passage
 from monitor.settings import load_settings
 from monitor.store.backups import back_up, restore
 from monitor.store.columns import Table
 from monitor.store.database import Store
 from monitor.store.keys import WrongKeyError, read_key_file
 from monitor.store.rotation import rotate_key
-from tests.support.contents import contents
+from tests.support.contents import contents, exclude_passage
 from tests.support.databases import only_sqlite
 from tests.support.scene import MEMO, settings_for
 

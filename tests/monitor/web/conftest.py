@@ -1,12 +1,9 @@
-from contextlib import closing
-
 import pytest
 from argon2 import PasswordHasher, profiles
 
 from monitor.accounts import users
 from monitor.web import visits
 from tests.monitor.web.client import Client
-from tests.support.scene import copy_scene
 
 
 @pytest.fixture(autouse=True)
@@ -15,12 +12,6 @@ def unhurried(monkeypatch):
     cheap = PasswordHasher.from_parameters(profiles.CHEAPEST)
     monkeypatch.setattr(PasswordHasher, "hash", lambda _, password, real=PasswordHasher.hash: real(cheap, password))
     monkeypatch.setattr(visits, "MOMENT_SECONDS", 120)
-
-
-@pytest.fixture
-def scene(tmp_path, tmp_path_factory):
-    with closing(copy_scene(tmp_path_factory, tmp_path / "scene")) as store:
-        yield store
 
 
 @pytest.fixture
