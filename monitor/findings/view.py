@@ -12,6 +12,7 @@ from monitor.findings import inbox
 from monitor.findings.excerpts import Excerpt
 from monitor.findings.stored import load_assessment, load_excerpts
 from monitor.store.database import Store
+from monitor.store.rows import row_by_id
 from monitor.store.tables.findings import Event, Evidence, Finding
 from monitor.store.tables.pages import Body, Version
 from monitor.store.tables.profiles import Document
@@ -70,7 +71,7 @@ def page_text(store: Store, visible: Collection[int], finding_id: int, version_i
     """One kept version of a finding's page, and its text if a finding ever rested on it."""
     with store.read() as session:
         [finding] = visible_findings(session, visible, [finding_id])
-        version = session.get(Version, version_id) if 0 < version_id < 2**31 else None
+        version = session.get(Version, version_id)
         if version is None or version.page_id != finding.page_id:
             raise NotFoundError(f"Finding {finding_id} has no such version.")
         return version, session.get_one(Body, version_id).text
@@ -80,8 +81,8 @@ def visible_findings(session: Session, visible: Collection[int], ids: Collection
     """Raises NotFoundError unless the caller may see every one."""
     findings = []
     for finding_id in dict.fromkeys(ids):
-        finding = session.get(Finding, finding_id) if 0 < finding_id < 2**31 else None
-        if finding is None or finding.profile_id not in visible:
+        finding = row_by_id(session, Finding, finding_id, "finding")
+        if finding.profile_id not in visible:
             raise NotFoundError(f"There is no finding {finding_id}.")
         findings.append(finding)
     return findings
