@@ -24,6 +24,7 @@ _OTHER_ALPHABETS = (
 )
 _PRIOR: dict[str | None, float] = {"Windows-1252": 1.15}  # by far the commonest, so it wins a near tie
 _FOREIGN_WORD = re.compile(rb"[\x80-\xff]{4}")
+_MARKUP = re.compile(rb"\s*<[!a-zA-Z][ -~]{4}")
 _NOT_ASCII = re.compile(rb"[\x80-\xff]")
 _CONTROLS = bytes({*range(32)} - {*b"\t\n\f\r\x1b"})
 _MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
@@ -81,6 +82,8 @@ def _guess(data: bytes) -> str:
     best = max(guesses, key=lambda guess: guess["confidence"] * _PRIOR.get(guess["encoding"], 1))
     if best["encoding"]:
         return best["encoding"]
+    if _MARKUP.match(sample):  # a browser shows it, whatever bytes follow
+        return "utf-8"
     # Padding and colour codes look binary to the detector, but a browser shows the text between them.
     unpadded = sample.replace(b"\0", b"")
     controls = len(unpadded) - len(unpadded.translate(None, _CONTROLS))

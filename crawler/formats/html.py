@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator
 
 import turbohtml
-from turbohtml import Document, Element, Node, Text
+from turbohtml import Comment, Document, Element, Node, Text
 
 from crawler.formats import json, walls
 from crawler.formats.item import Item, web_links
@@ -20,13 +20,14 @@ _LAYOUT = turbohtml.PlainText(layout="strict", bullet="")
 # Lists and quotations would be indented, tables padded into a grid, and the rest joined to the words beside them.
 _AS_BLOCK = frozenset(
     "ul ol menu blockquote table thead tbody tfoot caption center fieldset legend dialog search hgroup"  # noqa: SIM905
-    " select optgroup option button noscript".split()
+    " select optgroup button noscript".split()
 )
 _AS_TYPED = frozenset({"textarea", "xmp", "listing", "plaintext"})
 _FALLBACKS = frozenset({"iframe", "noframes", "noembed"})  # these hold markup that is never parsed
 _SPECIAL = (
     *(_AS_BLOCK | _AS_TYPED | _FALLBACKS),
     *("tr", "td", "th", "svg", "text", "title", "template", "input", "img", "script", "meta"),
+    *("option", "embed", "object"),
 )
 # Layout collapses tabs and newlines, so these stand in for them until it is done.
 _CELL, _ROW = "\x1f", "\x1e"
@@ -40,8 +41,7 @@ def read(markup: str, item: Item) -> Reading:
     links = web_links(_link_targets(document), document.base_url(item.url)) if item.wants_links else ()
     page = _Page(document, item)
     if item.content_type.lower().startswith("text/plain"):  # a browser shows such a page's source
-        page.unseen += [node.text for node in document.select("script")]
-        page.unseen += [node.data for node in document.descendants if isinstance(node, turbohtml.Comment)]
+        page.unseen += _source_only(document)
     wall = walls.diagnose(page.title, page.shown, page.embedded, lambda: _parse(markup))
     return Reading(page.text(), "html", links=links, title=page.title, wall=wall)
 
@@ -107,7 +107,10 @@ class _Page:
         elif tag == "img":
             self.unseen.append(element.attr("alt") or "")
         elif tag == "input":
-            self.unseen.append(element.attr("value") or "")
+            self.unseen += [element.attr("value") or "", element.attr("placeholder") or ""]
+        elif tag == "option":
+            self.unseen.append(element.attr("label") or "")
+            element.tag = "div"
         elif tag in ("td", "th"):
             element.tag = "span"
         elif tag == "tr":
@@ -116,16 +119,26 @@ class _Page:
             element.insert_before(Text(" "))
             element.insert_after(Text(" "))
         elif tag in _AS_TYPED:
+            self.unseen.append(element.attr("placeholder") or "")
             element.tag = "pre"
+        elif tag in ("embed", "object"):
+            self._take_data_url(element)
         elif tag == "template":
             self._templates += element.children
         elif tag == "title":
             self._take_title(element)
         else:
+            self._take_data_url(element)
             self.embedded += [
                 without_markup(text.strip(), self._item) for text in (element.attr("srcdoc"), element.text) if text
             ]
             element.replace_with(Text(" "))
+
+    def _take_data_url(self, element: Element) -> None:
+        """Left encoded: escapes and Base64 are undone in any text."""
+        url = element.attr("src") or element.attr("data") or ""
+        if url[:5].lower() == "data:" and url[5:11].lower() != "image/":
+            self.embedded.append(url.partition(",")[2])
 
     def _take_json(self, source: str) -> None:
         source = source.strip().removeprefix("<!--").removesuffix("-->").removeprefix("<![CDATA[").removesuffix("]]>")
@@ -146,6 +159,16 @@ class _Page:
         else:
             self.title = words
         element.extract()
+
+
+def _source_only(document: Document) -> Iterator[str]:
+    for node in document.descendants:
+        if isinstance(node, Comment):
+            yield node.data
+        elif isinstance(node, Element):
+            yield from (node.attr(name) or "" for name in node.attrs)
+            if node.tag in ("script", "style"):
+                yield node.text
 
 
 def _restore(text: str, mark: str, separator: str) -> str:

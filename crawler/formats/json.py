@@ -10,10 +10,14 @@ from crawler.formats.item import Item
 from crawler.formats.limits import MIB
 
 _LARGEST_TREE = 20 * MIB  # parsed values take up to thirty times the room of their text
-_DECODER = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=str, strict=False)
+# Objects are kept as pairs, since a dictionary would lose all values but the last of a repeated key.
+_DECODER = json.JSONDecoder(object_pairs_hook=tuple, parse_int=str, parse_float=str, parse_constant=str, strict=False)
+_CONTAINERS = (tuple, list)
 _NOT_SPACE = re.compile(r"\S")
 _ESCAPES = re.compile(r'(?:\\u[0-9a-fA-F]{4}|\\[bfnrt"/\\])++')
 _SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
+
+Pairs = tuple[tuple[str, object], ...]
 
 
 def flatten(source: str, item: Item) -> str | None:
@@ -49,15 +53,17 @@ def _documents(source: str) -> Iterator[object]:
         yield value
 
 
-def _collect(container: dict[str, object] | list[object], rows: list[list[str]], keys: set[str]) -> None:
+def _collect(container: Pairs | list[object], rows: list[list[str]], keys: set[str]) -> None:
     """A key is written the first time only, like a column's heading, so records match the same rows in a sheet."""
+    if isinstance(container, tuple):
+        if new := [key for key, _ in container if key not in keys]:
+            rows.append(new)
+            keys.update(new)
+        container = [value for _, value in container]
     row: list[str] = []
-    if isinstance(container, dict) and not keys.issuperset(container):
-        rows.append([key for key in container if key not in keys])
-        keys.update(container)
     rows.append(row)
-    for value in container.values() if isinstance(container, dict) else container:
+    for value in container:
         if isinstance(value, str):
             row.append(value)
-        elif isinstance(value, dict | list):
+        elif isinstance(value, _CONTAINERS):
             _collect(value, rows, keys)

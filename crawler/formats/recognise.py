@@ -1,9 +1,9 @@
 """Tells formats apart by their content and hands each file to its reader."""
 
 import re
+from dataclasses import replace
 from importlib import import_module
 
-from crawler.formats import text
 from crawler.formats.item import Item
 from crawler.formats.limits import MAX_BYTES, MAX_CHARACTERS, TOO_LARGE, TOO_MUCH_TEXT
 from crawler.formats.reading import Reading, Unreadable
@@ -18,28 +18,59 @@ _SIGNATURES = re.compile(
     | (?P<compressed> \x1f\x8b\x08 | BZh\d1AY&SY | \xfd7zXZ\x00 )
     | (?P<image> \x89PNG | \xff\xd8\xff | GIF8[79]a.{0,7}[\x00\x80-\xff] | II\*\x00 | MM\x00\* | RIFF.{4}WEBP
         | BM.{4}\x00{4} | \x00.{3}ftypavif )
+    | (?P<unsupported> 7z\xbc\xaf | Rar!\x1a | \x28\xb5\x2f\xfd | SQLite\x20format\x203\x00 )
     | (?P<tar> .{257} ustar (?:\x00|\x20\x20\x00) )
     | (?P<mail> (?:From\x20[^\n]*\n)? (?:[!-9;-~]+:[^\n]*\n (?:[\x20\t][^\n]*\n)*+)*?
-        (?i:MIME-Version:\s*1\.0 | Message-ID:\s*< | Content-Transfer-Encoding: | Content-Type:\x20multipart/) )
+        (?i:MIME-Version:\s*1\.0 | Message-ID:\s*< | Content-Transfer-Encoding:
+            | Content-Type:\x20(?:multipart/|text/plain|text/html)) )
     """,
     re.VERBOSE | re.DOTALL,
 )
-_UNSUPPORTED = {
-    b"7z\xbc\xaf": "7z archives",
-    b"Rar!\x1a": "RAR archives",
-    b"\x28\xb5\x2f\xfd": "Zstandard files",
-    b"SQLite format 3\x00": "SQLite databases",
-}
+_PDF_HEAD = re.compile(rb"%PDF-\d\.\d\s*[\r\n]")
+_PDF_MARGIN = 1024  # bytes before and after a PDF that viewers pass over
 _HEAD = 65_536  # mail that has come far has this many bytes of headers
 
 
 def read_item(item: Item) -> Reading:
-    """Read one file. This is a job's boundary: whatever a parser raises on a stranger's bytes costs that file alone."""
     if len(item.data) > MAX_BYTES:
         raise Unreadable(TOO_LARGE)
-    module = _module_for(item.data)
+    module = _module_for(item)
+    if module != "text" and item.content_type.lower().startswith(("text/html", "text/plain")):
+        reading = _read_both_ways(module, item)
+    else:
+        reading = _read_with(module, item)
+    if len(reading.text) > MAX_CHARACTERS:
+        raise Unreadable(TOO_MUCH_TEXT)
+    return reading
+
+
+def _module_for(item: Item) -> str:
+    if signature := _SIGNATURES.match(item.data, 0, _HEAD):
+        return str(signature.lastgroup)
+    is_pdf = _PDF_HEAD.search(item.data, 0, _PDF_MARGIN) and b"%%EOF" in item.data[-_PDF_MARGIN:]
+    return "pdf" if is_pdf else "text"
+
+
+def _read_both_ways(module: str, item: Item) -> Reading:
+    """A browser shows a file that is served as text, whatever it begins with. A false signature must hide nothing."""
     try:
-        reading: Reading = import_module(f"crawler.formats.{module}").read(item) if module else text.read(item)
+        shown = _read_with("text", item)
+    except Unreadable:
+        return _read_with(module, item)
+    try:
+        reading = _read_with(module, item)
+    except Unreadable as error:
+        return replace(shown, skipped=(*shown.skipped, f"what it begins like: {error}"))
+    known = set(reading.text.splitlines())
+    return replace(
+        reading, text="\n".join([reading.text, *(row for row in shown.text.splitlines() if row not in known)])
+    )
+
+
+def _read_with(module: str, item: Item) -> Reading:
+    """This is a job's boundary: whatever a parser raises on a stranger's bytes costs that file alone."""
+    try:
+        reading: Reading = import_module(f"crawler.formats.{module}").read(item)
     except (Unreadable, ImportError):
         raise
     except MemoryError:
@@ -47,17 +78,4 @@ def read_item(item: Item) -> Reading:
     except Exception as error:  # noqa: BLE001
         # A parser's own message may quote the file, so neither it nor its traceback is passed on.
         raise Unreadable(f"damaged or malformed (its reader stopped with {type(error).__name__})") from None
-    if len(reading.text) > MAX_CHARACTERS:
-        raise Unreadable(TOO_MUCH_TEXT)
     return reading
-
-
-def _module_for(data: bytes) -> str | None:
-    if signature := _SIGNATURES.match(data, 0, _HEAD):
-        return signature.lastgroup
-    if data.find(b"\n%PDF-", 0, 1024) >= 0 and b"%%EOF" in data[-32:]:  # viewers allow for a preamble
-        return "pdf"
-    for start, kind in _UNSUPPORTED.items():
-        if data.startswith(start):
-            raise Unreadable(f"{kind} are not supported")
-    return None

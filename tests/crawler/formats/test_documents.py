@@ -74,7 +74,7 @@ def test_rtf_keeps_the_text_between_links_and_honours_its_code_page():
 
 
 def test_a_pdf_says_which_page():
-    reading = read(pdf("First page", "", "Café on the third"), name="wrong.txt", content_type="text/html")
+    reading = read(pdf("First page", "", "Café on the third"), name="wrong.txt", content_type="image/png")
     assert reading.text == "First page\n\nCafé on the third"
     assert [reading.where(offset) for offset in (0, 10, 12, 999)] == ["page 1", None, "page 3", None]
     assert pickle.loads(pickle.dumps(reading)) == reading
