@@ -49,13 +49,10 @@ def _signpost(response: Response) -> str | None:
         return None
     as_meta = f'<meta http-equiv="refresh" content="{html.escape(header.decode(errors="replace"))}">' if header else ""
     page = turbohtml.parse(as_meta + response.body.decode(errors="replace"))
-    if not (refresh := page.meta_refresh()):
-        return None
-    delay, target = refresh
-    if len(page.to_text().split()) > (SIGNPOST_WORDS if delay <= SIGNPOST_SECONDS else 0):
-        return None
-    with suppress(BadUrlError):
-        target = absolute(target, page.base_url(response.url))
-        if target.partition("#")[0] != response.url.partition("#")[0]:
+    with suppress(ValueError):  # from a malformed target
+        delay, written = page.meta_refresh() or (0, "")
+        target = absolute(written, page.base_url(response.url))
+        is_bare = len(page.to_text().split()) <= (SIGNPOST_WORDS if delay <= SIGNPOST_SECONDS else 0)
+        if written and is_bare and target.partition("#")[0] != response.url.partition("#")[0]:
             return target
     return None

@@ -21,7 +21,7 @@ _OFFICE_STREAMS: dict[str, office.Format] = {
 def read(item: Item) -> Reading:
     try:
         storage = olefile.OleFileIO(io.BytesIO(item.data))
-    except OSError:
+    except (OSError, ValueError):
         raise Unreadable("a damaged Office or Outlook file") from None
     if storage.exists("EncryptedPackage"):
         raise Unreadable("locked with a password")
@@ -33,8 +33,15 @@ def read(item: Item) -> Reading:
         if storage.exists(stream):
             parts = Parts(item)
             office.add_text(item.data, format, parts)
-            properties = storage.get_metadata()
-            title = properties.title.decode("cp1252", "replace") if isinstance(properties.title, bytes) else ""
-            created = properties.create_time if isinstance(properties.create_time, datetime) else None
+            title, created = _properties(storage)
             return parts.reading(format, title=title, created=created)
     raise Unreadable("a Microsoft compound file that is no Word, Excel, PowerPoint or Outlook file")
+
+
+def _properties(storage: olefile.OleFileIO) -> tuple[str, datetime | None]:
+    try:
+        properties = storage.get_metadata()
+    except OSError:
+        return "", None
+    title = properties.title.decode("cp1252", "replace") if isinstance(properties.title, bytes) else ""
+    return title, properties.create_time if isinstance(properties.create_time, datetime) else None

@@ -10,6 +10,7 @@ from crawler.formats.limits import MIB
 from crawler.formats.reading import Unreadable
 
 _LARGEST_TABLE = 20 * MIB
+_MOST_CELLS = 2_000_000
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _SEPARATORS = "\t;|,"  # on a tie the earlier wins: beside any other, commas are decimal commas or prose
 _DECIMAL_COMMA = re.compile(r"(?<=\d),(?=\d)")
@@ -68,7 +69,11 @@ def _sheet_rows(data: bytes) -> list[list[str]]:
         visible = [sheet.name for sheet in workbook.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
         if not visible:
             return []
-        rows = workbook.get_sheet_by_name(visible[0], load_merged_cells=False).to_python(skip_empty_area=False)
+        sheet = workbook.get_sheet_by_name(visible[0], load_merged_cells=False)
+        last_row, last_column = sheet.end or (0, 0)
+        if (last_row + 1) * (last_column + 1) > _MOST_CELLS:
+            raise Unreadable(f"its first sheet spans more than {_MOST_CELLS:,} cells: look for a stray one")
+        rows = sheet.to_python(skip_empty_area=False)
     except PasswordError:
         raise Unreadable("locked with a password") from None
     except CalamineError:

@@ -112,7 +112,7 @@ class Backend:
         self._purpose, self._query = purpose, query
         try:
             hits = self._engine.search(query, safesearch="off", page=number) or []
-        except (DDGSException, LxmlError):
+        except (DDGSException, LxmlError, ValueError):
             check_proxy(self._policy)
             message = f"{self._name} cannot be reached, or sent a broken reply."
             raise SourceError(Trouble.UNREACHABLE, message, "Check the connection and any proxy.") from None

@@ -103,7 +103,8 @@ def _home_of(entry: Any, feed_url: str, body: bytes) -> str:
 
 def _markup(entry: Any) -> str:
     parts = [entry.get("title_detail"), entry.get("summary_detail"), *entry.get("content", [])]
-    texts = [part.value if "html" in part.type else html.escape(part.value) for part in parts if part and part.value]
+    filled = [part for part in parts if part and part.get("value")]
+    texts = [part.value if "html" in part.get("type", "") else html.escape(part.value) for part in filled]
     return "".join(f"<div>{text}</div>\n" for text in dict.fromkeys(texts))
 
 

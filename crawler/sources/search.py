@@ -1,6 +1,5 @@
 """What all sources that take queries share: paging, reading hits, and the control query."""
 
-import html
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
@@ -8,6 +7,8 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from time import monotonic
 from typing import Any
+
+from turbohtml import unescape  # the standard library's fails on a very long number
 
 from crawler.sources.base import Candidate, Results, SourceError, Trouble
 from crawler.urls import BadUrlError, canonical
@@ -107,4 +108,4 @@ def too_long(subject: str, limit: str) -> ResultPage:
 
 
 def _text(value: Any) -> str:
-    return UNSTORABLE.sub("", html.unescape(value)) if isinstance(value, str) else ""
+    return UNSTORABLE.sub("", unescape(value)) if isinstance(value, str) else ""

@@ -3,13 +3,14 @@
 An XML parser would not do: after one unescaped ampersand, which many sitemaps have, it garbles every later address.
 """
 
-import html
 import re
 import zlib
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import islice
+
+from turbohtml import unescape
 
 from crawler.formats import Unreadable
 from crawler.formats.decoding import decode
@@ -42,7 +43,7 @@ def read_sitemap(data: bytes, url: str, within: str, most: int) -> Sitemap:
 
 
 def _addresses(text: str, base: str) -> Iterator[str]:
-    in_xml = (html.unescape(found[1].strip().removesuffix("]]>")) for found in LOCATION.finditer(text))
+    in_xml = (unescape(found[1].strip().removesuffix("]]>")) for found in LOCATION.finditer(text))
     for location in text.split() if text.lstrip().startswith("http") else in_xml:
         with suppress(BadUrlError):
             if location and len(address := canonical(location, base)) <= LONGEST_URL:

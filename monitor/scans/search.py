@@ -73,7 +73,8 @@ class _Search:
         settings = self._work.store.settings
         with closing(query_source(self._name, source_config(settings), policy(settings), self._announce)) as source:
             faults = 0
-            for self._query in queries:
+            for query in queries:
+                self._query = query
                 try:
                     with suppress(_WithdrawnError):
                         self._record(self._ask(source))

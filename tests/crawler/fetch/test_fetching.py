@@ -94,6 +94,7 @@ def test_a_refresh_is_followed_only_from_a_page_with_nothing_to_read(site, get):
     assert get(site.page("/styled", f"<style>{'a { } ' * 900}</style>{refresh}")).body == b"onward"
     assert get(site.page("/header", "", headers={"Refresh": "30; url=/on"})).body == b"onward"
     assert b"leak" in get(site.page("/cover", refresh + "leak " * 20)).body
+    assert b"leak" in get(site.page("/malformed", refresh.replace("/on", "http://[") + "leak")).body
     assert b"leak" in get(site.page("/slow", refresh.replace("0", "600") + "leak")).body
 
 

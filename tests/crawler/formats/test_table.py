@@ -68,8 +68,9 @@ def test_a_sheet_s_rows_keep_their_numbers():
         (docx("merger"), "not a spreadsheet"),
         (pdf("merger"), "not a CSV file"),
         (b'term,weight\n"merger,2\nbid,1\n', "quotation mark"),
+        (xlsx({"Terms": [*[[]] * 9_000, [None] * 300 + ["stray"]]}), "stray one"),
     ],
-    ids=["docx", "pdf", "open quote"],
+    ids=["docx", "pdf", "open quote", "far cell"],
 )
 def test_what_is_no_table_is_refused(data, reason):
     with pytest.raises(Unreadable, match=reason):

@@ -98,7 +98,9 @@ def mangled(rng, data):
     data = bytearray(data)
     for _ in range(rng.randint(1, 4)):
         at = rng.randrange(len(data))
-        data[at : at + rng.randint(0, 5)] = rng.choice([b"", b"<", b"&#x", b"//[", b"\0", b"\xff", b"\n", b"%", b":"])
+        data[at : at + rng.randint(0, 5)] = rng.choice(
+            [b"", b"<", b"&#x", b"&#" + b"9" * 5000, b"//[", b"\0", b"\xff", b"\n", b"%", b":"]
+        )
     return bytes(data)
 
 

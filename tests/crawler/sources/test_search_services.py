@@ -145,6 +145,13 @@ def test_the_key_goes_in_a_header_at_the_slower_of_two_rates(name, header, gap, 
     assert "cookie" not in site.log[1].headers
 
 
+@pytest.mark.parametrize("title", ["&#" + "9" * 5000, "\ud800", "\0", ["a list"]], ids=lambda title: ascii(title)[:9])
+def test_no_title_of_a_hit_breaks_a_search(site, build, title):
+    site.route("*", Reply({"results": [{"url": site.url, "title": title}]}))
+    (hit,) = build("searxng").search(QUERY).candidates
+    assert hit.title in ("", "\ufffd")
+
+
 def test_a_veto_stops_the_request(site, build):
     def veto(outgoing):
         raise OverflowError("the budget is spent")
