@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import cache
 
 from crawler.formats.decoding import whole_characters
 from crawler.formats.item import Item
@@ -14,7 +15,8 @@ _LARGEST_TREE = 20 * MIB  # parsed values take up to thirty times the room of th
 _DECODER = json.JSONDecoder(object_pairs_hook=tuple, parse_int=str, parse_float=str, parse_constant=str, strict=False)
 _CONTAINERS = (tuple, list)
 _NOT_SPACE = re.compile(r"\S")
-_ESCAPES = re.compile(r'(?:\\u[0-9a-fA-F]{4}|\\[bfnrt"/\\])++')
+_ESCAPE = r'\\(?:u[0-9a-fA-F]{4}|[bfnrt"/\\])'
+_ESCAPES = re.compile(f"{_ESCAPE}(?:{_ESCAPE})*+")  # a pattern that opens with a fixed character is found far sooner
 _SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
 
 Pairs = tuple[tuple[str, object], ...]
@@ -31,7 +33,8 @@ def flatten(source: str, item: Item) -> str | None:
 
 
 def unescape(source: str) -> str:
-    return whole_characters(_ESCAPES.sub(lambda run: json.loads(f'"{run[0]}"'), source))
+    decode = cache(lambda escapes: json.loads(f'"{escapes}"'))
+    return whole_characters(_ESCAPES.sub(lambda run: decode(run[0]), source))
 
 
 def _lines(source: str, item: Item) -> str:
