@@ -52,7 +52,7 @@ class _Worker:
         self._work = work
         self._store = work.store
         url = work.store.engine.url.set(drivername="postgresql").render_as_string(hide_password=False)
-        self._app = App(connector=PsycopgConnector(conninfo=url, min_size=1, max_size=4))
+        self._app = App(connector=PsycopgConnector(conninfo=url, min_size=1, max_size=4, timeout=10))
         self._step = self._app.task(name="step")(self._run_step)
         self._step_done = asyncio.Event()
 

@@ -46,6 +46,7 @@ def _connect_postgresql(url: URL) -> Engine:
     @event.listens_for(engine, "connect")
     def configure(connection: Any, _: Any) -> None:
         connection.execute("; ".join(f"SET tcp_{name} = {value}" for name, value in _KEEPALIVES.items()))
+        connection.execute("SET tcp_user_timeout = '30s'")  # keepalives are not sent while a reply is under way
         connection.commit()
 
     return engine

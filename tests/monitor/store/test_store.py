@@ -12,6 +12,7 @@ from monitor.store.database import Store, key_path
 from monitor.store.keys import WrongKeyError, new_key
 from monitor.store.locks import exclusive, scan_lock
 from monitor.store.tables.scans import LedgerEntry, Source
+from tests.support.databases import only_postgresql
 
 
 def test_the_migrations_make_the_tables_that_the_code_declares(store):
@@ -57,3 +58,9 @@ def test_exclusive_writers_lose_no_update(store):
 def test_the_scan_lock_has_one_holder(store):
     with scan_lock(store) as first, scan_lock(store) as second:
         assert (first, second) == (True, False)
+
+
+@only_postgresql
+def test_the_server_is_told_to_notice_a_machine_that_vanishes_with_its_locks(store):
+    with store.read() as session:
+        assert session.scalar(text("SHOW tcp_keepalives_idle")) == "15"
