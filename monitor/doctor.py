@@ -16,7 +16,7 @@ from monitor.alerts.channels import list_channels
 from monitor.errors import SeepageError
 from monitor.profiles.catalogue import list_profiles
 from monitor.profiles.seals import stored_seal
-from monitor.profiles.standing import standing
+from monitor.profiles.standing import standings
 from monitor.rendering import ago
 from monitor.scans.control import OVERDUE, is_interrupted, last_scan
 from monitor.scans.outside import policy, source_config
@@ -139,18 +139,17 @@ def _profiles(store: Store) -> Iterator[Check]:
     active = [profile for profile in list_profiles(store) if not profile.paused]
     if not active:
         yield Check(State.WARNING, "profiles", "None is active. Add one with `seepage profile add`.")
-    polled = bool(list_watches(store))
+    polled, standing = bool(list_watches(store)), standings(store, [profile.id for profile in active])
     for profile in active:
         try:
             with store.read() as session:
                 sealed = stored_seal(session, profile.id)
-            watched = polled or standing(store, profile.id).approved
         except SeepageError as error:
             yield Check(State.FAULT, "profiles", str(error))
             continue
         if sealed and not sealed.seal.graphs():
             yield Check(State.WARNING, "profiles", f"{profile.name} has an older release's graphs. Seal it again.")
-        if not watched:
+        if not (polled or standing[profile.id].approved):
             remedy = "Run `seepage queries approve`, or watch a site."
             yield Check(State.WARNING, "profiles", f"Nothing watches {profile.name}. {remedy}")
 

@@ -12,7 +12,7 @@ from sqlalchemy.orm import Session
 
 from monitor.findings.history import HEEDED
 from monitor.findings.leaks import IS_LEAK, IS_ONLINE
-from monitor.profiles.standing import covered_share, standing
+from monitor.profiles.standing import covered_share, standings
 from monitor.reports import troubles
 from monitor.reports.parts import PART, Part, ProfileCoverage, Tally
 from monitor.scans.history import UnreadablePage, unreadable_in
@@ -144,18 +144,21 @@ def _add_coverage(store: Store, session: Session, parts: Parts, scans: Sequence[
     sums = select(Coverage.profile_id, func.sum(Coverage.searches), func.sum(Coverage.candidates))
     sums = sums.where(Coverage.scan_id.in_([scan.id for scan in scans])).group_by(Coverage.profile_id)
     done = {profile_id: list(map(int, counts)) for profile_id, *counts in session.execute(sums)}  # PostgreSQL: decimals
-    for profile in session.scalars(select(Profile)).all():
-        now, part = standing(store, profile.id), parts[profile.id]
-        covered = covered_share(store, profile.id, approved_only=True)
+    profiles = session.scalars(select(Profile)).all()
+    standing = standings(store, [profile.id for profile in profiles])
+    for profile in profiles:
+        now, part = standing[profile.id], parts[profile.id]
+        searches, candidates = done.get(profile.id, (0, 0))
         part.coverage = ProfileCoverage(
-            profile.id,
-            profile.name,
-            profile.paused,
-            now.documents,
-            covered,
-            now.approved,
-            now.waiting,
-            *done.get(profile.id, (0, 0)),
+            profile_id=profile.id,
+            profile=profile.name,
+            paused=profile.paused,
+            documents=now.documents,
+            covered=covered_share(store, profile.id, approved_only=True),
+            approved=now.approved,
+            waiting=now.waiting,
+            searches=searches,
+            candidates=candidates,
         )
         if now.approved and not profile.paused:
             part.counts[Tally.UNSEARCHED] = now.unsearched
