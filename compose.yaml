@@ -11,12 +11,11 @@ x-seepage: &seepage
   security_opt: ["no-new-privileges:true"]
   volumes: ["home:/data"] # the key, and the settings that are changed in the dashboard
   networks: [default, database]
+  env_file: [.env] # so that any setting can go there
   environment:
     SEEPAGE_DATABASE_URL: postgresql://seepage:${POSTGRES_PASSWORD:?Put one in .env}@postgres/seepage
     SEEPAGE_SOURCES: ${SEEPAGE_SOURCES:-searxng}
     SEEPAGE_SEARXNG_URL: http://searxng:8080
-    SEEPAGE_BASE_URL: ${SEEPAGE_BASE_URL:-}
-    SEEPAGE_TRUSTED_PROXIES: ${SEEPAGE_TRUSTED_PROXIES:-}
   depends_on:
     postgres: { condition: service_healthy }
     searxng: { condition: service_started }
@@ -29,6 +28,7 @@ services:
   worker:
     <<: *seepage
     command: [worker]
+    stop_grace_period: 1m # to finish the batch in hand
 
   postgres:
     image: postgres:17
