@@ -1,6 +1,7 @@
 """The one proxy that sources and the fetcher share, and telling its failures from a site's."""
 
 import socket
+from collections.abc import Container
 from urllib.parse import urlsplit
 
 from crawler import guard
@@ -28,6 +29,12 @@ def proxy_url(policy: Policy) -> str | None:
         raise ProxyError(f"The proxy may not be reached: {refusal}.") from None
     scheme = "socks5h" if parts.scheme == "socks5" else parts.scheme
     return f"{scheme}://{parts.netloc}" + ("" if port else f":{DEFAULT_PORTS[scheme]}")
+
+
+def asks_for_login(policy: Policy, scheme: str, status: int, headers: Container[str]) -> bool:
+    """Any site can answer 407. It may be the proxy's own only for plain HTTP, which is not sent through a tunnel."""
+    is_relayed = scheme == "http" and (policy.proxy or "").lower().startswith("http")
+    return is_relayed and status == 407 and "Proxy-Authenticate" in headers
 
 
 def check_proxy(policy: Policy) -> None:

@@ -22,7 +22,7 @@ from crawler.fetch.lenient import WAS_CHUNKED, unchunk
 from crawler.fetch.messages import Departure, Outcome, Sent
 from crawler.fetch.traffic import Host, Traffic
 from crawler.policy import MEBIBYTE, ProxyError
-from crawler.proxy import REJECTED, check_proxy
+from crawler.proxy import REJECTED, asks_for_login, check_proxy
 from crawler.urls import host as host_of
 
 LARGE_BODY = MEBIBYTE
@@ -49,12 +49,15 @@ class GuardedDownloadHandler(BaseDownloadHandler):
         errand: Errand = request.meta["errand"]
         async with self._traffic.turn(host):
             sent = Sent(departure.url, departure.purpose, datetime.now(UTC))
+            errand.sent.append(sent)
             try:
                 response = await self._exchange(request, url, host)
+            except guard.ForbiddenAddressError:  # from the look-up, so nothing left
+                errand.sent.remove(sent)
+                raise
             except NETWORK_ERRORS as error:
-                errand.sent.append(sent)
                 raise await self._explain(error, host) from None
-        errand.sent.append(replace(sent, status=response.status))
+        errand.sent[-1] = replace(sent, status=response.status)
         if _is_garbled(request, response):
             raise MalformedReplyError(Outcome.PASSING, request.meta["cut_off"])
         return response
@@ -77,7 +80,7 @@ class GuardedDownloadHandler(BaseDownloadHandler):
                 ssl=False,
             )
         async with reply:
-            self._check_proxy_login(reply.status, url)
+            self._check_proxy_login(reply)
             _keep_cookies(errand, reply)
             limit = request.meta.get("download_maxsize", self._policy.max_bytes)
             body, cut_off = await self._read(reply.content, limit, deadline)
@@ -111,9 +114,8 @@ class GuardedDownloadHandler(BaseDownloadHandler):
             cut_off = f"the reply is larger than {limit:,} bytes"
         return body.getvalue(), cut_off
 
-    def _check_proxy_login(self, status: int, url: URL) -> None:
-        # Any site can answer 407, so it is put down to the proxy only until that has let something through.
-        if status == 407 and self._policy.proxy and url.scheme == "http" and not self._proxy_has_worked:
+    def _check_proxy_login(self, reply: aiohttp.ClientResponse) -> None:
+        if not self._proxy_has_worked and asks_for_login(self._policy, reply.url.scheme, reply.status, reply.headers):
             raise ProxyError(REJECTED)
         self._proxy_has_worked = True
 

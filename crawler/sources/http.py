@@ -14,7 +14,7 @@ from socksio import SOCKSError
 
 from crawler import guard
 from crawler.policy import Policy, ProxyError
-from crawler.proxy import REJECTED, check_proxy
+from crawler.proxy import REJECTED, asks_for_login, check_proxy
 from crawler.retry_after import retry_after
 from crawler.sources.base import Announce, Outgoing, SourceError, Trouble
 from crawler.sources.pace import Pace
@@ -115,7 +115,8 @@ class Client:
             response = self._http.send(request, stream=True)
         # A cookie would tie one query to the next.
         self._http.cookies.clear()
-        if response.status_code == 407 and self._policy.proxy and not self._proxy_has_worked:
+        is_refused = asks_for_login(self._policy, request.url.scheme, response.status_code, response.headers)
+        if is_refused and not self._proxy_has_worked:
             response.close()
             raise ProxyError(REJECTED)
         self._proxy_has_worked = True

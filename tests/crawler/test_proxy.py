@@ -57,6 +57,13 @@ def test_a_rejected_login_stops_the_work(web, scheme, secure):
     assert web.log == []
 
 
+@pytest.mark.parametrize(("scheme", "headers"), [("http", {}), ("socks5", {"Proxy-Authenticate": "Basic"})])
+def test_a_site_cannot_stop_the_work_by_posing_as_the_proxy(site, scheme, headers):
+    site.route("*", Reply(status=407, headers=headers))
+    with Proxy(scheme) as proxy, pytest.raises(SourceError, match="407"):
+        search(site.url, replace(LOOPBACK, proxy=proxy.url))
+
+
 def test_only_a_setting_exempts_searxng_from_the_proxy(web):
     engine = web.searxng()
     with Proxy() as proxy:

@@ -41,7 +41,7 @@ class HttpRelay(Relay):
         method, target, _ = self.rfile.readline().decode().split()
         headers = b"".join(iter(self.rfile.readline, b"\r\n"))
         if self.server.login and base64.b64encode(self.server.login.encode()) not in headers:
-            return self.answer("407 Proxy Authentication Required")
+            return self.answer("407 Proxy Authentication Required\r\nProxy-Authenticate: Basic")
         url = urlsplit(f"//{target}" if method == "CONNECT" else target)
         if not (site := self.connect(url.hostname, url.port)):
             return self.answer("502 Bad Gateway")
