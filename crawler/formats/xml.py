@@ -17,6 +17,7 @@ from crawler.formats.text import links_in
 _INLINE = frozenset(
     {f"{{http://www.w3.org/1999/xhtml}}{name}" for name in ("a", "b", "i", "u", "em", "strong", "span", "sub", "sup")}
 )
+_SVG_SPAN = "{http://www.w3.org/2000/svg}tspan"  # begins a line if it has a position
 # A browser draws these, so their attributes are mostly geometry and style.
 _DRAWN = ("{http://www.w3.org/2000/svg}", "{http://www.w3.org/1999/xhtml}")
 _WORDY_ATTRIBUTES = ("href", "alt", "title", "value")
@@ -61,7 +62,7 @@ class _Records:
         self._is_leaf = False
 
     def start(self, tag: str, attributes: Mapping[str, str]) -> None:
-        if tag in _INLINE:
+        if tag in _INLINE or (tag == _SVG_SPAN and not {"x", "y", "dy"} & attributes.keys()):
             return
         self._end_cell()
         self._is_leaf = True
@@ -70,7 +71,7 @@ class _Records:
                 self._write(value)
 
     def end(self, tag: str) -> None:
-        if tag in _INLINE:
+        if tag in _INLINE or tag == _SVG_SPAN:
             return
         is_record = not self._is_leaf or not self._run.tell()
         self._end_cell()

@@ -145,7 +145,7 @@ def test_a_page_of_endless_links_is_read_and_gives_only_so_many(base, count):
 
 def test_no_corner_of_xml_hides_text_and_no_geometry_splits_a_drawing():
     assert read(b'<?xml version="1.0"?><?note one?><a class="two">three</a>').text.split() == ["one", "two", "three"]
-    lines = '<text x="1"><tspan x="1" y="2">one</tspan><tspan x="1" y="9">two</tspan></text>'
+    lines = '<text x="1"><tspan x="1" y="2">one</tspan><tspan x="1" y="9">t<tspan>w</tspan>o</tspan></text>'
     assert read(f'<svg xmlns="http://www.w3.org/2000/svg">{lines}</svg>'.encode()).text.split() == ["one", "two"]
 
 
