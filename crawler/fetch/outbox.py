@@ -16,7 +16,9 @@ class Outbox:
         self._one_at_a_time = asyncio.Lock()
         self._unread = 0
         self._has_room = asyncio.Event()
-        self._waiting: asyncio.Queue[tuple[Departure, asyncio.Event]] = asyncio.Queue()
+        self._departures: list[Departure] = []
+        self._has_departures = asyncio.Event()
+        self._recorded = asyncio.Event()
         self.go_ahead = asyncio.Semaphore(0)
         """Released each time that the parent has recorded a list of departures."""
 
@@ -38,16 +40,16 @@ class Outbox:
 
     async def announce(self, departure: Departure) -> None:
         """Returns once the parent has it on record."""
-        recorded = asyncio.Event()
-        self._waiting.put_nowait((departure, recorded))
-        await recorded.wait()
+        self._departures.append(departure)
+        self._has_departures.set()
+        await self._recorded.wait()
 
     async def pass_on_departures(self) -> None:
         """All that are waiting go as one list, so a thousand pages cost a few round trips."""
-        while True:
-            waiting = [await self._waiting.get()]
-            waiting += [self._waiting.get_nowait() for _ in range(self._waiting.qsize())]
-            await self.send([departure for departure, _ in waiting])
+        while await self._has_departures.wait():
+            self._has_departures.clear()
+            departures, self._departures = self._departures, []
+            recorded, self._recorded = self._recorded, asyncio.Event()
+            await self.send(departures)
             await self.go_ahead.acquire()
-            for _, recorded in waiting:
-                recorded.set()
+            recorded.set()
