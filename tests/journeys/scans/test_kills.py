@@ -49,11 +49,16 @@ def stalling(world, reached):
     return stall
 
 
-def wait_for_workers(world, workers, condition):
+def wait_for(condition, *processes):
     deadline = time.monotonic() + PATIENCE
-    while not (control.has_workers(world.store) and world.count(text("procrastinate_workers"), text(condition))):
-        assert time.monotonic() < deadline and all(worker.poll() is None for worker in workers)
-        time.sleep(0.1)
+    while not condition():
+        assert time.monotonic() < deadline
+        assert [process.stderr.read() for process in processes if process.poll() is not None] == []
+        time.sleep(0.05)
+
+
+def has_worker(world, where):
+    return control.has_workers(world.store) and world.count(text("procrastinate_workers"), text(where))
 
 
 @only_sqlite
@@ -65,7 +70,7 @@ def test_a_scan_killed_while_searching_and_while_fetching_resumes(world, start):
     world.site.route("/3", stalling(world, reached), Reply(PRICE))
     for _ in range(2):
         process = start("scan")
-        assert reached.wait(PATIENCE)
+        wait_for(reached.is_set, process)
         process.kill()
         reached.clear()
     assert start("scan").wait(PATIENCE) == 1
@@ -91,9 +96,9 @@ def test_workers_share_a_scan_politely_and_take_over_from_a_killed_one(world, st
 
     doomed = start("worker")
     control.start_scan(world.store)
-    assert reached.wait(PATIENCE)
+    wait_for(reached.is_set, doomed)
     others = [start("worker"), start("worker")]
-    wait_for_workers(world, others, "id = 3")
+    wait_for(lambda: has_worker(world, "id = 3"), *others)
     doomed.kill()
     with monkeypatch.context() as patch, ThreadPoolExecutor() as threads:
         patch.setattr("monitor.scans.runner._run_here", lambda *_: pytest.fail("the workers were to run it"))
@@ -118,9 +123,9 @@ def test_a_worker_takes_up_new_settings_and_leaves_when_its_key_is_outdated(worl
     monkeypatch.setattr("monitor.scans.runner._run_here", lambda *_: False)
     worker = start("worker")
     world.profile()
-    wait_for_workers(world, [worker], "id = 1")
+    wait_for(lambda: has_worker(world, "id = 1"), worker)
     settings.write_text("SEEPAGE_QUERY_BUDGET=2")
-    wait_for_workers(world, [worker], "id > 1")  # it signs on anew
+    wait_for(lambda: has_worker(world, "id > 1"), worker)  # it signs on anew
     assert world.scan().searches == 2
 
     rotate_key(world.store)
