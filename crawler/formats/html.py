@@ -6,6 +6,7 @@ that it would lay out wrongly or leave out.
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 
 import turbohtml
 from turbohtml import Comment, Document, Element, Node, Text
@@ -176,7 +177,8 @@ def _restore(text: str, mark: str, separator: str) -> str:
 
 
 def _link_targets(document: Document) -> Iterator[str]:
-    if refresh := document.meta_refresh():
-        yield refresh[1]
+    with suppress(ValueError):  # from a malformed target
+        if refresh := document.meta_refresh():
+            yield refresh[1]
     for element in document.iter_elements(tuple(_LINK_ATTRIBUTES)):
         yield element.attr(_LINK_ATTRIBUTES[element.tag]) or ""

@@ -11,7 +11,7 @@ from crawler.formats.reading import Unreadable
 
 _LARGEST_TABLE = 20 * MIB
 _MOST_CELLS = 2_000_000
-_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _SEPARATORS = "\t;|,"  # on a tie the earlier wins: beside any other, commas are decimal commas or prose
 _DECIMAL_COMMA = re.compile(r"(?<=\d),(?=\d)")
 _SAMPLE = 100_000
@@ -28,7 +28,7 @@ def read_table(data: bytes) -> list[list[str]]:
         raise Unreadable(f"larger than {_LARGEST_TABLE // MIB} MiB")
     if data.startswith((b"%PDF-", b"{\\rtf")):
         raise Unreadable("a document, not a CSV file or a spreadsheet")
-    rows = _sheet_rows(data) if data.startswith(_WORKBOOKS) else _csv_rows(decode(data))
+    rows = _sheet_rows(data) if data.startswith(WORKBOOKS) else _csv_rows(decode(data))
     return [[cell.replace("\0", "").strip() for cell in row] for row in rows]
 
 

@@ -6,9 +6,12 @@ import unicodedata
 from collections.abc import Iterator
 
 from crawler.formats import Unreadable, read_table
+from crawler.formats.table import WORKBOOKS
 from monitor.errors import SeepageError
 from monitor.profiles.catalogue import tidy
 from monitor.profiles.termlists import NUMBER, TypedTerm, parse_weight
+from monitor.workers.pool import Pool
+from monitor.workers.worker import GIB, Failure, Limits
 
 Row = tuple[int, list[str]]  # with its number in the file
 Record = dict[str, str]  # a row's filled cells, by column
@@ -37,10 +40,9 @@ _TOTAL = re.compile(r"(grand)?total|sum(me)?|gesamt|totaal|totale")
 
 def read_terms(data: bytes, name: str = "The term list") -> list[TypedTerm]:
     """A CSV file or spreadsheet with the columns term, weight, aliases and never send. Only the first is needed."""
-    try:
-        rows = [(number, list(map(tidy, row))) for number, row in enumerate(read_table(data), 1) if any(row)]
-    except Unreadable as error:
-        raise SeepageError(f"{name} cannot be read: {error}") from None
+    rows = _rows_in_worker(data) if data.startswith(WORKBOOKS) else _filled_rows(data)
+    if isinstance(rows, Failure):
+        raise SeepageError(f"{name} cannot be read: {rows.reason}")
     columns, rows, advice = _layout(rows, name)
     records = list(_records(columns, rows))
     weights = [record.get("weight", "") for _, record in records]
@@ -57,6 +59,19 @@ def read_terms(data: bytes, name: str = "The term list") -> list[TypedTerm]:
         raise SeepageError(f"{name} holds no terms.")
     *others, last = terms.values()
     return others if _is_total(last, others) else [*others, last]
+
+
+def _rows_in_worker(data: bytes) -> list[Row] | Failure:
+    """One far cell makes a tiny workbook take gigabytes."""
+    with Pool(_filled_rows, size=1, limits=Limits(seconds=60, memory=GIB)) as pool:
+        return next(pool.map([data]))[1]
+
+
+def _filled_rows(data: bytes) -> list[Row] | Failure:
+    try:
+        return [(number, list(map(tidy, row))) for number, row in enumerate(read_table(data), 1) if any(row)]
+    except Unreadable as error:
+        return Failure(str(error))
 
 
 def _layout(rows: list[Row], name: str) -> tuple[list[str], list[Row], str]:

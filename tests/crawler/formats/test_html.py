@@ -177,3 +177,7 @@ def test_a_wall_still_gives_its_text():
     reading = page(f"<p>the secret plan</p>{LOGIN_FORM}", "<title>Log in</title>")
     assert reading.wall
     assert "the secret plan" in reading.text
+
+
+def test_a_malformed_refresh_does_not_cost_the_page():
+    assert read(b'<html><meta http-equiv=refresh content="0;url=http://["><p>leak', links=True).text == "leak"

@@ -130,3 +130,8 @@ def test_any_input_is_understood_or_refused_by_name(text):
             assert parse(text)
         except SeepageError as error:
             assert str(error)
+
+
+def test_a_workbook_with_one_far_cell_is_refused_and_costs_no_more():
+    with pytest.raises(SeepageError, match="cannot be read"):
+        read_terms(xlsx({"Terms": [["merger"], *[[]] * 100_000, [None] * 700 + ["stray"]]}))
