@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from datetime import datetime
 
+FORWARDS = "the page only forwards to another, or frames it"  # the one wall that has a way round: its links
+
 
 class Unreadable(Exception):  # noqa: N818 - named for the verdict that it becomes
     """A file that gives no text. The message says why, and holds none of the file's text."""

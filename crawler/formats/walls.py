@@ -9,6 +9,8 @@ from collections.abc import Callable
 
 from turbohtml import Document
 
+from crawler.formats.reading import FORWARDS
+
 _LONGEST_WALL = 3_000  # characters, menus and footers included
 _SENTENCE = 80  # characters in a line, below which it is taken for a label or a menu entry
 _MOST_PROSE = 500
@@ -56,7 +58,7 @@ def diagnose(title: str, shown: str, embedded: list[str], parse: Callable[[], Do
     if _is_login(title, shown, document):
         return "the page asks for a login"
     if len(shown) < _SENTENCE and _forwards(document):
-        return "the page only forwards to another, or frames it"
+        return FORWARDS
     if _prose("\n".join(embedded)) < _BARE and _is_shell(shown, document):
         return "the page is empty without JavaScript"
     return None

@@ -1,4 +1,4 @@
-"""Which links a scan follows: a watched site's own, and a few from each page that resembles a profile."""
+"""Which links a scan follows: a watched site's own, and a few from each page that resembles a profile or is a frame."""
 
 import re
 from collections import defaultdict
@@ -9,6 +9,7 @@ from urllib.parse import urljoin
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
+from crawler.formats.reading import FORWARDS
 from crawler.sharelinks import raw_url
 from monitor.scans import frontier
 from monitor.scans.batches import batches
@@ -29,15 +30,16 @@ _FILE = re.compile(
 
 def follow(store: Store, session: Session, scan: Scan, pages: Iterable[tuple[Entry, Version]]) -> None:
     on_sites: dict[int, dict[str, frontier.Lead]] = defaultdict(dict)
-    resembling: list[frontier.Lead] = []
+    promising: list[frontier.Lead] = []
     for entry, version in pages:
         if entry.depth and entry.watch_id:
             leads = on_sites[entry.watch_id]
             for lead in _site_leads(entry, version, _bounds(session, entry, version)):
                 if lead.url not in leads or leads[lead.url].depth < lead.depth:
                     leads[lead.url] = lead
-        if version.resembles and entry.hops < HOPS and scan.followed < store.settings.link_budget:
-            resembling += _promising_leads(entry, version)
+        is_promising = version.resembles or version.unreadable == FORWARDS
+        if is_promising and entry.hops < HOPS and scan.followed < store.settings.link_budget:
+            promising += _promising_leads(entry, version)
     for watch_id, leads in on_sites.items():
         room = room_on_site(store, session, scan, watch_id)
         for batch in batches(leads.values()):
@@ -45,7 +47,7 @@ def follow(store: Store, session: Session, scan: Scan, pages: Iterable[tuple[Ent
         if not room:
             site_cut_short(store, session, scan, watch_id)
     # Files first: if the budget runs out, it should be on further pages.
-    for batch in batches(sorted(resembling, key=lambda lead: not _is_file(lead.url))):
+    for batch in batches(sorted(promising, key=lambda lead: not _is_file(lead.url))):
         if room := max(0, store.settings.link_budget - scan.followed):
             scan.followed += frontier.add(store, session, scan, batch, room)
 

@@ -94,7 +94,7 @@ class Outcomes:
         reading = examined.reading
         version.scored_with = self._stamp
         version.resembles = bool(examined.findings) or any(one.resembles for one in examined.assessments)
-        version.links = list(reading.links) if reading and (entry.depth or version.resembles) else None
+        version.links = list(reading.links) if reading and (entry.depth or reading.links) else None
         unread = version.cut_off or (reading and "; ".join(reading.skipped[:3]))
         version.unreadable = examined.unreadable or (f"read only in part: {unread}" if unread else None)
         if examined.findings or (version.origin in (Origin.FETCHED, Origin.BROUGHT) and not examined.unreadable):

@@ -74,7 +74,7 @@ def _jobs(session: Session, due: list[tuple[Entry, Version]]) -> list[Job]:
             key=entry.id,
             # A leak that was seen before its text was released stays one, even on a page that changes daily.
             first_seen=min(version.first_seen_at, since.get(entry.page_id, version.first_seen_at)),
-            links=Links.ALWAYS if entry.depth else Links.IF_RESEMBLING,
+            links=Links.ALWAYS if entry.depth else Links.IF_PROMISING,
             keep_text=entry.page_id in since,
         )
         for entry, version in due

@@ -8,6 +8,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Self
 
 from crawler.formats import Reading
+from crawler.formats.reading import FORWARDS
 from monitor.workers.pool import Pool
 from monitor.workers.reading import Content, read_content
 from monitor.workers.worker import Failure, Later
@@ -22,7 +23,7 @@ ALARMS = (Verdict.COPIED, Verdict.REWORDED, Verdict.SUSPECTED)  # from the grave
 
 class Links(Enum):
     NEVER = "never"
-    IF_RESEMBLING = "if resembling"  # only from a page that resembles a profile, or is a finding
+    IF_PROMISING = "if promising"  # only from a page that is a finding, resembles a profile, or frames another
     ALWAYS = "always"
 
 
@@ -90,7 +91,8 @@ class _Examine:
         page = Page(reading.text, reading.format, reading.created, job.first_seen)
         assessments = tuple(self.scorer.assess(page, every_detector=self.every_detector, near_misses=self.near_misses))
         found = any(assessment.verdict in ALARMS for assessment in assessments)
-        if job.links is Links.IF_RESEMBLING and (found or any(assessment.resembles for assessment in assessments)):
+        is_promising = found or reading.wall == FORWARDS or any(assessment.resembles for assessment in assessments)
+        if job.links is Links.IF_PROMISING and is_promising:
             # Collecting links costs more than scoring, so it is cheaper to read the few such pages twice.
             linked = _read(job, links=True)
             reading = reading if isinstance(linked, Failure) else linked

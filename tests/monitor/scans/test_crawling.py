@@ -47,6 +47,14 @@ def test_links_are_followed_only_from_pages_that_resemble_a_profile(world):
     assert "/recipe.pdf" not in world.site.paths
 
 
+def test_a_page_that_only_frames_another_leads_to_it(world):
+    world.profile()
+    framed = world.site.page("/inner", page("x", PRICE), indexed=False)
+    world.site.page("/viewer", '<html><iframe src="/inner"></iframe>', indexed=MEMO)
+    world.scan()
+    assert framed in world.found()
+
+
 def test_an_endless_chain_of_links_ends_at_the_budget_and_files_go_first(world):
     world.profile()
     world.configure(link_budget=3)
