@@ -4,7 +4,6 @@ start:     --help, and one page against 100 documents.
 cores:     two cores against one, on a folder and on a WARC file. By the clock, so use a quiet machine.
 profiles:  the cost of a page with 500 profiles against that with one.
 documents: registering 10,000 documents of 1,000 words, changing the profile, and checking against it.
-growth:    processor time of each kind of work, at a usual size and at ten times that.
 """
 
 import argparse
@@ -13,7 +12,7 @@ import json
 import os
 import random
 import sys
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -136,88 +135,8 @@ def documents(bench: Bench) -> Figures:
     }
 
 
-def _table(rows: int, bench: Bench) -> tuple[str, str]:
-    """A table of customers, and the same with its rows shuffled."""
-    names = [word for word in bench.prose(50_000).split() if word.istitle() and word.isalpha()]
-    people = [bench.rng.sample(names, 3) for _ in range(rows)]
-    lines = [f"{one} {two},{one}.{two}@{firm}.example,{bench.rng.randrange(10**9)}\n" for one, two, firm in people]
-    return "".join(lines), "".join(bench.rng.sample(lines, rows))
-
-
-def _compare(bench: Bench, document: str, page: str) -> Cost:
-    return bench.cost("compare", bench.file("page.txt", page), bench.file("own.txt", document), expect=Status.FOUND)
-
-
-def _check(bench: Bench, texts: Sequence[str], page: str, *options: str) -> Cost:
-    bench.register(texts, "--queries=none")
-    return bench.cost("check", bench.file("page.txt", page), *options, expect=Status.FOUND)
-
-
-def _check_long_page(bench: Bench, words: int, *options: str) -> Cost:
-    texts = [bench.prose(500) for _ in range(100)]
-    return _check(bench, texts, f"{bench.prose(words)} {texts[0]}", *options)
-
-
-def _check_dump(bench: Bench, count: int, rewrite: Callable[[str], str] = str) -> Cost:
-    texts = [bench.prose(500) for _ in range(count)]
-    return _check(bench, texts, rewrite("\n\n".join(texts)))
-
-
-def _check_table(bench: Bench, rows: int) -> Cost:
-    table, shuffled = _table(rows, bench)
-    return _check(bench, [table], shuffled)
-
-
-def _drill(bench: Bench, count: int) -> Cost:
-    bench.register(bench.prose(500) for _ in range(count))
-    return bench.cost("drill", "timed")
-
-
-def _evaluate(bench: Bench, pages: int) -> Cost:
-    """Every other page is a copy."""
-    texts = [bench.prose(500) for _ in range(100)]
-    write_texts(bench.folder / "confidential", ".txt", texts)
-    files = write_texts(
-        bench.folder / "pages", ".txt", (bench.rng.choice(texts) if n % 2 else bench.prose(500) for n in range(pages))
-    )
-    labels = "".join(f"{file.name},{'copy' if n % 2 else 'innocent'},\n" for n, file in enumerate(files))
-    bench.file("truth.csv", f"page,kind,document\n{labels}")
-    return bench.cost("evaluate", bench.folder)
-
-
-# Each kind of work, with its usual size.
-WORK: dict[str, tuple[int, Callable[[Bench, int], Cost]]] = {
-    "register a document (words)": (100_000, lambda bench, words: bench.register([bench.prose(words)])),
-    "compare a copy (words)": (50_000, lambda bench, words: _compare(bench, text := bench.prose(words), text)),
-    "compare a rewording (words)": (
-        50_000,
-        lambda bench, words: _compare(bench, text := bench.prose(words), bench.reworded(text)),
-    ),
-    "compare a shuffled table (rows)": (10_000, lambda bench, rows: _compare(bench, *_table(rows, bench))),
-    "check a shuffled table (rows)": (10_000, _check_table),
-    "check a long page (words)": (850_000, _check_long_page),
-    "every detector on a long page (words)": (
-        100_000,
-        lambda bench, words: _check_long_page(bench, words, "--every-detector"),
-    ),
-    "check a dump (documents)": (100, _check_dump),
-    "check a reworded dump (documents)": (100, lambda bench, count: _check_dump(bench, count, bench.reworded)),
-    "drill (documents)": (100, _drill),
-    "evaluate (pages)": (200, _evaluate),
-}
-
-
-def growth(bench: Bench) -> Figures:
-    figures: Figures = {}
-    for number, (name, (usual, work)) in enumerate(WORK.items()):
-        sizes = (usual, 10 * usual)
-        costs = [work(Bench(bench.folder / f"{number}-{size}", bench.corpora), size) for size in sizes]
-        figures[name] = {size: cost.figures() for size, cost in zip(sizes, costs, strict=True)}
-    return figures
-
-
 def main() -> None:
-    jobs = {job.__name__: job for job in (start, cores, profiles, documents, growth)}
+    jobs = {job.__name__: job for job in (start, cores, profiles, documents)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("job", choices=jobs)
     parser.add_argument("corpora", type=Path)
