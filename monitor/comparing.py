@@ -1,5 +1,6 @@
 """Compares pages with documents, pair by pair, without a profile or a home."""
 
+import csv
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -41,12 +42,18 @@ def read_pairs(path: Path) -> list[Pair]:
     listing = read_content(Content(str(path)))
     if isinstance(listing, Failure):
         raise SeepageError(f"{path} cannot be read: {listing.reason}")
+    try:
+        rows = list(csv.reader(listing.text.splitlines(), csv.excel_tab))
+    except csv.Error as error:
+        raise SeepageError(f"{path} is no list of pairs: {error}.") from None
     pairs = []
-    for number, line in enumerate(listing.text.splitlines(), 1):
-        match [cell.strip() for cell in line.strip().split("\t")]:
+    for number, row in enumerate(rows, 1):
+        match [cell.strip() for cell in row if cell.strip()]:
+            case [page, document] if (page.lower(), document.lower()) == ("page", "document"):
+                pass  # headings
             case [page, document]:
                 pairs.append((page, document))
-            case cells if any(cells):
+            case [_, *_]:
                 raise SeepageError(f"{path}, line {number}: write a page, a tab and a document.")
     if not pairs:
         raise SeepageError(f"{path} holds no pairs.")

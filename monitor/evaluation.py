@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from unicodedata import normalize
 
 import numpy as np
 from sklearn.metrics import auc, roc_auc_score, roc_curve
@@ -83,21 +84,31 @@ def evaluate(folder: Path, encoder: Encoder | None, progress: Progress = unwatch
 def _read_labels(folder: Path) -> list[Label]:
     truth = folder / "truth.csv"
     try:
-        rows = [[*row, ""] for row in read_table(truth.read_bytes()) if any(row)]
+        rows = read_table(truth.read_bytes())
     except Unreadable as error:
         raise SeepageError(f"{truth} cannot be read: {error}") from None
     lowered = [[cell.lower() for cell in row] for row in rows]
     start = next((place for place, row in enumerate(lowered) if {"page", "kind"} <= set(row)), None)
     if start is None:
         raise SeepageError(f"{truth} needs the headings page and kind, and may have document.")
-    records = (dict(zip(lowered[start], row, strict=False)) for row in rows[start + 1 :])
-    labels = [Label(row.get("page", ""), row.get("kind", "").lower(), row.get("document", "")) for row in records]
-    for label in labels:
-        if not label.kind or not (folder / "pages" / label.page).is_file():
-            raise SeepageError(f"{truth}: {label.page!r} needs a kind, and must be a file in {folder / 'pages'}.")
+    labels = []
+    for number, row in enumerate(rows[start + 1 :], start + 2):
+        if not any(row):
+            continue
+        record = dict(zip(lowered[start], row, strict=False))
+        page, kind = _as_saved(folder / "pages", record.get("page", "")), record.get("kind", "").lower()
+        if not (page and kind):
+            raise SeepageError(f"{truth}, row {number}: give a kind, and a page that is a file in {folder / 'pages'}.")
+        labels.append(Label(page, kind, record.get("document", "")))
     if len({label.kind == INNOCENT for label in labels}) < 2:
         raise SeepageError(f"{truth} must label some pages as {INNOCENT}, and some as another kind.")
     return labels
+
+
+def _as_saved(folder: Path, name: str) -> str | None:
+    """The name of the file, if there is one. macOS saves accents decomposed, and people type them composed."""
+    spellings = (name, normalize("NFC", name), normalize("NFD", name))
+    return next((spelling for spelling in spellings if (folder / spelling).is_file()), None)
 
 
 def _examine(scorer: Scorer, paths: Sequence[str], every_detector: bool, progress: Progress) -> list[Examined]:
@@ -150,5 +161,9 @@ def _outcomes(labels: Sequence[Label], pages: Sequence[Examined]) -> list[Outcom
 
 
 def _is_alarm(label: Label, page: Examined) -> bool:
-    named = {Path(match.document).name for finding in page.findings for match in finding.matches}
-    return Path(label.document).name in named if label.document and label.kind != INNOCENT else bool(named)
+    named = {_file_name(match.document) for finding in page.findings for match in finding.matches}
+    return _file_name(label.document) in named if label.document and label.kind != INNOCENT else bool(named)
+
+
+def _file_name(path: str) -> str:
+    return normalize("NFC", Path(path).name)
