@@ -18,5 +18,5 @@ Work on a profile:
 With no profile, `alignment/` compares two texts.
 
 Shared by all: `arrays`, `groups` and `sequences` (operations on NumPy arrays), `phrases` (finding fixed phrases),
-`windows` (sums over a sliding window) and `tables` (telling records from prose).
+`windows` (sums over a sliding window), `tables` (telling records from prose) and `stock` (standard wording).
 """

@@ -1,8 +1,10 @@
 """The detectors' work on one page for one profile, handed to the verdict."""
 
 from collections.abc import Sequence
+from functools import cached_property
 
-from scoring import verdict
+from scoring import stock, verdict
+from scoring.arrays import Flags, ranges
 from scoring.detectors import i2r
 from scoring.detectors.labels.classifier import Labels
 from scoring.detectors.protocol import Detector
@@ -67,12 +69,20 @@ class Study:
         return verdict.decide(facts, self._profile.measure)
 
     def _label_beside_terms(self) -> str | None:
+        labels = self._opinions["label"].details.get("spans", ()) if "label" in self._opinions else ()
+        return next((self._quote(label) for label in labels if self._is_backed(label)), None)
+
+    def _is_backed(self, label: tuple[int, int]) -> bool:
+        """Any marked contract says "hereunder", so the terms beside a label must hold more than standard wording."""
         space, tokens = self._profile.terms, self._page.tokens
-        for span in self._opinions["label"].details.get("spans", ()) if "label" in self._opinions else ():
-            near = self._found[abs(self._found.positions - tokens.starts.searchsorted(span[0])) <= verdict.LABEL_REACH]
-            if verdict.backs_label(space, near.kinds, space.nearest(near, tokens)):
-                return self._quote(span)
-        return None
+        near = self._found[abs(self._found.positions - tokens.starts.searchsorted(label[0])) <= verdict.LABEL_REACH]
+        if not verdict.backs_label(space, near.kinds, space.nearest(near, tokens)):
+            return False
+        return not self._expected[ranges(near.positions, near.lengths)].all()
+
+    @cached_property
+    def _expected(self) -> Flags:
+        return stock.expected(self._page.tokens)
 
     def _quote(self, span: tuple[int, int]) -> str:
         return " ".join(self._page.text[slice(*span)].split())[:MAX_QUOTE]

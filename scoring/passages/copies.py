@@ -7,16 +7,19 @@ import numpy as np
 from scoring.arrays import Flags, distinct, spread
 from scoring.passages.excerpt import Excerpt
 from scoring.passages.leaks import Leak
-from scoring.passages.stock import sureness
 from scoring.sequences import marked_stretches, shared_runs
+from scoring.stock import sureness
 
 SEED = 6
 COPY_WORDS = 19  # twenty words as people count them, of which one may be a dash
-COPY_DISTINCT_WORDS, NOTE_DISTINCT_WORDS = 8, 4  # content words
+COPY_DISTINCT_WORDS, NOTE_DISTINCT_WORDS = 6, 4  # content words; fewer are a refrain or a set phrase
 SHOWN_WORDS = 10  # beside a copy, shorter runs are shown too
 WORTH_BY_LANGUAGE = {"zh": 0.6, "ja": 0.7}  # their tokens are mostly single characters
 STOCK_WORTH = 0.15  # of a word, so a standard clause must be some 130 words long to be a copy
 DOUBT = 0.01  # that the shortest copy is one; it falls with the length
+# A contract's own words come in short pieces between ones that some public text has too. But a run this long, with so
+# many distinct words that are not public, is no standard clause.
+LONG_RUN, ITS_PRIVATE_WORDS, ITS_CONFIDENCE = 130, 40, 0.9
 
 
 class Copy:
@@ -35,31 +38,32 @@ class Copy:
 
     def leaks(self, free: Flags) -> list[Leak]:
         """Its passages among the excerpt's free words; none unless one of them is long enough to be a copy."""
-        pieces = list(self._pieces(self.page.private & free))
+        pieces = list(self._pieces(self.page.private & free, self._source.private, self._shortest))
         best = max((self._worth(words) for words, _ in pieces), default=0)
-        if best < COPY_WORDS:
-            return []
-        return [
-            Leak.between(
-                self.page,
-                words,
-                self._source,
-                source_words,
-                document=self._document,
-                verbatim=words.stop - words.start,
-                confidence=confidence(best),
-            )
-            for words, source_words in pieces
-        ]
+        if best >= COPY_WORDS:
+            return [self._leak(*piece, confidence(best)) for piece in pieces]
+        long = self._pieces(free.copy(), np.ones(len(self._source.tokens), np.bool_), LONG_RUN)
+        return [self._leak(*piece, ITS_CONFIDENCE) for piece in long if has_words_of_its_own(self.page, piece[0])]
 
-    def _pieces(self, free: Flags) -> Iterator[tuple[slice, slice]]:
-        """The runs, on the page and in the source, less what is public or lies in a longer run."""
-        for start, source_start, length in self._runs:
-            usable = free[start : start + length] & self._source.private[source_start : source_start + length]
+    def _pieces(self, free: Flags, source_free: Flags, shortest: int) -> Iterator[tuple[slice, slice]]:
+        """The parts of the runs that are free on the page and in the source. The longest run takes its words first."""
+        for start, source_start, length in self._runs[self._runs.lengths >= shortest]:
+            usable = free[start : start + length] & source_free[source_start : source_start + length]
             for first, end in marked_stretches(usable):
-                if end - first >= self._shortest:
+                if end - first >= shortest:
                     free[start + first : start + end] = False
                     yield slice(start + first, start + end), slice(source_start + first, source_start + end)
+
+    def _leak(self, words: slice, source_words: slice, confidence: float) -> Leak:
+        return Leak.between(
+            self.page,
+            words,
+            self._source,
+            source_words,
+            document=self._document,
+            verbatim=words.stop - words.start,
+            confidence=confidence,
+        )
 
     def _worth(self, words: slice) -> float:
         is_whole_note = words.stop - words.start == len(self._source.tokens) < 2 * COPY_WORDS
@@ -78,6 +82,10 @@ def worth(page: Excerpt, words: slice) -> float:
 
 def confidence(worth: float) -> float:
     return 1 - DOUBT * COPY_WORDS / worth
+
+
+def has_words_of_its_own(page: Excerpt, long_run: slice) -> bool:
+    return len(distinct(page.tokens.stems[long_run][page.private[long_run]])) >= ITS_PRIVATE_WORDS
 
 
 def _variety(page: Excerpt, words: slice) -> int:

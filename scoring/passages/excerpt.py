@@ -7,8 +7,8 @@ from functools import cached_property
 
 import numpy as np
 
+from scoring import stock
 from scoring.arrays import Flags, Floats, Hashes, Ints, spread
-from scoring.passages import stock
 from scoring.passages.index import PassageIndex
 from scoring.text.sentences import sentence_openings
 from scoring.text.tokens import Tokens

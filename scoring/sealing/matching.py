@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from scoring.arrays import Ints, distinct, lookup, ranges
+from scoring.arrays import Ints, lookup, ranges
 from scoring.evidence import Match, Passage
 from scoring.fitting import Fitted
 from scoring.groups import end_to_end, join, members
@@ -21,8 +21,6 @@ from scoring.sealing.fingerprints import PAIR, RUN, SealedDocument, fingerprints
 from scoring.text.language import DEFAULT
 
 MARGIN = 100  # words on either side, by which stock text is recognised
-# A contract's own words come in short pieces between public ones. An unbroken stretch this long is no standard clause.
-LONG_STRETCH, ITS_PRIVATE_WORDS, ITS_CONFIDENCE = 130, 40, 0.9
 MAX_REPEATS = 256  # of one pair of fingerprints, which bounds the work for a page
 
 
@@ -100,11 +98,8 @@ class _Tracer:
         pieces = _stretches(free[page.private[free]], copies.SHOWN_WORDS)
         if (worth := max((copies.worth(page, piece) for piece in pieces), default=0)) >= copies.COPY_WORDS:
             return pieces, copies.confidence(worth)
-        long = _stretches(free, LONG_STRETCH)
-        return [words for words in long if self._private_variety(words) >= ITS_PRIVATE_WORDS], ITS_CONFIDENCE
-
-    def _private_variety(self, words: slice) -> int:
-        return len(distinct(self._page.tokens.stems[words][self._page.private[words]]))
+        long = _stretches(free, copies.LONG_RUN)
+        return [words for words in long if copies.has_words_of_its_own(page, words)], copies.ITS_CONFIDENCE
 
 
 def _stretches(places: Ints, shortest: int) -> list[slice]:

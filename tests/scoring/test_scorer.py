@@ -19,6 +19,7 @@ from scoring.page import Page
 from scoring.profile import Document, Profile, Term, Tripwire
 from scoring.proposed_terms import propose_terms
 from scoring.scorer import Scorer
+from tests.scoring.passages.texts import CLAUSES
 
 TERMS = [Term("Project Lantern", 3), Term("Tarnwick", 2, ("TWK Holdings",)), Term("acquisition"), Term("redundancy")]
 ABOUT = "Project Lantern is the acquisition of Tarnwick, and redundancies will follow it."
@@ -148,6 +149,17 @@ def test_tripwires(text, tripped):
 )
 def test_a_label_counts_only_beside_the_terms(text, expected):
     assert verdict(text, terms=TERMS) == expected
+
+
+def test_standard_wording_backs_a_label_only_where_it_is_not_to_be_expected():
+    terms = [Term("Tarnwick", 9), Term("warranty"), Term("patent")]
+    marked = "COMPANY CONFIDENTIAL\n\n"
+
+    assert verdict(marked + CLAUSES, terms=terms) == Verdict.CLEAR
+    assert verdict(f"{marked}Tarnwick agrees. {CLAUSES} {FILLER}", terms=[*terms, *TERMS]) == Verdict.SUSPECTED
+    assert (
+        verdict(f"{marked}The glaze has no warranty, and no patent either. {FILLER}", terms=terms) == Verdict.SUSPECTED
+    )
 
 
 @pytest.mark.parametrize("role", ["public", "exclusions"])

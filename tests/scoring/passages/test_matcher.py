@@ -77,6 +77,12 @@ def test_twenty_words_are_found_with_exact_offsets(start):
     assert on_page == " ".join(in_document.split()) == excerpt
 
 
+def test_twenty_words_are_a_copy_though_most_are_function_words():
+    sentence = "it is not what they were told about the pension money but it is all we are able to offer them this year"
+    [match] = alarms(index(f"{DEAL} Frankly {sentence}. {RECALL}"), among_other_text(sentence))
+    assert (match.verbatim, match.confidence >= 0.99) == (1, True)
+
+
 def test_a_short_note_is_found_whole_but_not_in_part():
     note = "Offer Brightwater 12.50 a share on Friday."
     [match] = alarms(index(MEMO, note), among_other_text(note) + filler(1, 3000))
@@ -173,6 +179,13 @@ class TestStockText:
 
     def test_a_standard_clause_is_no_evidence(self):
         assert alarms(index(f"{DEAL}\n\n{texts.CLAUSE}"), among_other_text(texts.CLAUSE)) == []
+
+    def test_a_long_run_of_clauses_is_a_copy_though_public_text_has_some_of_its_phrases(self):
+        words = texts.CLAUSES.split()
+        phrases = [Document(n, "", " ".join(words[start : start + 8])) for n, start in enumerate(range(30, 150, 45))]
+        [match] = alarms(index(texts.CLAUSES, public=phrases), among_other_text(texts.CLAUSES))
+        assert (match.verbatim, round(match.exposure)) == (1, 1)
+        assert alarms(index(texts.CLAUSES, public=[Document(9, "", texts.CLAUSES)]), texts.CLAUSES) == []
 
 
 class TestTables:

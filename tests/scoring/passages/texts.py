@@ -70,3 +70,11 @@ CLAUSE = (
     "party without the prior written consent of the disclosing party, and shall use it solely to evaluate the "
     "proposed transaction, except as required by applicable law or by order of a competent court."
 )
+CLAUSES = (
+    f"{CLAUSE} Upon written request the recipient will promptly return or destroy all documents and copies, and an "
+    "authorized officer will give notice thereof. Nothing herein grants any license under any patent, copyright or "
+    "trade secret, and no warranty, express or implied, is made. Each party acknowledges that a breach may cause "
+    "irreparable damage, and that the other is entitled to seek injunctive relief in addition to any remedy at law. No "
+    "failure or delay in exercising any right shall operate as a waiver, and if a court holds a provision invalid the "
+    "others remain in full force. This agreement is binding on successors and assigns, and survives termination."
+)

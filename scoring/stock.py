@@ -75,6 +75,14 @@ def sureness(density: Floats) -> Floats:
     return np.interp(density, STOCK_DENSITIES, (0.0, 1.0))
 
 
+def expected(tokens: Tokens) -> Flags:
+    """The words that tell nothing where they stand: stock words amid stock text, and stop words."""
+    words, density = vocabulary(tokens.content().stems)
+    flags = tokens.stop.copy()
+    flags[~tokens.stop] = words & (sureness(density) > 0)
+    return flags
+
+
 def notices(tokens: Tokens) -> Flags:
     """The words of licence headers and disclaimers: those near a cue that has another cue within reach."""
     cues = np.unique(_cues().find(tokens.stems).positions)
