@@ -4,7 +4,6 @@ The file may come from anyone, and the screen that its arrays enter serves every
 """
 
 import hashlib
-import unicodedata
 from collections.abc import Iterator
 
 import numpy as np
@@ -62,7 +61,6 @@ def load(data: bytes) -> Seal:
 
 
 def _conditions(seal: Seal) -> Iterator[bool]:
-    yield all(map(_is_plain_text, [seal.name, *(document.name for document in seal.documents)]))
     lengths = {document.id: document.length for document in seal.documents}
     yield len(lengths) == len(seal.documents)
     for document in seal.documents:
@@ -93,11 +91,6 @@ def _is_quick(model: ContextModel) -> bool:
         and _is_sorted(graph.terms)
         and ranks(graph.terms).max(initial=0) < most
     )
-
-
-def _is_plain_text(name: str) -> bool:
-    """Half of a surrogate pair cannot be written to a page or a mail."""
-    return not any(unicodedata.category(character) == "Cs" for character in name)
 
 
 def _term_conditions(terms: TermSpace) -> Iterator[bool]:

@@ -171,14 +171,13 @@ def with_graph(seal, **changes):
     return dataclasses.replace(seal, packed_graphs=np.frombuffer(packed, np.uint8))
 
 
-def test_a_small_file_that_would_take_much_memory_or_break_a_page_is_refused():
+def test_a_small_file_that_would_take_much_memory_is_refused():
     seal = Seal.of(profile_of(MEMO, PRICE + CLOSURES), [])
     many_values = b"[" + b"0," * 9_000_000 + b"0]"
     for file, complaint in [
         (refiled(len(many_values).to_bytes(8) + many_values), "too many"),
         (dump(with_graph(seal, reach=10**6)), "do not fit"),
         (dump(with_graph(seal, terms=np.zeros(1000, np.uint64))), "do not fit"),
-        (dump(dataclasses.replace(seal, name="merger \ud800")), "do not fit"),
     ]:
         with pytest.raises(SealError, match=complaint):
             load(file)

@@ -16,6 +16,8 @@ from scoring.packing import pack, unpack
 from scoring.page import Page
 from scoring.profile import Document, Profile
 from scoring.scorer import Scorer
+from scoring.sealing.file import dump, load
+from scoring.sealing.seal import Seal
 from scoring.verdict import CONVICTING_TAIL
 from tests.support.prose import prose
 
@@ -69,6 +71,18 @@ def test_the_screen_lets_an_unseen_story_through_to_be_suspected():
 
     assert sum(map(suspected, UNSEEN)) >= 18
     assert sum(map(suspected, INNOCENT)) <= 1
+
+
+def test_sealed_graphs_still_suspect_an_unseen_story():
+    """They learn from an unseeded shuffle, hence the wide margins."""
+    bare = Profile(1, "sealed")
+    scorer = Scorer([load(dump(Seal.of(PROFILE, []))).complete(fit(bare), bare, {})])
+    unseen, innocent = (
+        sum(assessment.verdict == Verdict.SUSPECTED for page in pages for assessment in scorer.assess(page))
+        for pages in (UNSEEN, INNOCENT)
+    )
+    assert unseen >= 10
+    assert innocent <= 5
 
 
 @pytest.mark.parametrize("name", NAMES)
