@@ -18,7 +18,7 @@ from monitor.errors import describe_crash
 R = TypeVar("R")
 
 GIB = 1024**3
-BATCH_SECONDS = 0.05  # long enough to make the hand-over cheap, short enough to keep all workers busy to the end
+BATCH_SECONDS = 0.1  # long enough to make the hand-over cheap, short enough to keep all workers busy to the end
 _PATIENCE = 4 * BATCH_SECONDS
 
 
