@@ -103,6 +103,10 @@ class GuardedDownloadHandler(BaseDownloadHandler):
                 while (held := body.tell()) <= limit and body.write(await content.readany()):
                     if held <= LARGE_BODY < body.tell():
                         await permits.enter_async_context(self._traffic.room_for_large_body(deadline))
+                    elif held > LARGE_BODY:
+                        # A packed body never waits for the network. Without a pause, every site's would be unpacked
+                        # before the first had reached the outbox, where it counts against the room.
+                        await asyncio.sleep(0)
         except TimeoutError:
             cut_off = f"the reply had not ended after {self._policy.timeout:g} seconds"
         except (aiohttp.ClientError, HttpProcessingError) as error:

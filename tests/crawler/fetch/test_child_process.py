@@ -1,8 +1,12 @@
+import gzip
 import os
+import re
 import signal
 import subprocess
 import sys
+import threading
 import time
+from dataclasses import replace
 from itertools import count
 from pathlib import Path
 
@@ -10,7 +14,8 @@ import pytest
 
 from crawler.fetch import Fetcher, FetcherError, Request
 from crawler.fetch.fetcher import READ_AHEAD
-from tests.support.web import LOOPBACK, Reply
+from crawler.policy import MEBIBYTE
+from tests.support.web import LOOPBACK, Reply, Web
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
 
@@ -41,6 +46,22 @@ def test_an_idle_reader_stops_the_fetching_and_an_abandoned_batch_ends_it(site):
         assert next(asked) <= READ_AHEAD + 1
         answers.close()
         assert not is_running(child)
+
+
+def test_many_oversize_replies_are_not_all_held_at_once():
+    limit, sites = 16 * MEBIBYTE, 32
+    bomb = Reply(gzip.compress(bytes(limit + 1)), headers={"Content-Encoding": "gzip"})
+    together = threading.Barrier(sites, timeout=60)
+
+    def reply(_):
+        together.wait()
+        return bomb
+
+    with Web() as web, Fetcher(replace(LOOPBACK, max_bytes=limit)) as fetcher:
+        urls = [web.site().route("/a", reply) for _ in range(sites)]
+        assert [len(fetched.body) for fetched in fetcher.fetch(map(Request, urls))] == [limit] * sites
+        peak = re.search(r"VmHWM:\s*(\d+) kB", Path(f"/proc/{child_of(os.getpid())}/status").read_text())
+    assert int(peak[1]) * 1024 < 400 * MEBIBYTE
 
 
 def test_a_dead_child_is_an_error_and_the_next_batch_starts_another(web, site):
