@@ -14,15 +14,26 @@ _ASIDE = re.compile(r"\{(?:\\\*)?\\(?:(?:header|footer)[lrf]?|footnote|annotatio
 _REWRITES = (
     (_ASIDE, r"{\\par "),
     (re.compile(r"(?<!\\)\\(?:nest)?cell\b ?"), r"\\tab "),
-    (re.compile(r"\\fldinst\b"), r"\\*\\instruction"),  # its pattern for links can swallow the text between two
+    # Its pattern for links can swallow the text between two.
+    (re.compile(r"\\fldinst\b", re.IGNORECASE), r"\\*\\instruction"),
     (re.compile(r"[\x80-\xff]"), lambda byte: f"\\'{ord(byte[0]):02x}"),  # so that the code page applies
 )
+_FONT = re.compile(r"\\f(\d{1,9})(?:\s*+\\(?!f\d|fcharset)\w++){0,9}+\s*+\\fcharset(\d{1,3})")
 
 
 def read(item: Item) -> Reading:
     source = item.data.removeprefix(b"\xef\xbb\xbf").decode("latin-1")
     for pattern, replacement in _REWRITES:
         source = pattern.sub(replacement, source)
-    plain: str = rtf_to_text(source, errors="replace")  # type: ignore[no-untyped-call]
+    plain: str = rtf_to_text(_with_tidy_fonts(source), errors="replace")  # type: ignore[no-untyped-call]
     text = whole_characters(plain).replace("\t\n", "\n").strip()
     return Reading(text, "rtf", links=links_in(text, item))
+
+
+def _with_tidy_fonts(source: str) -> str:
+    """Puts a plain font table first, where the library looks.
+
+    Its own search gives a font that has no character set the next one's, and can take hours on a malformed table.
+    """
+    fonts = "".join(rf"\f{number}\fcharset{charset} font;" for number, charset in _FONT.findall(source))
+    return source.replace("{", rf"{{{{\fonttbl{fonts}}}", 1)

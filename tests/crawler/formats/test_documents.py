@@ -73,6 +73,11 @@ def test_rtf_keeps_the_text_between_links_and_honours_its_code_page():
     assert read(source).text.split() == ["here", "между", "here", "a", "note"]
 
 
+def test_each_rtf_font_has_its_own_character_set():
+    fonts = rb"{\fonttbl{\f0 Arial;}{\f1\fbidi \fswiss\fcharset204\fprq2 Arial;}}"
+    assert read(rb"{\rtf1\ansi" + fonts + rb"\f0 caf\'e9 \f1\'e4\'e0}").text == "café да"
+
+
 def test_a_pdf_says_which_page():
     reading = read(pdf("First page", "", "Café on the third"), name="wrong.txt", content_type="image/png")
     assert reading.text == "First page\n\nCafé on the third"

@@ -97,6 +97,7 @@ def repeated_cells():
         pytest.param(lambda: b"<html>" + b"<p>" * 3_000_000, "2,000,000 tags", id="tags"),
         pytest.param(lambda: b"<html>" + b"x" * 33 * MIB, "32 MiB of HTML", id="HTML"),
         pytest.param(lambda: b"<html><table><td>" + b"x" * MIB + b"<tr><td>a<td>b" * 9_999, "read 1", id="table"),
+        pytest.param(lambda: rb"{\rtf1{\fonttbl" + rb"\f1\fcharset0 " * 9_999 + b"}leak}", "read 4\n", id="fonts"),
         pytest.param(entity_bomb, "read ", id="entities"),
         pytest.param(repeated_cells, "read 19\n", id="repeated cells"),
         pytest.param(lambda: vast_png(10_000), "80 megapixels", id="pixels", marks=needs_ocr),
