@@ -16,6 +16,8 @@ from crawler.formats.item import Item, web_links
 from crawler.formats.limits import MAX_HTML, MAX_TAGS, MIB
 from crawler.formats.reading import Reading, Unreadable
 
+SVG_POSITIONS = frozenset({"x", "y", "dy"})  # a <tspan> with one of these begins a line
+
 _LAYOUT = turbohtml.PlainText(layout="strict", bullet="")
 
 # Lists and quotations would be indented, tables padded into a grid, and the rest joined to the words beside them.
@@ -32,16 +34,18 @@ _SPECIAL = (
 )
 # Layout collapses tabs and newlines, so these stand in for them until it is done.
 _CELL, _ROW = "\x1f", "\x1e"
+_CLOSER = "</a \"'>"  # ends an unclosed attribute, which the parser would drop, and is otherwise ignored
 
 _MARKUP = re.compile(r"</[a-z]\w*>|<(?:br|p)\s*/?>", re.IGNORECASE)
 _LINK_ATTRIBUTES = {"a": "href", "area": "href", "iframe": "src", "frame": "src", "embed": "src", "object": "data"}
 
 
 def read(markup: str, item: Item) -> Reading:
-    document = _parse(markup)
+    shows_source = item.shows_source
+    document = _parse(markup + _CLOSER if shows_source else markup)
     links = web_links(_link_targets(document), document.base_url(item.url)) if item.wants_links else ()
     page = _Page(document, item)
-    if item.content_type.lower().startswith("text/plain"):  # a browser shows such a page's source
+    if shows_source:
         page.unseen += _source_only(document)
     wall = walls.diagnose(page.title, page.shown, page.embedded, lambda: _parse(markup))
     return Reading(page.text(), "html", links=links, title=page.title, wall=wall)
@@ -119,6 +123,8 @@ class _Page:
         elif tag in ("svg", "text"):
             element.insert_before(Text(" "))
             element.insert_after(Text(" "))
+            if tag == "text":
+                _part_lines(element)
         elif tag in _AS_TYPED:
             self.unseen.append(element.attr("placeholder") or "")
             element.tag = "pre"
@@ -160,6 +166,12 @@ class _Page:
         else:
             self.title = words
         element.extract()
+
+
+def _part_lines(svg_text: Element) -> None:
+    for span in svg_text.children:
+        if isinstance(span, Element) and not SVG_POSITIONS.isdisjoint(span.attrs):
+            span.insert(0, Text(" "))
 
 
 def _source_only(document: Document) -> Iterator[str]:

@@ -19,6 +19,11 @@ class Item:
     depth: int = 0
     budget: Budget = field(default_factory=Budget)
 
+    @property
+    def shows_source(self) -> bool:
+        """Whether a browser would show its markup as it is written."""
+        return self.content_type.lower().startswith("text/plain")
+
     def inner(self, data: bytes, name: str = "", content_type: str = "") -> "Item":
         """A file packed in this one. Its relative links lead nowhere on the web, so it has no URL."""
         if self.depth >= MAX_DEPTH:

@@ -22,7 +22,7 @@ _SIGNATURES = re.compile(
     | (?P<tar> .{257} ustar (?:\x00|\x20\x20\x00) )
     | (?P<mail> (?:From\x20[^\n]*\n)? (?:[!-9;-~]+:[^\n]*\n (?:[\x20\t][^\n]*\n)*+)*?
         (?i:MIME-Version:\s*1\.0 | Message-ID:\s*< | Content-Transfer-Encoding:
-            | Content-Type:\x20(?:multipart/|text/plain|text/html)) )
+            | Content-Type:\x20(?:multipart/|text/(?:plain|html)[;\r\n])) )
     """,
     re.VERBOSE | re.DOTALL,
 )

@@ -17,7 +17,7 @@ from crawler.formats.text import links_in
 _INLINE = frozenset(
     {f"{{http://www.w3.org/1999/xhtml}}{name}" for name in ("a", "b", "i", "u", "em", "strong", "span", "sub", "sup")}
 )
-_SVG_SPAN = "{http://www.w3.org/2000/svg}tspan"  # begins a line if it has a position
+_SVG_SPAN = "{http://www.w3.org/2000/svg}tspan"
 # A browser draws these, so their attributes are mostly geometry and style.
 _DRAWN = ("{http://www.w3.org/2000/svg}", "{http://www.w3.org/1999/xhtml}")
 _WORDY_ATTRIBUTES = ("href", "alt", "title", "value")
@@ -46,6 +46,8 @@ def read(source: str, item: Item) -> Reading:
         # XML parsers drop what follows a fault. The HTML parser forgives anything, once the elements are kept apart.
         markup = _CDATA.sub(lambda section: escape(section[1]), source).replace("</", " </")
         text = html.without_markup(html.text_of(markup, item), item)
+        if item.shows_source:  # even that parser drops an unclosed attribute, and most others
+            text += f"\n{source}"
     else:
         text = records.text.getvalue()
     return Reading(text, "xml", links=links_in(text, item))
@@ -62,12 +64,12 @@ class _Records:
         self._is_leaf = False
 
     def start(self, tag: str, attributes: Mapping[str, str]) -> None:
-        if tag in _INLINE or (tag == _SVG_SPAN and not {"x", "y", "dy"} & attributes.keys()):
+        if tag in _INLINE or (tag == _SVG_SPAN and html.SVG_POSITIONS.isdisjoint(attributes)):
             return
         self._end_cell()
         self._is_leaf = True
         for name, value in attributes.items():
-            if not tag.startswith(_DRAWN) or name.endswith(_WORDY_ATTRIBUTES):
+            if self._item.shows_source or not tag.startswith(_DRAWN) or name.endswith(_WORDY_ATTRIBUTES):
                 self._write(value)
 
     def end(self, tag: str) -> None:

@@ -76,6 +76,25 @@ def test_a_page_served_as_plain_text_shows_its_scripts_and_comments():
     assert lines(reading) == ["first secret", "second secret"]
 
 
+@pytest.mark.parametrize(
+    "source",
+    [
+        '<html><p class="the secret>',
+        "<html><p class='the secret>",
+        '<?xml version="1.0"?><a b="the secret></a>',
+        '<svg xmlns="http://www.w3.org/2000/svg"><g class="the secret"/></svg>',
+    ],
+)
+def test_markup_served_as_plain_text_hides_nothing_in_an_attribute(source):
+    assert "the secret" in read(source.encode(), content_type="text/plain").text
+    assert "the secret" not in read(source.encode()).text
+
+
+def test_a_drawing_s_lines_are_kept_apart_and_its_words_whole():
+    reading = page("<svg><text><tspan x=1 y=2>one</tspan><tspan x=1 y=9>t<tspan>w</tspan>o</tspan></text></svg>")
+    assert reading.text.split() == ["one", "two"]
+
+
 def test_the_title_is_the_page_s_and_not_an_icon_s():
     reading = page("<svg><title>Search</title></svg>Text", "<title> Board\n memo </title>")
     assert reading.title == "Board memo"

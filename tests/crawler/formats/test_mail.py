@@ -83,3 +83,8 @@ def test_text_outside_the_parts_is_read_but_not_the_stock_notice():
 def test_a_forwarded_message_is_read_even_if_it_was_encoded():
     head = b"MIME-Version: 1.0\nContent-Type: message/rfc822\nContent-Transfer-Encoding: base64\n\n"
     assert read(head + base64.encodebytes(b"MIME-Version: 1.0\nSubject: Offer\n\nThe price")).text.endswith("The price")
+
+
+def test_a_note_about_a_header_is_no_mail():
+    note = "Content-Type: text/html is all that the secret endpoint sends\n\nMore"
+    assert read(note.encode()).text == note
