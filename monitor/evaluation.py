@@ -76,9 +76,7 @@ def evaluate(folder: Path, encoder: Encoder | None, progress: Progress = unwatch
     plain, full = (_examine(scorer, paths, every_detector, progress) for every_detector in (False, True))
     unreadable = secret.unreadable + published.unreadable
     unreadable += [(path, page.unreadable) for path, page in zip(paths, plain, strict=True) if page.unreadable]
-    return Evaluation(
-        _curves(labels, full), _outcomes(labels, plain), secret.unreadable + published.unreadable + unreadable
-    )
+    return Evaluation(_curves(labels, full), _outcomes(labels, plain), unreadable)
 
 
 def _read_labels(folder: Path) -> list[Label]:

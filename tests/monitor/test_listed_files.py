@@ -23,8 +23,10 @@ def test_labels_find_names_with_decomposed_accents_and_a_bad_row_is_numbered(see
         (tmp_path / normalize("NFD", name)).write_text(text)
     truth = "page,kind,document\n\né,excerpt,mémo.txt\nclear,innocent\n"
     (tmp_path / "truth.csv").write_text(truth, encoding="utf-8")
+    (tmp_path / "confidential/broken.pdf").write_bytes(b"%PDF-1.4\n")
 
     [result] = seepage("evaluate", tmp_path, "--json").records
+    assert len(result["unreadable"]) == 1
     assert {each["kind"]: each["alarms"] for each in result["outcomes"]} == {"innocent": 0, "excerpt": 1}
 
     (tmp_path / "truth.csv").write_text(f"{truth}absent,innocent\n", encoding="utf-8")
