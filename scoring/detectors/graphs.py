@@ -12,6 +12,7 @@ from scoring.detectors.context.building import struck_out
 from scoring.detectors.context.legend import KeyTerm, from_json, legend, to_json
 from scoring.detectors.context.model import ContextModel
 from scoring.detectors.learning.corpus import LONGEST_TERM, Corpus
+from scoring.detectors.learning.explaining import has_letters
 from scoring.detectors.learning.ngrams import TOO_FEW, Ngrams
 from scoring.detectors.learning.shortlist import Shortlist
 from scoring.detectors.learning.watchlist import NEVER_MET
@@ -82,7 +83,8 @@ class Graphs:
     def view(self, limit: int = 40) -> list[KeyTerm]:
         """CoBAn's most influential key terms and all that were edited, by falling score."""
         terms = from_json(self.legend)
-        listed = [term for term in terms if not term.edited][:limit] + [term for term in terms if term.edited]
+        learnt = [key for key in terms if not key.edited and has_letters(key.term)]
+        listed = learnt[:limit] + [key for key in terms if key.edited]
         return sorted(listed, key=lambda term: -term.score)
 
     def masked(self) -> "Graphs":

@@ -8,7 +8,7 @@ from scoring.arrays import Flags, Hashes, Ints, lookup
 from scoring.detectors.context.clusters import Clusters
 from scoring.detectors.context.graph import ContextGraph
 from scoring.detectors.context.hits import Hits, match
-from scoring.detectors.learning.explaining import SHOWN_EDGES, SHOWN_TERMS, drawing, quoted
+from scoring.detectors.learning.explaining import SHOWN_EDGES, SHOWN_TERMS, drawing, has_letters, quoted
 from scoring.detectors.learning.shortlist import Shortlist
 from scoring.evidence import Opinion
 from scoring.groups import highest
@@ -40,8 +40,10 @@ class ContextModel:
 def _explain(score: float, hits: Hits, counted: Ints, passages: Shortlist) -> Opinion:
     keys: dict[str, float] = {}
     context, edges = hits.context, []
-    for hit in counted[highest(hits.values[counted], SHOWN_TERMS)]:
-        term = passages.spell(hits.keys.starts[hit], hits.keys.lengths[hit])
+    ranked = counted[highest(hits.values[counted])]
+    spelt = [(hit, passages.spell(hits.keys.starts[hit], hits.keys.lengths[hit])) for hit in ranked]
+    worded = [(hit, term) for hit, term in spelt if has_letters(term)]
+    for hit, term in (worded or spelt)[:SHOWN_TERMS]:
         keys[term] = float(hits.values[hit])
         own = np.flatnonzero(context.owners == hit)
         for edge in own[highest(context.strengths[own], SHOWN_EDGES)]:

@@ -12,6 +12,11 @@ SHOWN_TERMS = 8
 SHOWN_EDGES = 4  # of a term
 
 
+def has_letters(term: str) -> bool:
+    """A bare number counts as any term does, but tells a reader nothing."""
+    return any(map(str.isalpha, term))
+
+
 def quoted(terms: Iterable[str], limit: int = 5) -> str:
     return ", ".join(f"“{term}”" for term in list(terms)[:limit])
 

@@ -158,6 +158,16 @@ def test_edits_strike_out_and_reweight_terms_by_any_spelling(graphs):
     assert edited.study(Page(struck))["linear"].score == 0 < graphs.study(Page(struck))["linear"].score
 
 
+def test_bare_numbers_count_but_are_not_shown_as_key_terms():
+    subject = [*SECRET[:4], "0000", "4711"]
+    graphs = Graphs.fit(replace(PROFILE, documents=documents(story(subject, seed) for seed in range(40))))
+    assert '["0000"' in graphs.legend
+    opinion = graphs.study(Page(story(subject, 1000)))["coban"]
+    shown = [key.term for key in graphs.view()]
+    shown += [node["term"] for node in opinion.details["graph"]["nodes"] if node["key"]]
+    assert {*shown} & {*subject} == {*SECRET[:4]}
+
+
 def test_a_large_collection_is_sampled_from_many_documents(monkeypatch):
     monkeypatch.setattr(corpus, "CONFIDENTIAL_CHARACTERS", 30_000)
     texts = corpus.Corpus.of(documents(prose(2_000, seed) for seed in range(10)), []).texts
