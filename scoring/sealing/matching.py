@@ -12,7 +12,7 @@ import numpy as np
 from scoring.arrays import Ints, lookup, ranges
 from scoring.evidence import Match, Passage
 from scoring.fitting import Fitted
-from scoring.groups import end_to_end, join, members
+from scoring.groups import end_to_end, join, members, ranks
 from scoring.page import Page
 from scoring.passages import copies
 from scoring.passages.excerpt import Excerpt
@@ -21,7 +21,7 @@ from scoring.sealing.fingerprints import PAIR, RUN, SealedDocument, fingerprints
 from scoring.text.language import DEFAULT
 
 MARGIN = 100  # words on either side, by which stock text is recognised
-MAX_REPEATS = 256  # of one pair of fingerprints, which bounds the work for a page
+MAX_REPEATS = 256  # of one pair of fingerprints, on the page and in the index, which bounds the work
 
 
 @dataclass(frozen=True)
@@ -66,6 +66,8 @@ class SealedMatcher:
         """The words at which a known pair starts, in order, and that pair's number."""
         wanted = paired(fingerprints_at_each_word(page.tokens.stems), apart=RUN)
         known = np.flatnonzero(lookup(self._pairs, wanted)[1])
+        by_pair = known[wanted[known].argsort(kind="stable")]
+        known = np.sort(by_pair[ranks(wanted[by_pair]) < MAX_REPEATS])
         which, found = join(self._pairs, wanted[known], MAX_REPEATS)
         return known[which], self._order[found]
 
@@ -80,7 +82,8 @@ class _Tracer:
 
     def trace(self, sightings: _Sightings) -> Match | None:
         document, words = sightings.document, sightings.words
-        stretches, confidence = self._copied(np.unique(ranges(words, np.full(len(words), PAIR))))
+        starts = np.unique(words)
+        stretches, confidence = self._copied(np.unique(ranges(starts, np.full(len(starts), PAIR))))
         if not stretches:
             return None
         passages, exposed = [], np.zeros(len(document.fingerprints), np.bool_)

@@ -2,6 +2,7 @@ import dataclasses
 import hashlib
 import json
 import random
+import tracemalloc
 from functools import cache
 from itertools import pairwise
 
@@ -224,3 +225,13 @@ def test_a_forged_file_is_refused_or_does_no_harm():
             json.dumps(dataclasses.asdict(assessment), allow_nan=False)
 
     assert 50 < refused < 350
+
+
+def test_a_page_of_zeros_beside_a_sealed_sheet_of_them_hides_no_leak_and_needs_little_memory():
+    scorer = sealed(profile_of(MEMO, "0 " * 3000))
+    tracemalloc.start()
+    [finding] = findings(scorer, "0 " * 10_000 + FINANCING)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert [match.document for match in finding.matches] == ["document 1"]
+    assert peak < 100_000_000
