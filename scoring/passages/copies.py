@@ -7,7 +7,7 @@ import numpy as np
 from scoring.arrays import Flags, distinct, spread
 from scoring.passages.excerpt import Excerpt
 from scoring.passages.leaks import Leak
-from scoring.sequences import marked_stretches, shared_runs
+from scoring.sequences import Runs, marked_stretches, shared_runs
 from scoring.stock import sureness
 
 SEED = 6
@@ -38,21 +38,17 @@ class Copy:
 
     def leaks(self, free: Flags) -> list[Leak]:
         """Its passages among the excerpt's free words; none unless one of them is long enough to be a copy."""
-        pieces = list(self._pieces(self.page.private & free, self._source.private, self._shortest))
+        pieces = list(_pieces(self._runs, self.page.private & free, self._source.private, self._shortest))
         best = max((self._worth(words) for words, _ in pieces), default=0)
         if best >= COPY_WORDS:
             return [self._leak(*piece, confidence(best)) for piece in pieces]
-        long = self._pieces(free.copy(), np.ones(len(self._source.tokens), np.bool_), LONG_RUN)
-        return [self._leak(*piece, ITS_CONFIDENCE) for piece in long if has_words_of_its_own(self.page, piece[0])]
+        return self._long_runs(free) if self.size() >= LONG_RUN else []
 
-    def _pieces(self, free: Flags, source_free: Flags, shortest: int) -> Iterator[tuple[slice, slice]]:
-        """The parts of the runs that are free on the page and in the source. The longest run takes its words first."""
-        for start, source_start, length in self._runs[self._runs.lengths >= shortest]:
-            usable = free[start : start + length] & source_free[source_start : source_start + length]
-            for first, end in marked_stretches(usable):
-                if end - first >= shortest:
-                    free[start + first : start + end] = False
-                    yield slice(start + first, start + end), slice(source_start + first, source_start + end)
+    def _long_runs(self, free: Flags) -> list[Leak]:
+        """Looked for afresh: in a sheet of zeros and ones, short seeds recur too often to join up into a run."""
+        runs = shared_runs(self.page.tokens.stems, self._source.tokens.stems, LONG_RUN)
+        pieces = _pieces(runs, free.copy(), np.ones(len(self._source.tokens), np.bool_), LONG_RUN)
+        return [self._leak(*piece, ITS_CONFIDENCE) for piece in pieces if has_words_of_its_own(self.page, piece[0])]
 
     def _leak(self, words: slice, source_words: slice, confidence: float) -> Leak:
         return Leak.between(
@@ -86,6 +82,16 @@ def confidence(worth: float) -> float:
 
 def has_words_of_its_own(page: Excerpt, long_run: slice) -> bool:
     return len(distinct(page.tokens.stems[long_run][page.private[long_run]])) >= ITS_PRIVATE_WORDS
+
+
+def _pieces(runs: Runs, free: Flags, source_free: Flags, shortest: int) -> Iterator[tuple[slice, slice]]:
+    """The parts of the runs that are free on the page and in the source. The longest run takes its words first."""
+    for start, source_start, length in runs:
+        usable = free[start : start + length] & source_free[source_start : source_start + length]
+        for first, end in marked_stretches(usable):
+            if end - first >= shortest:
+                free[start + first : start + end] = False
+                yield slice(start + first, start + end), slice(source_start + first, source_start + end)
 
 
 def _variety(page: Excerpt, words: slice) -> int:

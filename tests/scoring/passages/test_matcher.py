@@ -225,6 +225,14 @@ class TestTables:
         assert match.verbatim >= 0.8
 
 
+def test_a_copy_of_a_sheet_that_is_mostly_zeros_is_found():
+    rng = random.Random(1)
+    rows = [",".join([f"u{rng.randrange(10**6)}", *rng.choices("0000001", k=20)]) for _ in range(400)]
+    sheet = index("\n".join(rows[:300]))
+    assert len(alarms(sheet, "\n".join(rows[200:300]))) == 1
+    assert not alarms(sheet, "\n".join(rows[300:]))
+
+
 def test_one_matcher_keeps_profiles_apart_and_survives_pickling():
     matcher = pickle.loads(pickle.dumps(Matcher([index(DEAL), index(), index(GARDENING, RECALL), index(RECALL)])))
     found = matcher.match(Page(RECALL))
