@@ -15,11 +15,11 @@ from scrapy.crawler import AsyncCrawlerRunner
 
 from crawler.fetch import wire
 from crawler.fetch.errand import Errand
-from crawler.fetch.messages import GO_AHEAD, Request
+from crawler.fetch.messages import Request
 from crawler.fetch.outbox import Outbox
 from crawler.fetch.settings import scrapy_settings
 from crawler.fetch.traffic import Traffic
-from crawler.policy import Policy, ProxyError
+from crawler.policy import ProxyError
 
 LOOK_UP_THREADS = 32
 STUCK_SECONDS = 120  # of CPU time
@@ -28,20 +28,20 @@ STUCK_SECONDS = 120  # of CPU time
 class Courier(scrapy.Spider):
     name = "courier"
 
-    def __init__(self, policy: Policy, orders: asyncio.StreamReader, outbox: Outbox) -> None:
+    def __init__(self, traffic: Traffic, orders: asyncio.StreamReader) -> None:
         super().__init__()
-        self.traffic = Traffic(policy, outbox)
+        self.traffic = traffic
         self._orders = orders
-        self._outbox = outbox
+        self._outbox = traffic.outbox
 
     async def start(self) -> AsyncIterator[Any]:
         try:
             async with asyncio.TaskGroup() as tasks:
                 tasks.create_task(keep_watch())
-                tasks.create_task(self._outbox.pass_on_departures())
+                tasks.create_task(self._outbox.pass_on_notices())
                 while True:
-                    if (order := await wire.receive(self._orders)) is GO_AHEAD:
-                        self._outbox.go_ahead.release()
+                    if isinstance(order := await wire.receive(self._orders), dict):
+                        self._outbox.replies.put_nowait(order)
                         continue
                     for request in order:
                         tasks.create_task(self._deliver(request))
@@ -72,8 +72,10 @@ async def main() -> None:
     line = socket.socket(fileno=sys.stdin.fileno())
     orders, _writer = await asyncio.open_connection(sock=line.dup())  # Dropping the writer would close the line.
     line.setblocking(False)
-    policy = await wire.receive(orders)
-    await AsyncCrawlerRunner(scrapy_settings(policy)).crawl(Courier, policy, orders, Outbox(line))
+    policy, shares_hosts = await wire.receive(orders)
+    await AsyncCrawlerRunner(scrapy_settings(policy)).crawl(
+        Courier, Traffic(policy, Outbox(line), shares_hosts), orders
+    )
 
 
 if __name__ == "__main__":

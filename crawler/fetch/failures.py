@@ -22,6 +22,10 @@ class FetchError(Exception):
         self.outcome = outcome
 
 
+class HeldError(FetchError):
+    """The host is being left alone, so nothing was sent."""
+
+
 class BrokenReplyError(FetchError):
     """A second try often mends it, as after a lost connection."""
 

@@ -8,7 +8,7 @@ from itertools import islice
 from typing import Self
 
 from crawler.fetch import wire
-from crawler.fetch.messages import GO_AHEAD, Departure, Fetched, Request
+from crawler.fetch.messages import Claim, Departure, Fetched, Notices, Request, Wait
 from crawler.policy import MEBIBYTE, Policy, ProxyError
 from crawler.proxy import proxy_url
 
@@ -16,6 +16,7 @@ from crawler.proxy import proxy_url
 READ_AHEAD = 2000
 
 Announce = Callable[[list[Departure]], None]
+Grant = Callable[[list[Claim]], dict[str, Wait]]
 
 
 class FetcherError(Exception):
@@ -25,8 +26,10 @@ class FetcherError(Exception):
 class Fetcher:
     """Fetches one batch at a time. The child starts with the first request and remembers hosts between batches."""
 
-    def __init__(self, policy: Policy) -> None:
+    def __init__(self, policy: Policy, grant: Grant | None = None) -> None:
+        """Fetchers that share hosts need `grant`. It takes claims, and gives the hosts that must wait."""
         self._policy = policy
+        self._grant = grant
         self._child: _Child | None = None
 
     def __enter__(self) -> Self:
@@ -63,13 +66,14 @@ class Fetcher:
         if self._child is None or not self._child.idle:
             self.close()
             proxy_url(self._policy)  # A malformed proxy is refused before anything starts.
-            self._child = _Child(self._policy)
+            self._child = _Child(self._policy, self._grant)
         return self._child
 
 
 class _Child:
-    def __init__(self, policy: Policy) -> None:
+    def __init__(self, policy: Policy, grant: Grant | None) -> None:
         self.owed = 0
+        self._grant = grant
         self._line, far_end = socket.socketpair()
         self._answers = self._line.makefile("rb")
         with far_end:
@@ -82,7 +86,7 @@ class _Child:
                 stderr=subprocess.DEVNULL,
                 start_new_session=True,
             )
-        self._send(policy)
+        self._send((policy, grant is not None))
 
     @property
     def idle(self) -> bool:
@@ -95,8 +99,10 @@ class _Child:
 
     def answer(self, announce: Announce) -> Fetched:
         while isinstance(message := self._read(), list):
-            announce(message)
-            self._send(GO_AHEAD)
+            if departures := [notice for notice in message if isinstance(notice, Departure)]:
+                announce(departures)
+            claims = [notice for notice in message if isinstance(notice, Claim)]
+            self._send(self._grant(claims) if self._grant and claims else {})
         if isinstance(message, ProxyError):
             raise message
         self.owed -= 1
@@ -108,9 +114,9 @@ class _Child:
         self._answers.close()
         self._line.close()
 
-    def _read(self) -> list[Departure] | Fetched | ProxyError:
+    def _read(self) -> Notices | Fetched | ProxyError:
         try:
-            message: list[Departure] | Fetched | ProxyError = wire.read(self._answers)
+            message: Notices | Fetched | ProxyError = wire.read(self._answers)
         except (EOFError, OSError):
             raise self._death() from None
         return message

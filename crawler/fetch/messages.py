@@ -34,8 +34,26 @@ class Departure:
     """The URL of the Request that it serves."""
 
 
-GO_AHEAD = None
-"""The parent's reply to a list of departures."""
+@dataclass(frozen=True)
+class Claim:
+    """Asks for a host's turn, where other fetchers may want it too. One with a pause only passes that on to them."""
+
+    host: str
+    delay: float
+    """Seconds that the host is to be left alone before and after the request."""
+    pause: float = 0
+
+
+@dataclass(frozen=True)
+class Wait:
+    """Why a claim is refused, in seconds: until the host's next turn, and until the end of its pause."""
+
+    turn: float
+    pause: float
+
+
+Notices = list[Departure | Claim]
+"""What the child says before requests leave. The parent replies with the Waits, by host."""
 
 
 @dataclass(frozen=True)

@@ -59,13 +59,13 @@ class ShareLinks:
 class Retries(Middleware):
     """Unlike Scrapy's own, waits as long as Retry-After says, and makes the host's other requests wait too."""
 
-    def process_response(self, request: Request, response: Response) -> Request | Response:
+    async def process_response(self, request: Request, response: Response) -> Request | Response:
         if response.status not in RETRIED_STATUSES:
             return response
         wait = retry_after((response.headers.get("Retry-After") or b"").decode("latin-1"))
         if wait is None:
             wait = min(self.policy.polite_delay * 2 ** (request.meta.get("retries", 0) + 1), LONGEST_WAIT)
-        self.traffic.host(host(request.url)).hold(wait, "the site asked for a pause before any more requests")
+        await self.traffic.pause(self.traffic.host(host(request.url)), wait)
         return (wait <= LONGEST_WAIT and self._again(request)) or response
 
     def process_exception(self, request: Request, exception: Exception) -> Request | None:
@@ -89,4 +89,4 @@ class Announcements(Middleware):
         url = URL(request.url, encoded=True).with_user(None).with_fragment(None)
         purpose = "robots" if "for_robots" in request.meta else request.meta.pop("purpose", "redirect")
         request.meta["departure"] = Departure(str(url), purpose, request.meta["errand"].url)
-        await self.traffic.outbox.announce(request.meta["departure"])
+        await self.traffic.outbox.tell(request.meta["departure"])

@@ -2,12 +2,20 @@
 
 import asyncio
 import socket
+from dataclasses import dataclass, field
 
 from crawler.fetch import wire
-from crawler.fetch.messages import Departure
+from crawler.fetch.messages import Claim, Departure, Notices, Wait
 from crawler.policy import MEBIBYTE
 
 UNREAD_BYTES = 8 * MEBIBYTE
+
+
+@dataclass
+class _Round:
+    notices: Notices = field(default_factory=list)
+    answered: asyncio.Event = field(default_factory=asyncio.Event)
+    waits: dict[str, Wait] = field(default_factory=dict)
 
 
 class Outbox:
@@ -16,11 +24,10 @@ class Outbox:
         self._one_at_a_time = asyncio.Lock()
         self._unread = 0
         self._has_room = asyncio.Event()
-        self._departures: list[Departure] = []
-        self._has_departures = asyncio.Event()
-        self._recorded = asyncio.Event()
-        self.go_ahead = asyncio.Semaphore(0)
-        """Released each time that the parent has recorded a list of departures."""
+        self._round = _Round()
+        self._has_notices = asyncio.Event()
+        self.replies: asyncio.Queue[dict[str, Wait]] = asyncio.Queue()
+        """The parent's, one to each list of notices."""
 
     async def send(self, message: object) -> None:
         """Straight to the socket: asyncio's own write buffer would copy every body several more times."""
@@ -38,18 +45,19 @@ class Outbox:
             self._has_room.clear()
             await self._has_room.wait()
 
-    async def announce(self, departure: Departure) -> None:
-        """Returns once the parent has it on record."""
-        self._departures.append(departure)
-        self._has_departures.set()
-        await self._recorded.wait()
+    async def tell(self, notice: Departure | Claim) -> dict[str, Wait]:
+        """Returns once the parent has it on record, with the hosts that must wait."""
+        current = self._round
+        current.notices.append(notice)
+        self._has_notices.set()
+        await current.answered.wait()
+        return current.waits
 
-    async def pass_on_departures(self) -> None:
+    async def pass_on_notices(self) -> None:
         """All that are waiting go as one list, so a thousand pages cost a few round trips."""
-        while await self._has_departures.wait():
-            self._has_departures.clear()
-            departures, self._departures = self._departures, []
-            recorded, self._recorded = self._recorded, asyncio.Event()
-            await self.send(departures)
-            await self.go_ahead.acquire()
-            recorded.set()
+        while await self._has_notices.wait():
+            self._has_notices.clear()
+            current, self._round = self._round, _Round()
+            await self.send(current.notices)
+            current.waits = await self.replies.get()
+            current.answered.set()

@@ -12,7 +12,7 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 
 from crawler.fetch.errand import Errand
-from crawler.fetch.failures import FetchError
+from crawler.fetch.failures import FetchError, HeldError
 from crawler.fetch.messages import Outcome
 from crawler.fetch.middlewares import Middleware
 from crawler.guard import ForbiddenAddressError
@@ -86,6 +86,8 @@ class Robots(Middleware):
         meta = {"errand": errand, "for_robots": True, "download_maxsize": MAX_BYTES}
         try:
             response = await self.crawler.engine.download_async(Request(f"{site}/robots.txt", meta=meta))
+        except HeldError:
+            raise  # so that the rules are asked for when the pause is over
         except (FetchError, ForbiddenAddressError, ValueError):
             # If the site itself is at fault, the request for the page will say how.
             return Rules(monotonic() + KEEP_FAILURE)

@@ -10,8 +10,8 @@ from typing import Any, cast
 
 from scrapy.crawler import Crawler
 
-from crawler.fetch.failures import FetchError
-from crawler.fetch.messages import Outcome
+from crawler.fetch.failures import HeldError
+from crawler.fetch.messages import Claim, Outcome, Wait
 from crawler.fetch.outbox import Outbox
 from crawler.policy import Policy
 
@@ -21,10 +21,12 @@ REMEMBERED_HOSTS = 10_000
 LONGEST_WAIT = 30.0
 SETBACKS_BEFORE_REST = 5
 REST = 300.0
+PAUSED = "the site asked for a pause before any more requests"
 
 
 @dataclass
 class Host:
+    name: str
     delay: float
     last_request: float = float("-inf")
     held_until: float = float("-inf")
@@ -43,16 +45,17 @@ class Host:
             self.hold(REST, "the site kept timing out or throttling, so it is left alone for a while")
 
     def wait(self) -> float:
-        """Seconds until the next request may leave. Raises FetchError if that is too long to wait for."""
+        """Seconds until the next request may leave. Raises HeldError if that is too long to wait for."""
         if self.held_until - monotonic() > LONGEST_WAIT:
-            raise FetchError(Outcome.PASSING, self.held_because)
+            raise HeldError(Outcome.PASSING, self.held_because)
         return max(self.last_request + self.delay, self.held_until) - monotonic()
 
 
 class Traffic:
-    def __init__(self, policy: Policy, outbox: Outbox) -> None:
+    def __init__(self, policy: Policy, outbox: Outbox, shares_hosts: bool) -> None:
         self.policy = policy
         self.outbox = outbox
+        self._shares_hosts = shares_hosts  # with other fetchers
         self._hosts: OrderedDict[str, Host] = OrderedDict()
         self._transfers = asyncio.Semaphore(TRANSFERS)
         self._large_transfers = asyncio.Semaphore(LARGE_TRANSFERS)
@@ -65,20 +68,27 @@ class Traffic:
 
     def host(self, name: str) -> Host:
         if name not in self._hosts:
-            self._hosts[name] = Host(self.policy.polite_delay)
+            self._hosts[name] = Host(name, self.policy.polite_delay)
             if len(self._hosts) > REMEMBERED_HOSTS:
                 self._hosts.popitem(last=False)
         self._hosts.move_to_end(name)
         return self._hosts[name]
 
+    async def pause(self, host: Host, seconds: float) -> None:
+        host.hold(seconds, PAUSED)
+        if self._shares_hosts and (left := host.held_until - monotonic()) > 0:
+            await self.outbox.tell(Claim(host.name, host.delay, pause=left))
+
     @asynccontextmanager
     async def turn(self, host: Host) -> AsyncIterator[None]:
-        """Waits for the host before taking one of the shared transfers, so that waiting starves nobody."""
         async with host.queue:
-            while (wait := host.wait()) > 0:
-                await asyncio.sleep(wait)
-            await self._transfers.acquire()
-            await self.outbox.room()
+            await self._take_transfer(host)
+            # Claimed last of all, so that the request leaves at the time that the others are told.
+            while self._shares_hosts and (wait := await self._claim(host)):
+                self._transfers.release()
+                host.hold(wait.pause, PAUSED)
+                await asyncio.sleep(wait.turn)
+                await self._take_transfer(host)
             host.last_request = monotonic()
         try:
             yield
@@ -95,3 +105,13 @@ class Traffic:
             await self.outbox.room()
             deadline.reschedule(now() + remaining)
             yield
+
+    async def _take_transfer(self, host: Host) -> None:
+        """Waits for the host first, so that waiting starves nobody."""
+        while (wait := host.wait()) > 0:
+            await asyncio.sleep(wait)
+        await self._transfers.acquire()
+        await self.outbox.room()
+
+    async def _claim(self, host: Host) -> Wait | None:
+        return (await self.outbox.tell(Claim(host.name, host.delay))).get(host.name)

@@ -41,7 +41,7 @@ def run_worker(store: Store, ready: Callable[[], None] = lambda: None) -> None:
     _create_tables(store)
     ready()
     while True:
-        with Work(store) as work:
+        with Work(store, among_workers=True) as work:
             if asyncio.run(_Worker(work).run()):
                 return
         store.settings = load_settings()
@@ -93,8 +93,8 @@ class _Worker:
         if self._work.quitting or task not in self._pending():
             return
         perform(self._work, task)
-        if task.action in (Action.CRAWL, Action.POLL):
-            # Another worker may take the lock next, and knows nothing of the last request to these hosts.
+        if task.action is Action.POLL:
+            # Another worker may take the lock next, and knows nothing of the last request to this host.
             time.sleep(self._store.settings.polite_delay)
 
     async def _keep_looking(self) -> None:

@@ -7,6 +7,7 @@ from sqlalchemy import ColumnElement, delete, exists, func, select
 from sqlalchemy.orm import InstrumentedAttribute, Session
 
 from monitor import clock
+from monitor.scans.turns import forget_idle_hosts
 from monitor.store.database import Store
 from monitor.store.locks import exclusive
 from monitor.store.tables.alerts import Alert
@@ -25,6 +26,9 @@ def prune(store: Store) -> None:
     with exclusive(store) as session:
         _prune_details(session, store.settings.keep_days)
         _prune_history(session, store.settings.history_days)
+    if store.engine.dialect.name == "postgresql":
+        with store.write() as session:
+            forget_idle_hosts(session)
     prune_pages(store)
 
 

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from typing import Self
 
 from sqlalchemy import select
@@ -13,6 +14,7 @@ from monitor import clock
 from monitor.model import has_model
 from monitor.profiles.fits import Loaded, active_revisions, load_scorer
 from monitor.progress import Progress, unwatched
+from monitor.scans import turns
 from monitor.scans.outside import policy
 from monitor.store.database import Store
 from monitor.store.locks import exclusive
@@ -29,9 +31,9 @@ class HaltedError(Exception):
 class Work:
     """It holds no state that matters: whatever a step has done is in the database."""
 
-    def __init__(self, store: Store, progress: Progress = unwatched) -> None:
+    def __init__(self, store: Store, progress: Progress = unwatched, *, among_workers: bool = False) -> None:
         self.store = store
-        self.fetcher = Fetcher(policy(store.settings))
+        self.fetcher = Fetcher(policy(store.settings), partial(turns.grant, store) if among_workers else None)
         self.bytes_since_pruning = 0
         self.quitting = False  # set by another thread, to end the step in hand at its next commit
         self._progress = progress

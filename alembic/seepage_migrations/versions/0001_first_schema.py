@@ -33,6 +33,14 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name=op.f("pk_home")),
     )
     op.create_table(
+        "host_turns",
+        sa.Column("digest", sa.String(length=32), nullable=False),
+        sa.Column("taken_at", sa.Double(), nullable=False),
+        sa.Column("delay", sa.Double(), nullable=False),
+        sa.Column("paused_until", sa.Double(), nullable=False),
+        sa.PrimaryKeyConstraint("digest", name=op.f("pk_host_turns")),
+    )
+    op.create_table(
         "login_attempts",
         sa.Column("id", INTEGER, nullable=False),
         sa.Column("name_digest", sa.String(length=32), nullable=False),

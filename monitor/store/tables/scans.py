@@ -124,6 +124,17 @@ class Watch(Health, Table):
     added_at: Mapped[Created]
 
 
+class HostTurn(Table):
+    """When workers may next send to a host. Its times are seconds by the database's clock, which they all share."""
+
+    __tablename__ = "host_turns"
+
+    digest: Mapped[Digest] = mapped_column(primary_key=True)
+    taken_at: Mapped[float]
+    delay: Mapped[float]  # that the request taken then asked for
+    paused_until: Mapped[float]
+
+
 class LedgerEntry(Table):
     """One outgoing request, written before it is sent. One that has a profile is for that profile's users."""
 

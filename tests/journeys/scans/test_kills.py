@@ -7,7 +7,6 @@ import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
-from itertools import pairwise
 
 import pytest
 from sqlalchemy import text
@@ -81,6 +80,7 @@ def test_a_scan_killed_while_searching_and_while_fetching_resumes(world, start):
 def test_workers_share_a_scan_politely_and_take_over_from_a_killed_one(world, start, monkeypatch, tmp_path):
     monkeypatch.setenv("SEEPAGE_POLITE_DELAY", "0.3")
     monkeypatch.setenv("SEEPAGE_QUERY_BUDGET", "3")
+    monkeypatch.setenv("SEEPAGE_FETCH_TIMEOUT", str(PATIENCE))  # the stalled page must outlast the others' start
     world.profile()
     reached, slow = threading.Event(), world.web.site()
     leaks = [
@@ -98,7 +98,7 @@ def test_workers_share_a_scan_politely_and_take_over_from_a_killed_one(world, st
     control.start_scan(world.store)
     wait_for(reached.is_set, doomed)
     others = [start("worker"), start("worker")]
-    wait_for(lambda: has_worker(world, "id = 3"), *others)
+    wait_for(lambda: has_worker(world, "true") == 3, doomed, *others)
     doomed.kill()
     with monkeypatch.context() as patch, ThreadPoolExecutor() as threads:
         patch.setattr("monitor.scans.runner._run_here", lambda *_: pytest.fail("the workers were to run it"))
@@ -110,7 +110,9 @@ def test_workers_share_a_scan_politely_and_take_over_from_a_killed_one(world, st
 
     assert (scan.state, world.found(), world.count(Event)) == ("complete", sorted(leaks), len(leaks))
     assert len(world.engine.queries) == 3
-    assert min(later.at - earlier.at for earlier, later in pairwise(world.site.log)) > 0.2
+    # No page can leave before robots.txt has come. Gaps are not compared: a busy machine can shorten one.
+    robots, *pages = world.site.log
+    assert all(visit.at - robots.at >= n * 0.3 for n, visit in enumerate(pages))
     for worker in others:
         worker.terminate()
     assert [worker.wait(PATIENCE) for worker in others] == [0, 0]

@@ -38,7 +38,7 @@ def world(store, monkeypatch, fetchers, word_lists):
     # The web's threads only wait for requests, so workers can be forked, as they are for the command line.
     monkeypatch.setattr("monitor.workers.nursery.threading", SimpleNamespace(active_count=lambda: 1))
     monkeypatch.setattr(
-        "monitor.scans.work.Fetcher", lambda policy: fetchers.setdefault(policy, LastingFetcher(policy))
+        "monitor.scans.work.Fetcher", lambda policy, _: fetchers.setdefault(policy, LastingFetcher(policy))
     )
     with Web() as web:
         yield World(store, web, monkeypatch)

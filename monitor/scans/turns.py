@@ -1,0 +1,46 @@
+"""Politeness across workers. Lanes keep them apart until a page redirects or a lane changes hands; turns do always."""
+
+from sqlalchemy import Float, cast, delete, extract, func, select, text
+from sqlalchemy.orm import Session
+
+from crawler.fetch import Claim, Wait
+from monitor.store.database import Store
+from monitor.store.tables.scans import HostTurn
+
+KEPT_SECONDS = 3600  # after a host's last request, unless it is paused
+_NOW = cast(extract("epoch", func.clock_timestamp()), Float)
+_LOCK = text("LOCK host_turns IN EXCLUSIVE MODE")
+
+
+def grant(store: Store, claims: list[Claim]) -> dict[str, Wait]:
+    """On PostgreSQL. Gives the hosts that must wait; the others' turns are now taken."""
+    digests, waits = {claim.host: store.digest(claim.host) for claim in claims}, {}
+    with store.write() as session:
+        session.execute(_LOCK)
+        turns = {
+            one.digest: one for one in session.scalars(select(HostTurn).where(HostTurn.digest.in_(digests.values())))
+        }
+        now = session.execute(select(_NOW)).scalar_one()
+        for claim in claims:
+            if (digest := digests[claim.host]) not in turns:
+                turns[digest] = HostTurn(digest=digest, taken_at=0, delay=0, paused_until=0)
+            if wait := _take(turns[digest], claim, now):
+                waits[claim.host] = wait
+        session.add_all(turns.values())
+    return waits
+
+
+def forget_idle_hosts(session: Session) -> None:
+    session.execute(_LOCK)
+    session.execute(delete(HostTurn).where(HostTurn.taken_at < _NOW - KEPT_SECONDS, HostTurn.paused_until < _NOW))
+
+
+def _take(turn: HostTurn, claim: Claim, now: float) -> Wait | None:
+    if claim.pause:
+        turn.paused_until = max(turn.paused_until, now + claim.pause)
+    turn.taken_at = min(turn.taken_at, now)  # in case the clock was set back
+    wait = Wait(turn=turn.taken_at + max(turn.delay, claim.delay) - now, pause=turn.paused_until - now)
+    if wait.turn > 0 or wait.pause > 0:
+        return wait
+    turn.taken_at, turn.delay = now, claim.delay
+    return None
