@@ -71,9 +71,10 @@ def disclosed(
     query_ids: Collection[int] | None = None,
 ) -> Disclosure:
     chosen = _chosen(store, profile_id, waiting, sources)
-    with store.read() as session:
-        rows = session.execute(chosen if query_ids is None else chosen.where(Query.id.in_(query_ids))).all()
-    return Disclosure(len(rows), disclosure(row.text for row in rows), max((row.id for row in rows), default=0))
+    chosen = chosen if query_ids is None else chosen.where(Query.id.in_(query_ids))
+    with store.read() as session:  # past the ORM, and with no row held: tens of thousands would wake the collector
+        texts = dict(iter(session.connection().execute(chosen.with_only_columns(Query.id, Query.text))))
+    return Disclosure(len(texts), disclosure(texts.values()), max(texts, default=0))
 
 
 def list_struck_words(store: Store, profile_id: int) -> list[str]:

@@ -13,6 +13,7 @@ from monitor.store.keys import Keyring
 
 # A column type sees only the dialect, of which each engine has its own.
 keyrings: WeakKeyDictionary[Dialect, Keyring] = WeakKeyDictionary()
+_parse_json = json.JSONDecoder().raw_decode  # `loads` takes twice as long, looking for spaces that we never write
 
 
 class Encrypted(TypeDecorator[Any]):
@@ -36,7 +37,7 @@ class Encrypted(TypeDecorator[Any]):
         if value is None:
             return None
         plain = keyrings[dialect].decrypt(value)
-        return json.loads(plain.decode(errors="surrogatepass")) if self.holds == "json" else plain
+        return _parse_json(plain.decode(errors="surrogatepass"))[0] if self.holds == "json" else plain
 
 
 class Moment(TypeDecorator[datetime]):

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 
@@ -23,22 +24,16 @@ class DisclosedWord:
 
 def disclosure(queries: Iterable[str], language: str | None = None) -> list[DisclosedWord]:
     """Every distinct word, the most telling first. The language is by default that of the queries themselves."""
-    counts: Counter[str] = Counter()
-    capitalised: dict[str, str] = {}
-    for query in queries:
-        words = _words(query)
-        counts.update(dict.fromkeys(map(str.lower, words), 1))
-        capitalised.update((word.lower(), word) for word in words if word != word.lower())
+    unquoted = [query.replace('"', " ") for query in queries]
+    counts = Counter(chain.from_iterable(dict.fromkeys(query.lower().split()) for query in unquoted))
+    with_capitals = " ".join(query for query in unquoted if not query.islower()).split()
+    capitalised = {word.lower(): word for word in with_capitals if word != word.lower()}
     rarities = _rarities([word for word, _ in counts.most_common()], language)
     disclosed = [
         DisclosedWord(capitalised.get(word, word), counts[word], rarity, word in capitalised)
         for word, rarity in rarities.items()
     ]
     return sorted(disclosed, key=lambda each: (-each.rarity - NAME_BONUS * each.name, -each.queries, each.word))
-
-
-def _words(query: str) -> list[str]:
-    return query.replace('"', " ").split()
 
 
 def _rarities(words: list[str], language: str | None) -> dict[str, float]:
