@@ -2,8 +2,8 @@
 
 import operator
 from collections.abc import Callable
-from contextlib import closing, suppress
-from functools import partial
+from contextlib import ExitStack, closing, suppress
+from functools import cache, partial
 from typing import Any
 
 from sqlalchemy import select
@@ -38,7 +38,9 @@ def poll(work: Work, scan_id: int, watch_id: int) -> None:
         return
     trouble = None
     try:
-        with suppress(_EnoughError), Pool[Any, Any](operator.call, size=1, limits=PARSING) as parsers:
+        with suppress(_EnoughError), ExitStack() as running:
+            # Started on first use: an archive, or a feed that has not changed, needs none.
+            parsers = cache(lambda: running.enter_context(Pool[Any, Any](operator.call, size=1, limits=PARSING)))
             _read(work, scan_id, watch, partial(_isolate, parsers))
     except SourceError as error:
         trouble = error
@@ -51,8 +53,8 @@ def poll(work: Work, scan_id: int, watch_id: int) -> None:
                 add_problem(session, scan, ProblemKind.SOURCE, message, trouble.remedy, source=watch.kind)
 
 
-def _isolate(parsers: Pool[Any, Any], job: Callable[[], Any]) -> Any:
-    [(_, result)] = parsers.map([job])
+def _isolate(parsers: Callable[[], Pool[Any, Any]], job: Callable[[], Any]) -> Any:
+    [(_, result)] = parsers().map([job])
     if isinstance(result, Failure):
         message = f"A feed or sitemap could not be read: {result.reason}."
         raise SourceError(Trouble.MISCONFIGURED, message, "A later scan will try again. If it lasts, remove the watch.")

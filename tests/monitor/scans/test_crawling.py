@@ -140,7 +140,8 @@ def test_a_feeds_page_that_is_down_is_tried_in_the_next_scan(world):
     assert world.found() == [url]
 
 
-def test_an_archive_is_read_once_and_then_watches_nothing(world, tmp_path):
+def test_an_archive_is_read_once_and_then_watches_nothing(world, tmp_path, monkeypatch):
+    monkeypatch.setattr("monitor.scans.poll.Pool", None)  # it has no use for a parser's process
     world.profile(approved=False)
     url = world.site.url + "/then"
     (tmp_path / "crawl.warc").write_bytes(
@@ -192,7 +193,7 @@ def swell(*arguments):
 )
 def test_a_feed_or_sitemap_that_ruins_its_parser_costs_one_watch(world, monkeypatch, kind, parser, fault, reason):
     monkeypatch.setattr(f"crawler.sources.{parser}", fault)
-    monkeypatch.setattr("monitor.scans.poll.PARSING", Limits(seconds=0.3, memory=2**30))
+    monkeypatch.setattr("monitor.scans.poll.PARSING", Limits(seconds=0.3 if fault is hang else 60, memory=2**30))
     world.profile()
     leak, hostile = world.site.page("/leak", MEMO), world.web.site()
     add_watch(world.store, kind, hostile.page("/sitemap.xml", "<p>Anything", indexed=False))
