@@ -35,6 +35,7 @@ _HEADINGS = {
 }
 _YES = {*"yes y true 1 x ✓ ✔ ja j wahr waar oui vrai si sí sì verdadero vero sim verdadeiro".split()}  # noqa: SIM905
 _NO = {*"no n false 0 - nein falsch nee onwaar non faux falso não nao".split()}  # noqa: SIM905
+_SENDING = re.compile(r"(?<![a-z])sen(d|t|dable|ding)(?![a-z])", re.IGNORECASE)
 _TOTAL = re.compile(r"(grand)?total|sum(me)?|gesamt|totaal|totale")
 
 
@@ -86,7 +87,7 @@ def _layout(rows: list[Row], name: str) -> tuple[list[str], list[Row], str]:
     columns, body = list(map(_column, headings)), [row for row in rows[start + 1 :] if row[1] != headings]
     for place, heading in enumerate(headings):
         cells = _filled(body, place)
-        if columns[place] == "other" and cells and (meaning := _possible_meaning(cells, place, columns)):
+        if columns[place] == "other" and cells and (meaning := _possible_meaning(heading, cells, place, columns)):
             raise SeepageError(f"{name}: the column {heading!r} may {meaning}. {_NAME_THE_COLUMNS}")
     return [*columns, "surplus"], body, ""
 
@@ -95,9 +96,9 @@ def _filled(rows: list[Row], place: int) -> set[str]:
     return {cell.casefold() for _, cells in rows for cell in cells[place : place + 1] if cell}
 
 
-def _possible_meaning(cells: set[str], place: int, columns: list[str]) -> str | None:
+def _possible_meaning(heading: str, cells: set[str], place: int, columns: list[str]) -> str | None:
     """Of a column with an unknown heading. Passed over, it might let out the very terms that it holds back."""
-    if "never_send" not in columns and cells <= _YES | _NO:
+    if "never_send" not in columns and (cells <= _YES | _NO or _SENDING.search(heading)):
         return "say which terms to hold back"
     if "weight" not in columns and place > columns.index("term") and all(map(NUMBER.fullmatch, cells)):
         return "hold weights"

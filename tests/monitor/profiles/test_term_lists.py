@@ -86,6 +86,7 @@ def test_a_plain_list_keeps_a_late_term_that_looks_like_a_heading():
         ("term;weight\nmerger;1.250\nferry;0,5\n", "could be 1,250 or 1250"),
         ("Hasło;Waga\nfuzja;2\n", "row 1: .* No headings were recognised"),
         ("Term;Waga\nfuzja;2\n", "'Waga' may hold weights"),
+        ("Term,Do not ever send\nanode,\nFalcon,never\n", "'Do not ever send' may say which terms to hold back"),
         ("Term,Weight,May send?\nanode,2,yes\nFalcon,1,no\n", "'May send\\?' may say which terms to hold back"),
         ("Sperren;Begriff\nx;Falcon\n;Anode\n", "'Sperren' may say which terms to hold back"),
         ("anode,2,\nFalcon,1,yes\n", "third column may say which terms to hold back"),
