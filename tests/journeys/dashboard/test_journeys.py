@@ -42,6 +42,7 @@ def press(page, name, role="button"):
 
 def told(page, words):
     expect(page.locator(".notice")).to_contain_text(words)
+    page.wait_for_load_state()  # the notice comes before the rest of its page
 
 
 def test_a_newcomer_is_led_from_the_first_link_to_the_first_finding(tmp_path, open_dashboard, mailbox):
@@ -82,8 +83,8 @@ def test_a_newcomer_is_led_from_the_first_link_to_the_first_finding(tmp_path, op
         words.first.click()
         told(page, "will never be sent")
         check_accessibility(page)
-        if (show_all := page.get_by_role("link", name="Show all")).count():
-            show_all.click()
+        if page.get_by_role("link", name="Show all").count():
+            press(page, "Show all", "link")
         disclosed = set(words.all_inner_texts())
         assert engine.queries == []
         press(page, "Approve all")
