@@ -1,4 +1,4 @@
-"""What is forgotten, so that storage stops growing. Findings, their evidence and the reports of them never are."""
+"""What is forgotten, so that storage stops growing. Findings, their evidence and daily reports of them never are."""
 
 from datetime import datetime, timedelta
 from typing import Any
