@@ -1,11 +1,11 @@
 """`seepage profile`: the documents, terms and tripwires in a profile. `profile add` puts them there."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from monitor.cli.common import AsJson, ProfileName, bring_up_to_date, open_profile, parse_moment, row_id
-from monitor.cli.output import local_time, print_records, progress_bar, say
+from monitor.cli.output import local_time, note, print_records, progress_bar, say
 from monitor.errors import SeepageError
 from monitor.rendering import plural
 
@@ -34,6 +34,7 @@ def documents(name: ProfileName, as_json: AsJson = False) -> None:
 @app.command()
 def terms(name: ProfileName, as_json: AsJson = False) -> None:
     """List its terms. `profile add --term` changes one."""
+    from monitor.profiles.seals import sealed_counts
     from monitor.profiles.terms import list_terms
 
     with open_profile(name) as (store, profile_id):
@@ -42,12 +43,14 @@ def terms(name: ProfileName, as_json: AsJson = False) -> None:
             | {"never_send": term.never_send, "proposed": term.proposed}
             for term in list_terms(store, profile_id)
         ]
-    print_records(records, as_json, empty="The profile has no terms.")
+        sealed = sealed_counts(store, profile_id)
+    _print_listable(records, as_json, "term", sealed.terms if sealed else 0)
 
 
 @app.command()
 def tripwires(name: ProfileName, as_json: AsJson = False) -> None:
     """List its tripwires."""
+    from monitor.profiles.seals import sealed_counts
     from monitor.profiles.terms import list_tripwires
 
     with open_profile(name) as (store, profile_id):
@@ -55,7 +58,8 @@ def tripwires(name: ProfileName, as_json: AsJson = False) -> None:
             {"id": each.id, "phrases": each.phrases, "within": each.within if len(each.phrases) > 1 else None}
             for each in list_tripwires(store, profile_id)
         ]
-    print_records(records, as_json, empty="The profile has no tripwires.")
+        sealed = sealed_counts(store, profile_id)
+    _print_listable(records, as_json, "tripwire", sealed.tripwires if sealed else 0)
 
 
 @app.command()
@@ -125,3 +129,10 @@ def remove(
             remove_tripwire(store, profile_id, tripwire_id)
         bring_up_to_date(store, profile_id)
     say("Removed.")
+
+
+def _print_listable(records: list[dict[str, Any]], as_json: bool, noun: str, sealed: int) -> None:
+    if records or not sealed:
+        print_records(records, as_json, empty=f"The profile has no {noun}s.")
+    if sealed:
+        note(f"Its sealed file holds {plural(sealed, noun)}, which cannot be listed.")

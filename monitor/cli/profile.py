@@ -36,15 +36,16 @@ def list_(as_json: AsJson = False) -> None:
 @app.command()
 def show(name: ProfileName, as_json: AsJson = False) -> None:
     """Show a profile's settings, and how well its queries cover it."""
-    from monitor.profiles import catalogue, documents, standing, terms
+    from monitor.profiles import catalogue, documents, seals, standing, terms
     from monitor.store.tables.profiles import Kind
 
     with open_profile(name) as (store, profile_id):
         profile, counts = catalogue.get_profile(store, profile_id), documents.count_documents(store, profile_id)
         now = standing.standing(store, profile_id)
         covered = standing.covered_share(store, profile_id, approved_only=True)
+        sealed = seals.sealed_counts(store, profile_id)
         details = {
-            "tripwires": len(terms.list_tripwires(store, profile_id)),
+            "tripwires": len(terms.list_tripwires(store, profile_id)) + (sealed.tripwires if sealed else 0),
             "public_texts": counts[Kind.PUBLIC],
             "exclusions": counts[Kind.EXCLUSION],
             "follow_up": profile.follow_up,
@@ -137,17 +138,18 @@ def _set_paused(name: str, *, paused: bool) -> None:
 
 
 def _summary(store: "Store", profile: "Profile", now: "Standing") -> dict[str, Any]:
-    from monitor.profiles.seals import is_sealed
+    from monitor.profiles.seals import sealed_counts
     from monitor.profiles.terms import list_terms
     from monitor.store.tables.profiles import Severity
 
+    sealed = sealed_counts(store, profile.id)
     return {
         "name": profile.name,
         "state": "paused" if profile.paused else "active",
         "severity": Severity(profile.severity).name.lower(),
         "documents": now.documents,
-        "terms": len(list_terms(store, profile.id)),
-        "sealed": is_sealed(store, profile.id),
+        "terms": sealed.terms if sealed else len(list_terms(store, profile.id)),
+        "sealed": bool(sealed),
         "mode": profile.query_mode,
         "queries": now.queries,
         "waiting": now.waiting,

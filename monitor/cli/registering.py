@@ -134,12 +134,12 @@ def show_next_step(store: "Store", profile_id: int, name: str) -> None:
     import shlex
 
     from monitor.profiles.gaps import gaps, unsendable_terms
-    from monitor.profiles.seals import is_sealed
+    from monitor.profiles.seals import sealed_counts
     from monitor.profiles.standing import standing
     from monitor.profiles.terms import list_terms
 
     now, terms = standing(store, profile_id), list_terms(store, profile_id)
-    besides = "is sealed" if is_sealed(store, profile_id) else plural(len(terms), "term")
+    besides = "is sealed" if sealed_counts(store, profile_id) else plural(len(terms), "term")
     say(f"{name} has {plural(now.documents, 'document')} and {besides}.")
     if now.waiting:
         review = f"seepage queries approve {shlex.quote(name)}"

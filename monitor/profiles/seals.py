@@ -25,6 +25,14 @@ class StoredSeal:
     ids: dict[int, int]  # of the documents that have not been removed, by their numbers in the file
 
 
+@dataclass(frozen=True)
+class SealedCounts:
+    """What a profile has but cannot list."""
+
+    terms: int
+    tripwires: int
+
+
 def import_seal(store: Store, data: bytes, name: str | None = None, *, only_for: int | None = None) -> int:
     """Makes a profile, by default under the name that its owner gave it. Its queries wait for approval."""
     seal = _checked(data)
@@ -47,9 +55,11 @@ def replace_seal(store: Store, profile_id: int, data: bytes) -> None:
         _keep(store, session, profile_id, seal, data)
 
 
-def is_sealed(store: Store, profile_id: int) -> bool:
+def sealed_counts(store: Store, profile_id: int) -> SealedCounts | None:
+    """None for a profile that is not sealed."""
     with store.read() as session:
-        return has_seal(session, profile_id)
+        file = session.get(SealedFile, profile_id)
+        return SealedCounts(file.terms, file.tripwires) if file else None
 
 
 def stored_seal(session: Session, profile_id: int) -> StoredSeal | None:
@@ -81,7 +91,8 @@ def _keep(store: Store, session: Session, profile_id: int, seal: Seal, data: byt
     ids = _keep_documents(store, session, profile_id, seal)
     _keep_queries(store, session, profile_id, seal, ids)
     session.execute(delete(SealedFile).filter_by(profile_id=profile_id))
-    session.add(SealedFile(profile_id=profile_id, data=data, document_ids=list(ids.items())))
+    counts = {"terms": len(seal.terms), "tripwires": len(seal.wires)}
+    session.add(SealedFile(profile_id=profile_id, data=data, document_ids=list(ids.items()), **counts))
     follow_terms(store, session, profile_id)
 
 

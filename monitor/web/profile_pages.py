@@ -8,7 +8,7 @@ from fastapi import APIRouter, Response
 from monitor.profiles.catalogue import get_profile
 from monitor.profiles.intake import Intake
 from monitor.profiles.registration import refresh
-from monitor.profiles.seals import is_sealed
+from monitor.profiles.seals import sealed_counts
 from monitor.profiles.standing import standing
 from monitor.progress import Progress
 from monitor.rendering import plural
@@ -29,7 +29,7 @@ def about(visit: Visit, profile_id: int) -> dict[str, Any]:
     return {
         "profile": get_profile(visit.store, profile_id),
         "standing": standing(visit.store, profile_id),
-        "sealed": is_sealed(visit.store, profile_id),
+        "sealed": sealed_counts(visit.store, profile_id),
     }
 
 

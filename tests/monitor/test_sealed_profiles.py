@@ -47,6 +47,16 @@ def test_a_note_too_short_to_be_found_is_named_and_a_second_copy_left_out(seal):
     assert "Sealed 1 document " in done.out
 
 
+def test_sealed_terms_and_tripwires_are_counted(seal, seepage, store, tmp_path):
+    seal("file", "--term", "bridge loan", "--term", "depot", "--tripwire", "Nightjar")
+    seepage("profile", "import", tmp_path / "file")
+    seepage("profile", "add", "merger", "--tripwire", "Kestrel")
+
+    [shown] = seepage("profile", "show", "merger", "--json").records
+    assert (shown["terms"], shown["tripwires"]) == (2, 2)
+    assert seepage("profile", "terms", "merger").err == "Its sealed file holds 2 terms, which cannot be listed.\n"
+
+
 def test_a_scan_finds_a_copy_of_text_that_the_server_never_had(seal, seepage, world, tmp_path):
     seal("file", halden=MEMO)
     assert "Waiting for approval" in seepage("profile", "import", tmp_path / "file").out

@@ -388,6 +388,8 @@ def upgrade() -> None:
         sa.Column("profile_id", INTEGER, nullable=False),
         sa.Column("data", sa.LargeBinary(), nullable=False),
         sa.Column("document_ids", sa.LargeBinary(), nullable=False),
+        sa.Column("terms", INTEGER, nullable=False),
+        sa.Column("tripwires", INTEGER, nullable=False),
         sa.ForeignKeyConstraint(
             ["profile_id"], ["profiles.id"], name=op.f("fk_sealed_files_profile_id"), ondelete="CASCADE"
         ),

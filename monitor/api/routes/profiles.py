@@ -26,6 +26,7 @@ from monitor.errors import SeepageError
 from monitor.profiles import catalogue, documents, terms
 from monitor.profiles.intake import Intake
 from monitor.profiles.registration import Additions, refresh, register, register_new
+from monitor.profiles.seals import SealedCounts, sealed_counts
 from monitor.profiles.standing import Standing, standing
 from monitor.profiles.termlists import TypedTerm
 from monitor.store.database import Store
@@ -106,6 +107,7 @@ class ProfileDetails(Profile):
     standing: Standing
     terms: list[Term]
     tripwires: list[Tripwire]
+    sealed: SealedCounts | None = Field(description="How many more its sealed file holds, if it has one.")
 
 
 class Registered(BaseModel):
@@ -203,4 +205,5 @@ def _details(store: Store, profile_id: int) -> ProfileDetails:
         standing=standing(store, profile_id),
         terms=list(map(Term.model_validate, terms.list_terms(store, profile_id))),
         tripwires=list(map(Tripwire.model_validate, terms.list_tripwires(store, profile_id))),
+        sealed=sealed_counts(store, profile_id),
     )

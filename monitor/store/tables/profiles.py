@@ -123,3 +123,5 @@ class SealedFile(Table):
     profile_id: Mapped[int] = mapped_column(ForeignKey("profiles.id", ondelete="CASCADE"), primary_key=True)
     data: Mapped[SecretBytes]
     document_ids: Mapped[SecretJson]  # pairs of a document's number in the file and its id here
+    terms: Mapped[int]  # how many it holds, so that showing this needs no unpacking
+    tripwires: Mapped[int]

@@ -117,12 +117,12 @@ def test_deleting_a_profile_warns_first(analyst):
 def test_a_sealed_profile_is_imported_and_shows_no_text_of_its_own(newcomer, seepage, tmp_path):
     (tmp_path / "memo.txt").write_text(MEMO)
     sealed = tmp_path / "merger.seal"
-    assert (
-        seepage("seal", "Merger", "--documents", tmp_path / "memo.txt", "--output", sealed, "--queries=none").status
-        == 0
-    )
+    contents = ["--documents", tmp_path / "memo.txt", "--term", "bond", "--term", "depot", "--tripwire", "Nightjar"]
+    assert seepage("seal", "Merger", *contents, "--output", sealed, "--queries=none").status == 0
     assert "imported" in notice(newcomer.submit("/profiles/sealed", {"sealed": ("a", sealed.read_bytes())}))
     assert "replaced" in notice(newcomer.submit("/profiles/1/sealed", {"sealed": ("a", sealed.read_bytes())}))
     for tab in ("documents", "terms", "queries", "tuning"):
         assert "Sealed" in newcomer.read(f"/profiles/1/{tab}")
+    assert "Sealed: 2 terms and 1 tripwire." in newcomer.read("/profiles/1")
+    assert "2 sealed terms" in newcomer.read("/profiles/1/terms")
     assert "its text is not on this server" in words(newcomer.submit("/profiles/1/try", text=PRICE + FINANCING))
