@@ -27,8 +27,7 @@ def prune(store: Store) -> None:
         _prune_details(session, store.settings.keep_days)
         _prune_history(session, store.settings.history_days)
     if store.engine.dialect.name == "postgresql":
-        with store.write() as session:
-            forget_idle_hosts(session)
+        forget_idle_hosts(store)
     prune_pages(store)
 
 

@@ -1,22 +1,20 @@
-"""Politeness across workers. Lanes keep them apart until a page redirects or a lane changes hands; turns do always."""
+"""Politeness across workers. Lanes alone would fail it when a page redirects, or a lane changes hands."""
 
-from sqlalchemy import Float, cast, delete, extract, func, select, text
-from sqlalchemy.orm import Session
+from sqlalchemy import Float, cast, delete, extract, func, select
 
 from crawler.fetch import Claim, Wait
 from monitor.store.database import Store
+from monitor.store.locks import turns_write
 from monitor.store.tables.scans import HostTurn
 
 KEPT_SECONDS = 3600  # after a host's last request, unless it is paused
 _NOW = cast(extract("epoch", func.clock_timestamp()), Float)
-_LOCK = text("LOCK host_turns IN EXCLUSIVE MODE")
 
 
 def grant(store: Store, claims: list[Claim]) -> dict[str, Wait]:
     """On PostgreSQL. Gives the hosts that must wait; the others' turns are now taken."""
     digests, waits = {claim.host: store.digest(claim.host) for claim in claims}, {}
-    with store.write() as session:
-        session.execute(_LOCK)
+    with turns_write(store) as session:
         turns = {
             one.digest: one for one in session.scalars(select(HostTurn).where(HostTurn.digest.in_(digests.values())))
         }
@@ -30,9 +28,9 @@ def grant(store: Store, claims: list[Claim]) -> dict[str, Wait]:
     return waits
 
 
-def forget_idle_hosts(session: Session) -> None:
-    session.execute(_LOCK)
-    session.execute(delete(HostTurn).where(HostTurn.taken_at < _NOW - KEPT_SECONDS, HostTurn.paused_until < _NOW))
+def forget_idle_hosts(store: Store) -> None:
+    with turns_write(store) as session:
+        session.execute(delete(HostTurn).where(HostTurn.taken_at < _NOW - KEPT_SECONDS, HostTurn.paused_until < _NOW))
 
 
 def _take(turn: HostTurn, claim: Claim, now: float) -> Wait | None:
