@@ -9,7 +9,7 @@ from sqlalchemy.exc import OperationalError
 from monitor.accounts import access, audit, users
 from monitor.api import app, standby
 from monitor.store.tables.findings import Evidence
-from tests.monitor.api.conftest import client
+from tests.monitor.api.conftest import client, token_of
 from tests.support.scene import CLOSURES, FINANCING, MEMO, PRICE, page
 from tests.support.web import Reply
 
@@ -85,6 +85,19 @@ def test_checks_share_workers_until_a_profile_changes(api, monkeypatch):
     assert (verdict(PRICE), verdict("Operation Kestrel is on."), len(loads)) == ("copied", "clear", 1)
     api.post("/profiles/1/contents", json={"tripwires": ["Operation Kestrel"]})
     assert (verdict("Operation Kestrel is on."), len(loads)) == ("suspected", 2)
+
+
+def test_kept_workers_serve_no_profile_that_is_hidden_or_deleted(scene):
+    owner = client(scene, "owner")
+    outsider = {"Authorization": f"Bearer {token_of(scene, 'outsider')}"}
+    owner.post("/profiles", json={"name": "bid", "tripwires": ["Operation Kestrel"], "restricted": True})
+
+    def verdict(headers=None):
+        return owner.post("/checks", json={"texts": ["Operation Kestrel is on."]}, headers=headers).json()[0]["verdict"]
+
+    assert [verdict(), verdict(outsider), verdict()] == ["suspected", "clear", "suspected"]
+    owner.delete("/profiles/3")
+    assert verdict() == "clear"
 
 
 @pytest.mark.parametrize(
