@@ -47,7 +47,9 @@ class Outcomes:
             self._record_scoring(entry, version, scored[entry.id][1])
         failed = []
         for (entry, version), found in zip(pages, flagged, strict=True):
-            self._scan.flagged += found and not entry.counted
+            if found and not entry.flagged:
+                entry.flagged = True
+                self._scan.flagged += 1
             if version.origin is not Origin.SNIPPET and entry.route is not Route.KEPT:
                 entry.failure = None if found else entry.failure or version.unreadable
             if entry.failure and version.origin is not Origin.SNIPPET:

@@ -55,9 +55,8 @@ def forget_pages_of(session: Session, profile_id: int) -> None:
     leaking = select(Finding.page_id).where(Finding.profile_id == profile_id)
     fetched = select(Entry.page_id).where(Entry.profile_id == profile_id)
     others_find = exists().where(Finding.page_id == Page.id, Finding.profile_id != profile_id)
-    others_await = exists().where(
-        Entry.page_id == Page.id, Entry.profile_id.is_distinct_from(profile_id), Entry.step != Step.DONE
-    )
+    is_pending = (Entry.step != Step.DONE) | Entry.retry
+    others_await = exists().where(Entry.page_id == Page.id, Entry.profile_id.is_distinct_from(profile_id), is_pending)
     session.execute(delete(Page).where(Page.id.in_(leaking) | Page.id.in_(fetched), ~others_find, ~others_await))
 
 

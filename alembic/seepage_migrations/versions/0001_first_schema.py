@@ -577,6 +577,7 @@ def upgrade() -> None:
         sa.Column("version_id", INTEGER, nullable=True),
         sa.Column("failure", sa.LargeBinary(), nullable=True),
         sa.Column("counted", sa.Boolean(), nullable=False),
+        sa.Column("flagged", sa.Boolean(), nullable=False),
         sa.Column("retry", sa.Boolean(), nullable=False),
         sa.Column("retries", INTEGER, nullable=False),
         sa.Column(

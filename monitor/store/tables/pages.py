@@ -101,6 +101,7 @@ class Entry(Table):
     version_id: Mapped[int | None] = mapped_column(ForeignKey("versions.id", ondelete="SET NULL"), index=True)
     failure: Mapped[Secret | None]  # why the page could not be fetched or read
     counted: Mapped[bool] = mapped_column(default=False)  # in the scan's totals: it may be scored again for its links
+    flagged: Mapped[bool] = mapped_column(default=False)  # likewise, among the pages with findings
     retry: Mapped[bool] = mapped_column(default=False)  # in the next scan
     retries: Mapped[int] = mapped_column(default=0)  # scans that have tried before
 

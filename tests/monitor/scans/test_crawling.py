@@ -2,12 +2,13 @@ import os
 import signal
 
 import pytest
+from sqlalchemy import update
 
 from monitor.errors import SeepageError
 from monitor.profiles.termlists import parse_term
-from monitor.scans import history
+from monitor.scans import history, score
 from monitor.scans.watches import add_watch, list_watches
-from monitor.store.tables.pages import Distance, Version
+from monitor.store.tables.pages import Distance, Entry, Step, Version
 from monitor.workers.worker import Limits
 from tests.support.scene import CLOSURES, FINANCING, MEMO, PRICE, TERMS, page
 from tests.support.warc import warc
@@ -72,6 +73,25 @@ def test_an_unchanged_page_is_scored_again_only_when_a_profile_changes(world):
     assert world.site.log[-1].headers["if-none-match"] == '"1"'
     world.add(profile_id, {"closures.txt": CLOSURES})
     assert (world.scan().unchanged, world.found(), world.count(Version)) == (0, [url], 1)
+
+
+def test_a_page_that_becomes_a_finding_within_a_scan_is_in_its_total(world, monkeypatch):
+    profile_id = world.profile(documents={"price.txt": PRICE})
+    url = world.site.page("/later", CLOSURES, indexed=PRICE)
+
+    def score_then_change_the_profile(work, scan_id, lane):
+        if not (scored := score_batch(work, scan_id, lane)) and world.count(Entry, Entry.counted):
+            monkeypatch.setattr(score, "_score_batch", score_batch)
+            world.add(profile_id, {"closures.txt": CLOSURES})
+            with world.store.write() as session:
+                session.execute(update(Entry).values(step=Step.SCORE))  # as a shorter way to the page does
+            return True
+        return scored
+
+    score_batch = score._score_batch
+    monkeypatch.setattr(score, "_score_batch", score_then_change_the_profile)
+    scan = world.scan()
+    assert (scan.checked, scan.flagged, world.found()) == (1, 1, [url])
 
 
 def test_a_new_document_is_checked_against_kept_pages_without_fetching_them(world):
