@@ -115,6 +115,7 @@ def _filed(stems: Hashes, places: Ints) -> Ints:
 
 def _to_nearest(ordered: Ints, wanted: Ints) -> Ints:
     """The step from each wanted number to the nearest in a sorted array."""
-    after = np.minimum(ordered.searchsorted(wanted), len(ordered) - 1)
+    order, after = wanted.argsort(), np.empty_like(wanted)  # in order, the searches of a large table stay in the cache
+    after[order] = np.minimum(ordered.searchsorted(wanted[order]), len(ordered) - 1)
     ahead, behind = ordered[after] - wanted, ordered[np.maximum(after - 1, 0)] - wanted
     return np.where(abs(ahead) < abs(behind), ahead, behind)
