@@ -79,16 +79,22 @@ class Examiner:
 
 @dataclass(frozen=True)
 class _Examine:
+    """In three stages: reading, tokens and scoring."""
+
     scorer: "Scorer"
     every_detector: bool
     near_misses: bool
 
     def __call__(self, job: Job) -> Later[Examined] | Failure:
         reading = _read(job, links=job.links is Links.ALWAYS)
-        return reading if isinstance(reading, Failure) else Later(partial(self._assess, job, reading))
+        return reading if isinstance(reading, Failure) else Later(partial(self._tokenize, job, reading))
 
-    def _assess(self, job: Job, reading: Reading) -> Examined:
+    def _tokenize(self, job: Job, reading: Reading) -> Later[Examined]:
         page = Page(reading.text, reading.format, reading.created, job.first_seen)
+        _ = page.tokens  # the page keeps them
+        return Later(partial(self._assess, job, reading, page))
+
+    def _assess(self, job: Job, reading: Reading, page: Page) -> Examined:
         assessments = tuple(self.scorer.assess(page, every_detector=self.every_detector, near_misses=self.near_misses))
         found = any(assessment.verdict in ALARMS for assessment in assessments)
         is_promising = found or reading.wall == FORWARDS or any(assessment.resembles for assessment in assessments)

@@ -45,7 +45,7 @@ class Failure:
 class Later(Generic[R]):
     """What a task returns to be called again, once the rest of its batch has come as far.
 
-    One stage's code and tables then stay in the processor's cache, which makes checking pages 7% quicker.
+    One stage's code and tables then stay in the processor's cache, which makes checking pages a tenth quicker.
     """
 
     stage: Callable[[], "R | Later[R]"]
