@@ -40,6 +40,8 @@ class Scorer:
         matches = self._matcher.match(page, exhaustive=every_detector)
         for number, match in self._sealed.match(page):
             matches.setdefault(number, []).append(match)
+        if not (near_misses or every_detector):
+            matches = {number: own for number, own in matches.items() if any(map(verdict.resembles, own))}
         calls = {self._calls[watch] for watch in self._screen.met(page.tokens.stems)}
         if not (matches or calls or every_detector):
             return []

@@ -101,6 +101,10 @@ def backs_label(space: TermSpace, terms: Ints, window: Window | None) -> bool:
     return window is not None and window.cosine**2 >= LABELLED_SHARE
 
 
+def resembles(match: Match) -> bool:
+    return match.confidence >= RESEMBLING_CONFIDENCE
+
+
 def _graded(match: Match) -> Match:
     if match.confidence < ALARM:
         return match
@@ -119,9 +123,9 @@ def decide(facts: Facts, measure: Measure) -> Ruling:
         strength = 1 - math.prod(1 - each for each, _ in suspicions)
         return Ruling(Verdict.SUSPECTED, SUSPICION + _JUST_UNDER * (ALARM - SUSPICION) * strength, suspicions[0][1])
     confidence, share = graded[0].confidence if graded else 0.0, _score(facts, "cosine") ** 2
-    resembles = confidence >= RESEMBLING_CONFIDENCE or share >= RESEMBLING_SHARE or _tail(facts) <= RESEMBLING_TAIL
+    is_near = any(map(resembles, graded)) or share >= RESEMBLING_SHARE or _tail(facts) <= RESEMBLING_TAIL
     score = _JUST_UNDER * SUSPICION * max(confidence / ALARM, share, CONVICTING_TAIL / _tail(facts))
-    return Ruling(Verdict.CLEAR, score, "Nothing on the page is shown to come from this profile.", (), resembles)
+    return Ruling(Verdict.CLEAR, score, "Nothing on the page is shown to come from this profile.", (), is_near)
 
 
 def _suspicions(facts: Facts, measure: Measure) -> Iterator[tuple[float, str]]:

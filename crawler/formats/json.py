@@ -59,14 +59,18 @@ def _documents(source: str) -> Iterator[object]:
 def _collect(container: Pairs | list[object], rows: list[list[str]], keys: set[str]) -> None:
     """A key is written the first time only, like a column's heading, so records match the same rows in a sheet."""
     if isinstance(container, tuple):
-        if new := [key for key, _ in container if key not in keys]:
-            rows.append(new)
-            keys.update(new)
-        container = [value for _, value in container]
+        pairs, container, headings = container, [], []
+        for key, value in pairs:
+            container.append(value)
+            if key not in keys:
+                keys.add(key)
+                headings.append(key)
+        if headings:
+            rows.append(headings)
     row: list[str] = []
     rows.append(row)
     for value in container:
         if isinstance(value, str):
             row.append(value)
-        elif isinstance(value, _CONTAINERS):
+        elif value and isinstance(value, _CONTAINERS):
             _collect(value, rows, keys)

@@ -19,7 +19,7 @@ class Span:
     end: int
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Reading:
     """A file's text. `wall` says why a page looks like a login wall, a CAPTCHA or an empty JavaScript shell."""
 

@@ -16,6 +16,7 @@ WINDOW = 56  # words of the page
 _LOG_LENGTHS, _FLOORS = np.log([400, 1500, 4000, 1_000_000]), np.array([10.0, 16, 25, 45])  # lengths in words
 ROOMY = 150_000  # entries: some 300 pages of documents
 MAX_DROPPED_WEIGHT = 3.5
+_CACHED_BITS = 23  # a filter of 1 MiB costs no more to ask than a smaller one, and lets fewer keys through
 _PLACE_MASK = 0xFFFFFFFF
 
 
@@ -40,7 +41,7 @@ class Screen:
         self._crowding = math.log(max(1, sum(len(index.entries) for index in indexes) / ROOMY))
         self._entries = _merge(indexes, self.first_segments, min(self._crowding * 1.2, MAX_DROPPED_WEIGHT))
         bits = max(len(self._entries), 16).bit_length()
-        self._filter = _Filter(self._entries, min(bits + 4, 28))
+        self._filter = _Filter(self._entries, min(max(bits + 4, _CACHED_BITS), 28))
         self._directory = _Directory(self._entries, bits)
 
     def floor(self, words: int) -> float:

@@ -26,7 +26,7 @@ _ESCAPES: dict[str, tuple[re.Pattern[str], Callable[[str], str]]] = {
     "%": (re.compile(r"%[0-9A-Fa-f]{2}(?:%[0-9A-Fa-f]{2})*"), lru_cache(unquote)),
     "\\": (re.compile(r"\\(?:[nrt]|u[0-9A-Fa-f]{4}(?:\\u[0-9A-Fa-f]{4})*)"), lambda code: json.loads(f'"{code}"')),
     "&": (re.compile(r"&(?:#\d{2,7}|#[xX][0-9A-Fa-f]{2,6}|[A-Za-z]{2,8});"), html.unescape),
-    "-": (re.compile(r"-(?<=[^\W\d_]-)\s{1,12}(?=[a-zß-ÿа-я])(?!(?:and|or|to|und|oder)\b)"), lambda _: ""),
+    "-": (re.compile(r"-\s(?<=[^\W\d_]-\s)\s{0,11}(?=[a-zß-ÿа-я])(?!(?:and|or|to|und|oder)\b)"), lambda _: ""),
 }
 
 
