@@ -39,7 +39,7 @@ def poll(work: Work, scan_id: int, watch_id: int) -> None:
     trouble = None
     try:
         with suppress(_EnoughError), ExitStack() as running:
-            # Started on first use: an archive, or a feed that has not changed, needs none.
+            # Started on first use: archives and gists need none.
             parsers = cache(lambda: running.enter_context(Pool[Any, Any](operator.call, size=1, limits=PARSING)))
             _read(work, scan_id, watch, partial(_isolate, parsers))
     except SourceError as error:
