@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from scoring.arrays import Floats, Hashes, Ints, distinct, lookup, ranges, runs
+from scoring.groups import end_to_end, join
 from scoring.text.language import Rarities
 from scoring.windows import Sweep
 
@@ -35,7 +36,7 @@ def key_of(stems: Hashes, rarities: Rarities) -> int:
 
 class Screen:
     def __init__(self, watches: Sequence[Watch]) -> None:
-        keys = np.concatenate([np.zeros(0, np.uint64), *(watch.keys for watch in watches)])
+        keys = end_to_end(watch.keys for watch in watches)
         order = keys.argsort()
         # Postings, ordered by key: whose key it is, and what it weighs there.
         self._owners = np.arange(len(watches)).repeat([len(watch.keys) for watch in watches])[order]
@@ -70,10 +71,8 @@ class Screen:
         wanted = np.flatnonzero(lookup(keys, grams)[1])
         wanted = wanted[grams[wanted].argsort(kind="stable")]
         grams, positions = grams[wanted], positions[wanted]
-        first = grams.searchsorted(keys)
-        counts = grams.searchsorted(keys, side="right") - first
-        kinds = np.arange(len(keys)).repeat(counts)
+        kinds, found = join(grams, keys)
         owners = self._owners[postings][kinds]
         stretch = int(positions.max() + self._windows.max()) + 1
-        sweep = Sweep.over(owners * stretch + positions[ranges(first, counts)], kinds, self._windows[owners])
-        return sweep.ends // stretch, sweep.total(self._weights[postings], 0)
+        sweep = Sweep.over(owners * stretch + positions[found], kinds, self._windows[owners])
+        return sweep.ends // stretch, sweep.present(self._weights[postings])

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from scoring.arrays import Flags, Floats, Hashes, Ints, firsts, runs
+from scoring.arrays import Flags, Floats, Hashes, Ints, firsts, runs, spread
 from scoring.groups import highest, join
 
 MAX_REPEATS = 8  # places in the source at which one run is looked for, which keeps repetitive text linear
@@ -49,6 +49,10 @@ class Runs:
 
     def __iter__(self) -> Iterator[tuple[int, int, int]]:
         return zip(self.page_starts.tolist(), self.source_starts.tolist(), self.lengths.tolist(), strict=True)
+
+    def words_covered(self, page_length: int) -> int:
+        """How many of the page's words lie in a run."""
+        return int(np.count_nonzero(spread(self.page_starts, self.page_starts + self.lengths, page_length)))
 
 
 def shared_runs(page: Hashes, source: Hashes, shortest: int) -> Runs:

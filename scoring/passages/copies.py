@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from scoring.arrays import Flags, distinct, spread
+from scoring.arrays import Flags, distinct
 from scoring.passages.excerpt import Excerpt
 from scoring.passages.leaks import Leak
 from scoring.sequences import Runs, marked_stretches, shared_runs
@@ -32,9 +32,7 @@ class Copy:
         self._runs = runs[runs.lengths >= self._shortest]
 
     def size(self) -> int:
-        """How many of the page's words lie in a shared run."""
-        starts = self._runs.page_starts
-        return int(np.count_nonzero(spread(starts, starts + self._runs.lengths, len(self.page.tokens))))
+        return self._runs.words_covered(len(self.page.tokens))
 
     def leaks(self, free: Flags) -> list[Leak]:
         """Its passages among the excerpt's free words; none unless one of them is long enough to be a copy."""

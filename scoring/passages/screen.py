@@ -10,6 +10,7 @@ from scoring.arrays import Flags, Floats, Hashes, Ints, ranges
 from scoring.passages import postings
 from scoring.passages.index import PassageIndex
 from scoring.passages.keys import KEY_MASK, pair_sums, run_keys
+from scoring.sequences import running_sums
 from scoring.text.tokens import Tokens
 
 WINDOW = 56  # words of the page
@@ -106,6 +107,6 @@ def _score(entries: Hashes, places: Ints) -> Hits:
     packed = postings.segments_of(entries) << 39 | places << 7 | weights
     packed.sort()
     weights, spots = packed & postings.WEIGHT_MASK, packed >> 7
-    sums = np.concatenate([[0], weights.cumsum()])
+    sums = running_sums(weights)
     scores = (sums[1:] - sums[spots.searchsorted(spots - WINDOW)]) * postings.WEIGHT_UNIT
     return Hits(spots >> 32, spots & _PLACE_MASK, scores, weights == postings.RUN_WEIGHT)

@@ -15,7 +15,8 @@ import numpy as np
 import platformdirs
 from numpy.typing import NDArray
 
-from scoring.arrays import Floats, Hashes, distinct, lookup, ranges
+from scoring.arrays import Floats, Hashes, distinct, lookup
+from scoring.groups import join
 from scoring.text.tokens import VERSION, Tokens, tokenize
 
 UNKNOWN_RARITY = 7.5
@@ -53,8 +54,7 @@ def root_rarities(language: str) -> Rarities:
 def detect(tokens: Tokens) -> str:
     """The code of the language whose commonest words the text uses most. English wins where that is unclear."""
     (stems, owners), sample = _commonest_words(), distinct(tokens.stems[:2000])
-    first = stems.searchsorted(sample)
-    used = owners[ranges(first, stems.searchsorted(sample, side="right") - first)]
+    used = owners[join(stems, sample)[1]]
     languages, votes = np.unique(used, return_counts=True)
     lead = 1.2 * np.count_nonzero(used == DEFAULT) + 2
     return str(languages[votes.argmax()]) if votes.max(initial=0) > lead else DEFAULT

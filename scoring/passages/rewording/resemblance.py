@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from scoring.arrays import Flags, Hashes, spread
+from scoring.arrays import Flags, Hashes
 from scoring.passages.excerpt import Excerpt
 from scoring.passages.leaks import Leak
 from scoring.passages.rewording.gains import Gains, gains
@@ -74,8 +74,7 @@ class Resemblance:
         return shared_runs(page[self.widened(MARGIN)], source, 2)
 
     def words_in_runs(self, shortest: int) -> int:
-        long = self.runs[self.runs.lengths >= shortest]
-        return int(spread(long.page_starts, long.page_starts + long.lengths, len(self.page.tokens)).sum())
+        return self.runs[self.runs.lengths >= shortest].words_covered(len(self.page.tokens))
 
     def leak(self, confidence: float) -> Leak:
         """A copy is shown to the word, a rewording in full sentences."""
