@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from monitor.cli.output import Status
+from monitor.cli.output import ExitStatus
 
 ALARMS = ("copied", "reworded")
 _CONFINED = {"public_web": "false", "allow_networks": "127.0.0.0/8", "polite_delay": "0"}
@@ -49,7 +49,7 @@ class Seepage:
 
     def run(self, *arguments: str | Path) -> str:
         done = subprocess.run([self._program, *arguments], env=self._environment, capture_output=True, text=True)
-        if done.returncode < 0 or done.returncode == Status.ERROR:
+        if done.returncode < 0 or done.returncode == ExitStatus.ERROR:
             sys.exit(f"seepage {arguments[0]} exited with {done.returncode}: {done.stderr}")
         return done.stdout
 

@@ -11,7 +11,7 @@ from typing import Any
 from xml.etree import ElementTree
 
 from crawler.formats import read
-from monitor.evaluation import Label
+from monitor.analysis.evaluation import PageLabel
 from scoring.evidence import Passage
 from scoring.page import Page
 from scoring.profile import Document
@@ -74,11 +74,11 @@ def documents(folder: Path) -> list[Document]:
     return [Document(n, path.name, path.read_text(encoding="utf-8")) for n, path in enumerate(sorted(folder.glob("*")))]
 
 
-def truth(suite: Path) -> list[Label]:
+def truth(suite: Path) -> list[PageLabel]:
     with (suite / "truth.csv").open(encoding="utf-8") as file:
-        return [Label(**row) for row in csv.DictReader(file)]
+        return [PageLabel(**row) for row in csv.DictReader(file)]
 
 
-def read_page(suite: Path, label: Label) -> Page:
+def read_page(suite: Path, label: PageLabel) -> Page:
     reading = read((suite / "pages" / label.page).read_bytes(), name=label.page)
     return Page(reading.text, reading.format)

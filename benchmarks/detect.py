@@ -16,7 +16,7 @@ from tempfile import TemporaryDirectory
 from benchmarks.command import ALARMS, Seepage
 from benchmarks.corpora import documents, truth
 from benchmarks.peers import PEERS, Peer, soup_text
-from monitor.evaluation import INNOCENT, Label
+from monitor.analysis.evaluation import INNOCENT, PageLabel
 
 PEERS_FALSE_ALARMS = 0.005
 Row = tuple[str, str]  # a suite, and a kind of leak or of mistake
@@ -28,7 +28,7 @@ class Answer:
     suspected: bool = False
 
 
-def ask_seepage(suite: Path, labels: Sequence[Label]) -> Iterator[Answer]:
+def ask_seepage(suite: Path, labels: Sequence[PageLabel]) -> Iterator[Answer]:
     public: list[str | Path] = ["--public", suite / "public"] if (suite / "public").is_dir() else []
     with TemporaryDirectory() as home:
         seepage = Seepage(Path(home))
@@ -39,7 +39,7 @@ def ask_seepage(suite: Path, labels: Sequence[Label]) -> Iterator[Answer]:
         yield Answer({Path(match["document"]).name for match in alarms}, result["verdict"] == "suspected")
 
 
-def ask_peer(peer: Peer, suite: Path, labels: Sequence[Label]) -> Iterator[Answer]:
+def ask_peer(peer: Peer, suite: Path, labels: Sequence[PageLabel]) -> Iterator[Answer]:
     secret, public = documents(suite / "confidential"), documents(suite / "public")
     judge = peer([document.text for document in secret], [document.text for document in public])
     judged = {label: judge(soup_text((suite / "pages" / label.page).read_bytes())) for label in labels}
@@ -49,7 +49,7 @@ def ask_peer(peer: Peer, suite: Path, labels: Sequence[Label]) -> Iterator[Answe
         yield Answer({secret[place].name} if score > threshold else set())
 
 
-def outcomes(suite: str, label: Label, answer: Answer) -> Iterator[tuple[Row, bool]]:
+def outcomes(suite: str, label: PageLabel, answer: Answer) -> Iterator[tuple[Row, bool]]:
     if label.kind == INNOCENT:
         yield (suite, "false alarm"), bool(answer.named)
         yield ("all", "false alarm"), bool(answer.named)

@@ -14,7 +14,7 @@ from timeit import repeat
 from benchmarks.command import Cost
 from benchmarks.scale import Bench
 from benchmarks.speed import write_texts
-from monitor.cli.output import Status
+from monitor.cli.output import ExitStatus
 from scoring.detectors import cbdlp, coban, i2r
 from scoring.detectors.agw import Agw
 from scoring.detectors.labels import classifier as labels
@@ -50,12 +50,12 @@ def _table(bench: Bench, rows: int) -> tuple[str, str]:
 
 
 def _compare(bench: Bench, document: str, page: str) -> Cost:
-    return bench.cost("compare", bench.file("page.txt", page), bench.file("own.txt", document), expect=Status.FOUND)
+    return bench.cost("compare", bench.file("page.txt", page), bench.file("own.txt", document), expect=ExitStatus.FOUND)
 
 
 def _check(bench: Bench, texts: list[str], page: str, *options: str) -> Cost:
     bench.register(texts, "--queries=none")
-    return bench.cost("check", bench.file("page.txt", page), *options, expect=Status.FOUND)
+    return bench.cost("check", bench.file("page.txt", page), *options, expect=ExitStatus.FOUND)
 
 
 def register_words(bench: Bench, words: int) -> Cost:
@@ -105,7 +105,7 @@ def check_sealed_documents(bench: Bench, count: int) -> Cost:
     seal_documents(bench, count)
     bench.cost("profile", "import", bench.folder / "sealed")
     dump = "\n\n".join(file.read_text(encoding="utf-8") for file in (bench.folder / "confidential").iterdir())
-    return bench.cost("check", bench.file("page.txt", dump), expect=Status.FOUND)
+    return bench.cost("check", bench.file("page.txt", dump), expect=ExitStatus.FOUND)
 
 
 def drill_documents(bench: Bench, count: int) -> Cost:

@@ -25,18 +25,19 @@ from wordfreq import top_n_list
 from crawler.formats import Reading
 from monitor import clock
 from monitor.accounts import links, users
-from monitor.checking import try_profile
+from monitor.analysis.check import try_profile
 from monitor.findings.excerpts import excerpts_of
-from monitor.findings.stored import dump_assessment, dump_excerpts
-from monitor.profiles import approvals, catalogue
-from monitor.profiles.registration import Additions, register
-from monitor.reports.making import make_report
+from monitor.findings.serialisation import dump_assessment, dump_excerpts
+from monitor.profiles import catalogue
+from monitor.profiles.queries import approvals
+from monitor.profiles.registration import ProfileAdditions, register
+from monitor.reports.building import make_report
 from monitor.settings import Settings
-from monitor.store.columns import Table
+from monitor.store.columns import TableBase
 from monitor.store.database import Store
-from monitor.store.tables.findings import Event, Evidence, Finding, LeakedPart, State
-from monitor.store.tables.pages import Body, Distance, Origin, Page, Version
-from monitor.store.tables.scans import LedgerEntry, Scan, ScanState, Stage
+from monitor.store.tables.findings import Evidence, Finding, FindingEvent, LeakedSpan, ReviewState
+from monitor.store.tables.pages import ContentOrigin, Page, PageBody, PageVersion, TermDistance
+from monitor.store.tables.scans import LedgerEntry, Scan, ScanStage, ScanState
 from monitor.web.server import listen, web_server
 from scoring.evidence import Verdict
 
@@ -65,7 +66,9 @@ def register_profiles(store: Store) -> str:
     texts = [[" ".join(dice.choices(words, weights, k=1000)) for _ in range(count)] for count in DOCUMENTS]
     for number, documents in enumerate(texts, 1):
         uploads = [(f"paper-{index}.txt", text.encode()) for index, text in enumerate(documents)]
-        register(store, catalogue.create_profile(store, f"Profile {number}").id, Additions(uploaded_documents=uploads))
+        register(
+            store, catalogue.create_profile(store, f"Profile {number}").id, ProfileAdditions(uploaded_documents=uploads)
+        )
         if number > 1:
             approvals.approve(store, number)
     return texts[0][0]
@@ -73,31 +76,31 @@ def register_profiles(store: Store) -> str:
 
 def real_evidence(store: Store, document: str) -> dict[str, Any]:
     leak = document[1000:1600]
-    [assessment] = try_profile(store, 1, leak).examined.findings
+    [assessment] = try_profile(store, 1, leak).scored.findings
     excerpts = excerpts_of(assessment, Reading(leak, "text"), {1: Reading(document, "text")})
     stored = {"assessment": dump_assessment(assessment), "excerpts": dump_excerpts(excerpts)}
     return stored | {"why": assessment.why, "documents": ["paper-0.txt"], "source": "ddgs"}
 
 
-def rows_of_finding(store: Store, number: int, evidence: dict[str, Any]) -> dict[type[Table], dict[str, Any]]:
+def rows_of_finding(store: Store, number: int, evidence: dict[str, Any]) -> dict[type[TableBase], dict[str, Any]]:
     site, profile = f"site-{number % 5000}.example", number % len(DOCUMENTS) + 1
     url, at = f"https://{site}/{number}", clock.now() - timedelta(days=DAYS * (1 - number / FINDINGS))
     placed = {"page_id": number, "profile_id": profile}
     seen = {"id": number, "page_id": number, "first_seen_at": at, "last_seen_at": at}
-    fetched = {"origin": Origin.FETCHED, "digest": store.digest(url), "size": 1, "final_url": url, "headers": {}}
+    fetched = {"origin": ContentOrigin.FETCHED, "digest": store.digest(url), "size": 1, "final_url": url, "headers": {}}
     judged = {"verdict": dice.choice(list(Verdict)[:3]), "score": dice.random(), "exposure": dice.random()}
     filed = {"site_digest": store.digest(site), "leak_id": number - number % 3, "found_at": at, "change": number}
-    state = State.OPEN if dice.random() < 0.8 else dice.choice(list(State))
+    state = ReviewState.OPEN if dice.random() < 0.8 else dice.choice(list(ReviewState))
     document = sum(DOCUMENTS[: profile - 1]) + dice.randint(1, DOCUMENTS[profile - 1])
     return {
         Page: {"id": number, "url": url, "digest": store.digest(url), "site_digest": store.digest(site)},
-        Version: seen | fetched,
-        Body: {"version_id": number, "data": b"A page", "sha256": "", "text": "A page"},
+        PageVersion: seen | fetched,
+        PageBody: {"version_id": number, "data": b"A page", "sha256": "", "text": "A page"},
         Finding: seen | placed | judged | filed | {"tripped": False, "state": state},
         Evidence: evidence | {"finding_id": number, "version_id": number, "title": f"Page {number}"},
-        LeakedPart: {"finding_id": number, "document_id": document, "start": 0, "end": 600},
-        Event: {"finding_id": number, "kind": "NEW", "at": at, "state_before": State.OPEN},
-        Distance: placed | {"distance": dice.uniform(0.2, 1.4), "term_counts": []},
+        LeakedSpan: {"finding_id": number, "document_id": document, "start": 0, "end": 600},
+        FindingEvent: {"finding_id": number, "kind": "NEW", "at": at, "state_before": ReviewState.OPEN},
+        TermDistance: placed | {"distance": dice.uniform(0.2, 1.4), "term_counts": []},
         LedgerEntry: {"at": at, "profile_id": profile, "source": "crawler", "purpose": "page", "url": url},
     }
 
@@ -111,7 +114,7 @@ def fill(store: Store) -> None:
                 session.execute(insert(table), [rows[table] for rows in batch])
     with store.write() as session:
         for at in (clock.now() - timedelta(days=days) for days in reversed(range(DAYS))):
-            session.add(Scan(state=ScanState.COMPLETE, stage=Stage.DONE, started_at=at, finished_at=at))
+            session.add(Scan(state=ScanState.COMPLETE, stage=ScanStage.DONE, started_at=at, finished_at=at))
     make_report(store)
     users.add(store, "analyst", admin=True)
 
@@ -135,7 +138,7 @@ def measure(store: Store) -> float:
     with listen(store.settings) as listener, httpx.Client(base_url=store.settings.link(""), trust_env=False) as client:
         Thread(target=server.run, args=([listener],), daemon=True).start()
         client.timeout = httpx.Timeout(60)
-        client.get(links.sign_in_link(store, users.named(store, "analyst")))
+        client.get(links.sign_in_link(store, users.find_account(store, "analyst")))
         print("   ms    CPU  page")
         for path in PATHS:
             elapsed, cpu = time_page(client, path)
@@ -148,7 +151,7 @@ def main() -> None:
     with TemporaryDirectory() as scratch:
         settings = Settings(home=Path(sys.argv[1] if sys.argv[1:] else scratch), port=0, public_web=False)
         with closing(Store(settings)) as store:
-            if not users.everyone(store):
+            if not users.list_accounts(store):
                 fill(store)
             sys.exit(measure(store) > LIMIT_MS)
 

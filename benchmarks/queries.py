@@ -13,7 +13,7 @@ from pathlib import Path
 from statistics import fmean
 
 from benchmarks.corpora import column, documents, read_page, truth
-from monitor.evaluation import INNOCENT
+from monitor.analysis.evaluation import INNOCENT
 from scoring.profile import Profile
 from scoring.queries.proposals import Mode, Proposal, propose
 

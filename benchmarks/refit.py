@@ -19,7 +19,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.neural_network import MLPClassifier
 
 from benchmarks.corpora import documents, read_page, truth
-from monitor.evaluation import INNOCENT
+from monitor.analysis.evaluation import INNOCENT
 from monitor.model import ABSENT, load_encoder
 from monitor.settings import load_settings
 from scoring.arrays import Floats

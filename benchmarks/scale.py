@@ -22,9 +22,9 @@ from benchmarks.corpora import column, load_synonyms
 from benchmarks.leakset.leaking import excerpt, reword
 from benchmarks.scans import warc_record
 from benchmarks.speed import prepare, write_texts
-from monitor.cli.output import Status
+from monitor.cli.output import ExitStatus
 from monitor.profiles.catalogue import create_profile
-from monitor.profiles.intake import add_files
+from monitor.profiles.ingest import add_files
 from monitor.settings import Settings
 from monitor.store.database import Store
 
@@ -40,13 +40,13 @@ class Bench:
         self.seepage = Seepage(folder / "home")
         folder.mkdir(exist_ok=True)
 
-    def cost(self, *command: str | Path, expect: Status = Status.NOTHING_FOUND) -> Cost:
+    def cost(self, *command: str | Path, expect: ExitStatus = ExitStatus.NOTHING_FOUND) -> Cost:
         status, cost = self.seepage.measure(*command)
         if status != expect:
             sys.exit(f"No timing: seepage {command[0]} exited with {status}, not {expect:d}.")
         return cost
 
-    def quickest(self, *command: str | Path, expect: Status = Status.NOTHING_FOUND, runs: int = 3) -> Cost:
+    def quickest(self, *command: str | Path, expect: ExitStatus = ExitStatus.NOTHING_FOUND, runs: int = 3) -> Cost:
         return min((self.cost(*command, expect=expect) for _ in range(runs)), key=lambda cost: cost.seconds)
 
     def register(self, texts: Iterable[str], *options: str) -> Cost:
@@ -77,8 +77,10 @@ def start(bench: Bench) -> Figures:
     return {
         "help": bench.quickest("--help").figures(),
         "clear-page": bench.quickest("check", material.pages[-1]).figures(),
-        "copy": bench.quickest("check", material.pages[0], expect=Status.FOUND).figures(),
-        "rewordings": bench.quickest("check", bench.file("r.txt", "\n".join(reworded)), expect=Status.FOUND).figures(),
+        "copy": bench.quickest("check", material.pages[0], expect=ExitStatus.FOUND).figures(),
+        "rewordings": bench.quickest(
+            "check", bench.file("r.txt", "\n".join(reworded)), expect=ExitStatus.FOUND
+        ).figures(),
     }
 
 
@@ -91,12 +93,14 @@ def cores(bench: Bench) -> Figures:
             gzip.compress(warc_record(f"http://pages.example/{page.name}", page.read_bytes()), 6)
             for page in material.pages
         )
-    startup = bench.quickest("check", material.pages[0], expect=Status.FOUND).seconds
+    startup = bench.quickest("check", material.pages[0], expect=ExitStatus.FOUND).seconds
     usable = sorted(os.sched_getaffinity(0))
 
     def pages_a_second(target: Path, count: int) -> float:
         os.sched_setaffinity(0, usable[:count])
-        return len(material.pages) / (bench.quickest("check", target, expect=Status.FOUND, runs=2).seconds - startup)
+        return len(material.pages) / (
+            bench.quickest("check", target, expect=ExitStatus.FOUND, runs=2).seconds - startup
+        )
 
     figures: Figures = {}
     for name, target in {"folder": material.pages[0].parent, "archive": archive}.items():
@@ -117,8 +121,8 @@ def profiles(bench: Bench, count: int = 500) -> Figures:
     os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
     figures: Figures = {}
     for name, home in {"one": bench, "many": many}.items():
-        first = home.quickest("check", material.pages[0], expect=Status.FOUND)
-        whole = home.quickest("check", *material.pages, expect=Status.FOUND, runs=2)
+        first = home.quickest("check", material.pages[0], expect=ExitStatus.FOUND)
+        whole = home.quickest("check", *material.pages, expect=ExitStatus.FOUND, runs=2)
         each = 1000 * (whole.processor_seconds - first.processor_seconds) / (PAGES - 1)
         figures[name] = {"ms-a-page": round(each, 2), "first-page": first.figures()}
     return figures
@@ -131,7 +135,7 @@ def documents(bench: Bench) -> Figures:
         "registering": registering.figures(),
         "one-more-document": bench.cost("profile", "add", "timed", "--documents", another).figures(),
         "one-more-term": bench.cost("profile", "add", "timed", "--term", "heron").figures(),
-        "checking-a-copy": bench.cost("check", another, expect=Status.FOUND).figures(),
+        "checking-a-copy": bench.cost("check", another, expect=ExitStatus.FOUND).figures(),
     }
 
 

@@ -25,7 +25,7 @@ from monitor.findings.inbox import inbox
 from monitor.scans.history import list_scans
 from monitor.settings import Settings
 from monitor.store.database import Store
-from monitor.store.tables.findings import Event
+from monitor.store.tables.findings import FindingEvent
 
 WORDS = [word for word in top_n_list("en", 20_000) if word.isalpha()]
 DOCUMENT = random.Random(0).choices(WORDS, k=3000)
@@ -109,7 +109,7 @@ def kills(folder: Path, wanted: int) -> dict[str, object]:
                 done += _run_and_kill(home, chance)
             [scan] = list_scans(home.store)
             with home.store.read() as session:
-                events = session.query(Event).count()
+                events = session.query(FindingEvent).count()
             outcomes.append((scan.state, home.findings(), events) == ("complete", expected, len(expected)))
     return {"kills": done, "scans": len(outcomes), "with-the-same-findings": sum(outcomes)}
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from statistics import fmean
 
 from benchmarks.corpora import documents, read_page, truth
-from monitor.evaluation import INNOCENT
+from monitor.analysis.evaluation import INNOCENT
 from scoring.evidence import Verdict
 from scoring.fitting import fit
 from scoring.page import Page

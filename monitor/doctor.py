@@ -14,25 +14,25 @@ from crawler.sources import SourceError, query_source
 from monitor import clock, model
 from monitor.alerts.channels import list_channels
 from monitor.errors import SeepageError
+from monitor.outbound.config import policy, source_config
+from monitor.outbound.sources import list_sources
+from monitor.outbound.watches import list_watches
 from monitor.profiles.catalogue import list_profiles
+from monitor.profiles.queries.status import query_statuses
 from monitor.profiles.seals import stored_seal
-from monitor.profiles.standing import standings
 from monitor.rendering import ago
 from monitor.scans.control import OVERDUE, is_interrupted, last_scan
-from monitor.scans.outside import policy, source_config
-from monitor.scans.sources import list_sources
-from monitor.scans.watches import list_watches
 from monitor.settings import CONFIG_FILE, Settings, load_settings
 from monitor.store.database import Store, is_set_up, key_path
 from monitor.store.engines import describe_outage
 from monitor.store.keys import read_key_file
-from monitor.store.private import is_private
+from monitor.store.private_files import is_private
 from monitor.store.tables.scans import ScanState
 
 LEAST_FREE_BYTES = 1 << 30
 
 
-class State(StrEnum):
+class DiagnosisLevel(StrEnum):
     OK = "ok"
     NOTE = "note"  # something optional is absent
     WARNING = "warning"
@@ -40,17 +40,17 @@ class State(StrEnum):
 
 
 @dataclass(frozen=True)
-class Check:
-    state: State
+class Diagnosis:
+    state: DiagnosisLevel
     subject: str
     message: str  # with the remedy
 
 
-def examine() -> Iterator[Check]:
+def diagnose() -> Iterator[Diagnosis]:
     try:
         settings = load_settings()
     except SeepageError as error:
-        yield Check(State.FAULT, "settings", str(error))
+        yield Diagnosis(DiagnosisLevel.FAULT, "settings", str(error))
         return
     yield from _extras(settings)
     yield from _dashboard(settings)
@@ -58,123 +58,143 @@ def examine() -> Iterator[Check]:
     yield from _files(settings)
     try:
         if not is_set_up(settings):
-            yield Check(State.WARNING, "database", f"{settings.home} has none yet. `seepage serve` makes one.")
+            yield Diagnosis(
+                DiagnosisLevel.WARNING, "database", f"{settings.home} has none yet. `seepage serve` makes one."
+            )
             return
         with closing(Store(settings)) as store:
             for part in (_database, _sources, _profiles, _scans, _alerts):
                 yield from part(store)
     except (SeepageError, OSError) as error:
-        yield Check(State.FAULT, "database", str(error))
+        yield Diagnosis(DiagnosisLevel.FAULT, "database", str(error))
     except DatabaseError as error:
-        yield Check(State.FAULT, "database", describe_outage(error))
+        yield Diagnosis(DiagnosisLevel.FAULT, "database", describe_outage(error))
 
 
-def _extras(settings: Settings) -> Iterator[Check]:
+def _extras(settings: Settings) -> Iterator[Diagnosis]:
     if model.has_model(settings):
-        yield Check(State.OK, "model", f"It is in {model.model_folder(settings)}.")
+        yield Diagnosis(DiagnosisLevel.OK, "model", f"It is in {model.model_folder(settings)}.")
     else:
-        yield Check(State.NOTE, "model", model.ABSENT)
+        yield Diagnosis(DiagnosisLevel.NOTE, "model", model.ABSENT)
     if ocr.is_installed():
-        yield Check(State.OK, "ocr", "Images and scanned pages are read.")
+        yield Diagnosis(DiagnosisLevel.OK, "ocr", "Images and scanned pages are read.")
     else:
-        yield Check(State.NOTE, "ocr", "Images and scans are unreadable. Install tesseract, and the ocr extra.")
+        yield Diagnosis(
+            DiagnosisLevel.NOTE, "ocr", "Images and scans are unreadable. Install tesseract, and the ocr extra."
+        )
 
 
-def _dashboard(settings: Settings) -> Iterator[Check]:
+def _dashboard(settings: Settings) -> Iterator[Diagnosis]:
     address = settings.link("/")
     if address.startswith("https:") or settings.listen in ("127.0.0.1", "::1", "localhost"):
-        yield Check(State.OK, "dashboard", f"Its address is {address}.")
+        yield Diagnosis(DiagnosisLevel.OK, "dashboard", f"Its address is {address}.")
     else:
         remedy = "Put a TLS proxy in front, and set SEEPAGE_BASE_URL to its address."
-        yield Check(State.WARNING, "dashboard", f"It listens on {settings.listen} without encryption. {remedy}")
+        yield Diagnosis(
+            DiagnosisLevel.WARNING, "dashboard", f"It listens on {settings.listen} without encryption. {remedy}"
+        )
 
 
-def _source_settings(settings: Settings) -> Iterator[Check]:
+def _source_settings(settings: Settings) -> Iterator[Diagnosis]:
     for name in settings.sources:
         try:
             query_source(name, source_config(settings), policy(settings), lambda _: None).close()
         except SourceError as error:
-            yield Check(State.FAULT, "sources", f"{error.message} {error.remedy}")
+            yield Diagnosis(DiagnosisLevel.FAULT, "sources", f"{error.message} {error.remedy}")
         except ProxyError as error:
-            yield Check(State.FAULT, "sources", str(error))
+            yield Diagnosis(DiagnosisLevel.FAULT, "sources", str(error))
         else:
-            yield Check(State.OK, "sources", f"{name} is set up. `seepage sources test` would try it.")
+            yield Diagnosis(DiagnosisLevel.OK, "sources", f"{name} is set up. `seepage sources test` would try it.")
 
 
-def _files(settings: Settings) -> Iterator[Check]:
+def _files(settings: Settings) -> Iterator[Diagnosis]:
     home = settings.home
     if not home.is_dir():
         return
     secret = [home, key_path(settings), *([] if is_private(home) else [home / CONFIG_FILE])]
     exposed = [path for path in secret if path.exists() and not is_private(path)]
     for path in exposed:
-        yield Check(State.WARNING, "privacy", f"Other users may read {path}. Run `chmod go= {path}`.")
+        yield Diagnosis(DiagnosisLevel.WARNING, "privacy", f"Other users may read {path}. Run `chmod go= {path}`.")
     if not exposed:
-        yield Check(State.OK, "privacy", f"{home} and the key are private to their owner.")
+        yield Diagnosis(DiagnosisLevel.OK, "privacy", f"{home} and the key are private to their owner.")
     free = shutil.disk_usage(home).free
     if free < LEAST_FREE_BYTES:
-        yield Check(
-            State.WARNING, "disk", f"Only {free >> 20} MiB are free. Make room, or lower SEEPAGE_KEEP_MEGABYTES."
+        yield Diagnosis(
+            DiagnosisLevel.WARNING,
+            "disk",
+            f"Only {free >> 20} MiB are free. Make room, or lower SEEPAGE_KEEP_MEGABYTES.",
         )
 
 
-def _database(store: Store) -> Iterator[Check]:
+def _database(store: Store) -> Iterator[Diagnosis]:
     with store.engine.connect() as connection:
         is_sqlite = connection.dialect.name == "sqlite"
         if is_sqlite and connection.exec_driver_sql("PRAGMA quick_check(1)").scalar() != "ok":
-            yield Check(State.FAULT, "database", "Its file is damaged. Restore a backup into a new home.")
+            yield Diagnosis(DiagnosisLevel.FAULT, "database", "Its file is damaged. Restore a backup into a new home.")
         else:
-            yield Check(State.OK, "database", f"It is {'SQLite' if is_sqlite else 'PostgreSQL'}, and the key opens it.")
+            yield Diagnosis(
+                DiagnosisLevel.OK, "database", f"It is {'SQLite' if is_sqlite else 'PostgreSQL'}, and the key opens it."
+            )
     if len(read_key_file(store.keyring.path)) > 1:
-        yield Check(State.WARNING, "key", "The key file has several keys. `seepage key rotate` will leave one.")
+        yield Diagnosis(
+            DiagnosisLevel.WARNING, "key", "The key file has several keys. `seepage key rotate` will leave one."
+        )
 
 
-def _sources(store: Store) -> Iterator[Check]:
+def _sources(store: Store) -> Iterator[Diagnosis]:
     for source in list_sources(store):
         if source.enabled and source.failure:
-            yield Check(State.WARNING, "sources", f"{source.name} failed: {source.failure} {source.remedy or ''}")
+            yield Diagnosis(
+                DiagnosisLevel.WARNING, "sources", f"{source.name} failed: {source.failure} {source.remedy or ''}"
+            )
 
 
-def _profiles(store: Store) -> Iterator[Check]:
+def _profiles(store: Store) -> Iterator[Diagnosis]:
     active = [profile for profile in list_profiles(store) if not profile.paused]
     if not active:
-        yield Check(State.WARNING, "profiles", "None is active. Add one with `seepage profile add`.")
-    polled, standing = bool(list_watches(store)), standings(store, [profile.id for profile in active])
+        yield Diagnosis(DiagnosisLevel.WARNING, "profiles", "None is active. Add one with `seepage profile add`.")
+    polled, standing = bool(list_watches(store)), query_statuses(store, [profile.id for profile in active])
     for profile in active:
         try:
             with store.read() as session:
                 sealed = stored_seal(session, profile.id)
         except SeepageError as error:
-            yield Check(State.FAULT, "profiles", str(error))
+            yield Diagnosis(DiagnosisLevel.FAULT, "profiles", str(error))
             continue
         if sealed and not sealed.seal.graphs():
-            yield Check(State.WARNING, "profiles", f"{profile.name} has an older release's graphs. Seal it again.")
+            yield Diagnosis(
+                DiagnosisLevel.WARNING, "profiles", f"{profile.name} has an older release's graphs. Seal it again."
+            )
         if not (polled or standing[profile.id].approved):
             remedy = "Run `seepage queries approve`, or watch a site."
-            yield Check(State.WARNING, "profiles", f"Nothing watches {profile.name}. {remedy}")
+            yield Diagnosis(DiagnosisLevel.WARNING, "profiles", f"Nothing watches {profile.name}. {remedy}")
 
 
-def _scans(store: Store) -> Iterator[Check]:
+def _scans(store: Store) -> Iterator[Diagnosis]:
     with store.read() as session:
         scan = last_scan(session)
     if scan is None:
-        yield Check(State.NOTE, "scans", "There has been none yet. `seepage serve` runs one every day.")
+        yield Diagnosis(DiagnosisLevel.NOTE, "scans", "There has been none yet. `seepage serve` runs one every day.")
     elif scan.state is ScanState.STOPPED or is_interrupted(store, scan):
-        yield Check(State.WARNING, "scans", "The last was cut short. `seepage scan` resumes it.")
+        yield Diagnosis(DiagnosisLevel.WARNING, "scans", "The last was cut short. `seepage scan` resumes it.")
     elif scan.finished_at is None:
-        yield Check(State.OK, "scans", "One is running.")
+        yield Diagnosis(DiagnosisLevel.OK, "scans", "One is running.")
     elif clock.now() - scan.finished_at > OVERDUE:
-        yield Check(State.WARNING, "scans", f"The last ended {ago(scan.finished_at)}. Is `seepage serve` running?")
+        yield Diagnosis(
+            DiagnosisLevel.WARNING, "scans", f"The last ended {ago(scan.finished_at)}. Is `seepage serve` running?"
+        )
     elif scan.state is not ScanState.COMPLETE:
-        yield Check(State.WARNING, "scans", f"The last ended {scan.state}. `seepage scans` says why.")
+        yield Diagnosis(DiagnosisLevel.WARNING, "scans", f"The last ended {scan.state}. `seepage scans` says why.")
     else:
-        yield Check(State.OK, "scans", "The last was complete.")
+        yield Diagnosis(DiagnosisLevel.OK, "scans", "The last was complete.")
 
 
-def _alerts(store: Store) -> Iterator[Check]:
+def _alerts(store: Store) -> Iterator[Diagnosis]:
     channels = list_channels(store)
     if not channels:
-        yield Check(State.NOTE, "alerts", "Nobody is told of a leak. Add a channel with `seepage alerts add`.")
+        yield Diagnosis(
+            DiagnosisLevel.NOTE, "alerts", "Nobody is told of a leak. Add a channel with `seepage alerts add`."
+        )
     for channel in channels:
         if channel.failure:
-            yield Check(State.WARNING, "alerts", f"{channel.name} failed: {channel.failure}")
+            yield Diagnosis(DiagnosisLevel.WARNING, "alerts", f"{channel.name} failed: {channel.failure}")

@@ -6,5 +6,5 @@ Progress = Callable[[str, int, int | None], None]
 """Called with the step in hand, how much of it is done, and its total if that is known."""
 
 
-def unwatched(step: str, done: int, total: int | None) -> None:
+def no_progress(step: str, done: int, total: int | None) -> None:
     """For callers that show no progress."""

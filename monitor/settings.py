@@ -10,7 +10,7 @@ from typing import Annotated, Any
 from zoneinfo import ZoneInfo
 
 import platformdirs
-from dotenv import dotenv_values
+from dotenv import dotenv_values, set_key
 from dotenv.parser import parse_stream
 from pydantic import AfterValidator, BeforeValidator, Field, HttpUrl, SecretStr, ValidationError
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
@@ -26,7 +26,7 @@ def _split(value: Any) -> Any:
 
 Names = Annotated[tuple[str, ...], NoDecode, BeforeValidator(_split)]
 Networks = Annotated[tuple[IPv4Network | IPv6Network, ...], NoDecode, BeforeValidator(_split)]
-Place = Annotated[Path, AfterValidator(Path.expanduser)]
+UserPath = Annotated[Path, AfterValidator(Path.expanduser)]
 
 
 class Settings(BaseSettings):
@@ -34,8 +34,8 @@ class Settings(BaseSettings):
 
     home: Path = Field(platformdirs.user_data_path("seepage"), description="Holds the database, key and config.")
     database_url: SecretStr | None = Field(None, description="A PostgreSQL database to use in place of SQLite.")
-    key_file: Place | None = Field(None, description="Where the encryption key is kept, if not in the home.")
-    model_folder: Place | None = Field(None, description="Holds the embedding model, if not the user's cache.")
+    key_file: UserPath | None = Field(None, description="Where the encryption key is kept, if not in the home.")
+    model_folder: UserPath | None = Field(None, description="Holds the embedding model, if not the user's cache.")
 
     sources: Names = Field(("ddgs",), description="Sources that take queries, separated by commas.")
     searxng_url: str | None = Field(None, description="Your own SearXNG.")
@@ -125,3 +125,19 @@ def _read_config(path: Path) -> dict[str, str]:
         if line.key and line.value and names[line.key.upper()] == "home":
             raise SeepageError(f"{place}: only the environment can set SEEPAGE_HOME, since this file is in the home.")
     return {names[key.upper()]: value for key, value in dotenv_values(stream=StringIO(text)).items() if value}
+
+
+def change_settings(settings: Settings, written: Mapping[str, str]) -> None:
+    """Values are spelt as in the config file. Nothing changes unless all are valid."""
+    for name, value in written.items():
+        if name in fixed_settings():
+            raise SeepageError(f"{variable(name)} is set in the service's environment. Change it there.")
+        if not value.isprintable() or "${" in value:  # the file would not give it back as it was
+            raise SeepageError(f"Bad setting. {variable(name)} holds characters that the config file cannot.")
+    checked, path = checked_settings(written), settings.home / CONFIG_FILE
+    path.touch(mode=0o600)
+    if (utf8 := config_text(path).encode()) != path.read_bytes():  # as an editor on Windows may save it
+        path.write_bytes(utf8)
+    for name, value in written.items():
+        set_key(path, variable(name), value)
+        setattr(settings, name, getattr(checked, name))

@@ -21,9 +21,9 @@ def confined(monkeypatch, tmp_path):
 
 
 @pytest.fixture
-def scene(tmp_path, tmp_path_factory):
+def scanned_store(tmp_path, tmp_path_factory):
     """A home after one real scan."""
-    from tests.support.scene import copy_scene  # slow to import, and most tests need none of it
+    from tests.support.scene import copy_sample_home  # slow to import, and most tests need none of it
 
-    with closing(copy_scene(tmp_path_factory, tmp_path / "scene")) as store:
+    with closing(copy_sample_home(tmp_path_factory, tmp_path / "scene")) as store:
         yield store

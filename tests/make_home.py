@@ -14,14 +14,14 @@ from tempfile import TemporaryDirectory
 from monitor.accounts import access, users
 from monitor.alerts.channels import add_channel
 from monitor.findings import review
-from monitor.profiles.queries import strike_words
+from monitor.profiles.queries.editing import strike_words
 from monitor.profiles.seals import import_seal
-from monitor.reports.making import make_report
+from monitor.reports.building import make_report
 from monitor.store.database import Store
 from scoring.profile import Document, Profile
 from scoring.sealing.file import dump
 from scoring.sealing.seal import Seal
-from tests.support.scene import FINANCING, build_scene, settings_for
+from tests.support.scene import FINANCING, build_sample_home, settings_for
 
 HOMES = Path(__file__).with_name("homes")
 PASSWORD = "the analyst's own password"
@@ -43,7 +43,7 @@ def main():
         del os.environ[name]
     (folder := HOMES / version("seepage")).mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory() as temporary:
-        build_scene(home := Path(temporary))
+        build_sample_home(home := Path(temporary))
         with closing(Store(settings_for(home))) as store:
             fill(store)
         with closing(sqlite3.connect(home / "seepage.db", isolation_level=None)) as database:

@@ -3,11 +3,11 @@
 from alembic import context
 
 from monitor.store import tables  # noqa: F401
-from monitor.store.columns import Table
+from monitor.store.columns import TableBase
 
 context.configure(
     connection=context.config.attributes["connection"],
-    target_metadata=Table.metadata,
+    target_metadata=TableBase.metadata,
     render_as_batch=True,
     transactional_ddl=True,
 )

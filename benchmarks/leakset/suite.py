@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from random import Random
 
-from monitor.evaluation import INNOCENT
+from monitor.analysis.evaluation import INNOCENT
 
 
 @dataclass

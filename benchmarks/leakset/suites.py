@@ -8,7 +8,7 @@ from benchmarks.corpora import Record, column, load_synonyms, records
 from benchmarks.leakset.leaking import disguise, excerpt, reword, scramble
 from benchmarks.leakset.overlap import all_runs, runs, set_apart
 from benchmarks.leakset.suite import Filler, Suite, paragraph
-from monitor.evaluation import INNOCENT
+from monitor.analysis.evaluation import INNOCENT
 
 _UNSHOWN = re.compile(r"<(script|style|noscript|template)\b.*?</\1>|<!--.*?-->", re.S | re.I)
 

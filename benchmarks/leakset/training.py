@@ -11,7 +11,7 @@ from benchmarks.leakset.leaking import excerpt, reword, scramble
 from benchmarks.leakset.overlap import all_runs, runs, set_apart
 from benchmarks.leakset.suite import Filler, Suite, paragraph
 from benchmarks.leakset.suites import hide_rewrites
-from monitor.evaluation import INNOCENT
+from monitor.analysis.evaluation import INNOCENT
 
 CONTEXT, LONGEST_SOURCE = 600, 6000  # characters
 _COPIES_OF_OTHERS = ("pip", "setuptools", "pkg_resources", "httpx2", "httpcore2")  # packages that repeat others' code

@@ -8,7 +8,7 @@ from sqlalchemy.orm import Session
 from monitor.accounts.users import Account
 from monitor.errors import NotFoundError, SeepageError
 from monitor.store.database import Store
-from monitor.store.tables.accounts import Member, User
+from monitor.store.tables.accounts import ProfileMember, User
 from monitor.store.tables.profiles import Profile
 
 
@@ -19,7 +19,7 @@ def visible_profiles(store: Store, account: Account) -> frozenset[int]:
 
 def visible_to(session: Session, user_id: int | None) -> frozenset[int]:
     """Without a user, as for an alert channel that speaks for nobody, those that everyone may see."""
-    named_in = select(Member.profile_id).filter_by(user_id=user_id)
+    named_in = select(ProfileMember.profile_id).filter_by(user_id=user_id)
     return frozenset(session.scalars(select(Profile.id).where(or_(~Profile.restricted, Profile.id.in_(named_in)))))
 
 
@@ -31,7 +31,7 @@ def sees_all(store: Store, visible: Collection[int]) -> bool:
 
 def members(store: Store, profile_id: int) -> frozenset[int]:
     with store.read() as session:
-        return frozenset(session.scalars(select(Member.user_id).filter_by(profile_id=profile_id)))
+        return frozenset(session.scalars(select(ProfileMember.user_id).filter_by(profile_id=profile_id)))
 
 
 def restrict(store: Store, profile_id: int, user_ids: Collection[int] | None) -> None:
@@ -43,10 +43,10 @@ def restrict(store: Store, profile_id: int, user_ids: Collection[int] | None) ->
         if user_ids is not None and not known:
             raise SeepageError("Name at least one user who may see this profile.")
         profile.restricted = user_ids is not None
-        session.execute(delete(Member).filter_by(profile_id=profile_id))
-        session.add_all(Member(profile_id=profile_id, user_id=user_id) for user_id in known)
+        session.execute(delete(ProfileMember).filter_by(profile_id=profile_id))
+        session.add_all(ProfileMember(profile_id=profile_id, user_id=user_id) for user_id in known)
 
 
 def grant(store: Store, profile_id: int, user_id: int) -> None:
     with store.write() as session:
-        session.merge(Member(profile_id=profile_id, user_id=user_id))
+        session.merge(ProfileMember(profile_id=profile_id, user_id=user_id))

@@ -14,7 +14,7 @@ from monitor.store.database import Store
 from monitor.store.tables.accounts import Credential
 
 
-class Kind(StrEnum):
+class CredentialKind(StrEnum):
     SESSION = "session"
     TOKEN = "token"
     FIRST_ACCOUNT = "first account"
@@ -23,30 +23,30 @@ class Kind(StrEnum):
 
 
 LIFETIMES = {
-    Kind.SESSION: timedelta(days=14),
-    Kind.FIRST_ACCOUNT: timedelta(days=1),
-    Kind.PASSWORD: timedelta(days=3),
-    Kind.SIGN_IN: timedelta(days=1),
+    CredentialKind.SESSION: timedelta(days=14),
+    CredentialKind.FIRST_ACCOUNT: timedelta(days=1),
+    CredentialKind.PASSWORD: timedelta(days=3),
+    CredentialKind.SIGN_IN: timedelta(days=1),
 }
 # Noting every use would make each page view wait its turn to write.
 _USE_NOTED_EVERY = timedelta(minutes=10)
 
 
 @dataclass(frozen=True)
-class Held:
+class CredentialInfo:
     """A credential as its owner may see it."""
 
     id: int
-    kind: Kind
+    kind: CredentialKind
     account: Account | None
     label: str
     created: datetime
     used: datetime | None
 
 
-def issue(store: Store, kind: Kind, user_id: int | None, label: str = "") -> str:
+def issue(store: Store, kind: CredentialKind, user_id: int | None, label: str = "") -> str:
     """Returns the secret, which cannot be read back later."""
-    secret = ("seepage_" if kind is Kind.TOKEN else "") + secrets.token_urlsafe(32)
+    secret = ("seepage_" if kind is CredentialKind.TOKEN else "") + secrets.token_urlsafe(32)
     expires = clock.now() + LIFETIMES[kind] if kind in LIFETIMES else None
     with store.write() as session:
         session.execute(delete(Credential).where(Credential.expires <= clock.now()))
@@ -54,14 +54,14 @@ def issue(store: Store, kind: Kind, user_id: int | None, label: str = "") -> str
     return secret
 
 
-def find(store: Store, secret: str, *kinds: Kind) -> Held | None:
+def find(store: Store, secret: str, *kinds: CredentialKind) -> CredentialInfo | None:
     wanted = select(Credential).where(Credential.digest == store.digest(secret), Credential.kind.in_(kinds), _live())
     with store.read() as session:
         row = session.scalar(wanted)
         return _held(row) if row else None
 
 
-def use(store: Store, secret: str, kind: Kind) -> Held | None:
+def use(store: Store, secret: str, kind: CredentialKind) -> CredentialInfo | None:
     held = find(store, secret, kind)
     if held and (held.used is None or clock.now() - held.used > _USE_NOTED_EVERY):
         with store.write() as session:
@@ -70,11 +70,11 @@ def use(store: Store, secret: str, kind: Kind) -> Held | None:
 
 
 def token_account(store: Store, token: str) -> Account | None:
-    held = use(store, token, Kind.TOKEN)
+    held = use(store, token, CredentialKind.TOKEN)
     return held.account if held else None
 
 
-def held_by(store: Store, user_id: int, kind: Kind) -> list[Held]:
+def held_by(store: Store, user_id: int, kind: CredentialKind) -> list[CredentialInfo]:
     wanted = select(Credential).filter_by(user_id=user_id, kind=kind).where(_live()).order_by(Credential.id.desc())
     with store.read() as session:
         return [_held(row) for row in session.scalars(wanted)]
@@ -90,5 +90,7 @@ def _live() -> ColumnElement[bool]:
     return or_(Credential.expires.is_(None), Credential.expires > clock.now())
 
 
-def _held(row: Credential) -> Held:
-    return Held(row.id, Kind(row.kind), Account.of(row.user) if row.user else None, row.label, row.created, row.used)
+def _held(row: Credential) -> CredentialInfo:
+    return CredentialInfo(
+        row.id, CredentialKind(row.kind), Account.of(row.user) if row.user else None, row.label, row.created, row.used
+    )

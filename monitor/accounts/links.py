@@ -4,7 +4,7 @@ from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
 from monitor.accounts import credentials, users
-from monitor.accounts.credentials import Held, Kind
+from monitor.accounts.credentials import CredentialInfo, CredentialKind
 from monitor.accounts.users import Account
 from monitor.errors import NotFoundError
 from monitor.store.database import Store
@@ -15,19 +15,21 @@ _SPENT = "This link has been used, or has expired."
 
 def first_account_link(store: Store) -> str | None:
     """A path on the dashboard, like the other links; None once there is an account."""
-    return None if users.everyone(store) else _link(store, Kind.FIRST_ACCOUNT, None)
+    return None if users.list_accounts(store) else _link(store, CredentialKind.FIRST_ACCOUNT, None)
 
 
 def password_link(store: Store, account: Account) -> str:
-    return _link(store, Kind.PASSWORD, account.id)
+    return _link(store, CredentialKind.PASSWORD, account.id)
 
 
 def sign_in_link(store: Store, account: Account) -> str:
-    return _link(store, Kind.SIGN_IN, account.id)
+    return _link(store, CredentialKind.SIGN_IN, account.id)
 
 
-def inspect(store: Store, code: str) -> Held:
-    if link := credentials.find(store, code, Kind.FIRST_ACCOUNT, Kind.PASSWORD, Kind.SIGN_IN):
+def inspect(store: Store, code: str) -> CredentialInfo:
+    if link := credentials.find(
+        store, code, CredentialKind.FIRST_ACCOUNT, CredentialKind.PASSWORD, CredentialKind.SIGN_IN
+    ):
         return link
     raise NotFoundError(_SPENT)
 
@@ -35,7 +37,7 @@ def inspect(store: Store, code: str) -> Held:
 def redeem(store: Store, code: str, name: str = "", password: str = "") -> Account:
     """Spends the link, unless the name or password that it calls for is refused."""
     link = inspect(store, code)
-    password_hash = None if link.kind is Kind.SIGN_IN else users.hash_password(password)
+    password_hash = None if link.kind is CredentialKind.SIGN_IN else users.hash_password(password)
     with store.write() as session:
         if not session.scalar(delete(Credential).filter_by(digest=store.digest(code)).returning(Credential.id)):
             raise NotFoundError(_SPENT)
@@ -53,7 +55,7 @@ def _first_account(store: Store, session: Session, name: str, password_hash: str
     return users.insert(store, session, name, password_hash, admin=True)
 
 
-def _link(store: Store, kind: Kind, user_id: int | None) -> str:
+def _link(store: Store, kind: CredentialKind, user_id: int | None) -> str:
     with store.write() as session:
         session.execute(delete(Credential).filter_by(kind=kind, user_id=user_id))
     # The code goes in the query, which the access log leaves out.

@@ -20,7 +20,7 @@ MAX_FOR_ADDRESS = 20
 MAX_FOR_NAME = 50
 
 
-class ThrottledError(SeepageError):
+class LoginThrottledError(SeepageError):
     pass
 
 
@@ -38,7 +38,7 @@ def log_in(store: Store, name: str, password: str, address: str) -> Account:
     return Account.of(user)
 
 
-def forgive(store: Store, name: str) -> None:
+def clear_attempts(store: Store, name: str) -> None:
     with store.write() as session:
         session.execute(delete(LoginAttempt).filter_by(name_digest=name_digest(store, name)))
 
@@ -54,7 +54,7 @@ def _admit(store: Store, attempt: dict[str, str]) -> None:
     with store.write() as session:
         session.execute(delete(LoginAttempt).where(LoginAttempt.at < clock.now() - timedelta(minutes=WINDOW_MINUTES)))
         if any(session.execute(count).scalar_one() >= limit for count, limit in limits):
-            raise ThrottledError(f"Too many failed logins. Try again in {WINDOW_MINUTES} minutes.")
+            raise LoginThrottledError(f"Too many failed logins. Try again in {WINDOW_MINUTES} minutes.")
         session.add(LoginAttempt(**attempt))
 
 

@@ -65,12 +65,12 @@ def insert(store: Store, session: Session, name: str, password_hash: str | None,
     return Account.of(user)
 
 
-def everyone(store: Store) -> list[Account]:
+def list_accounts(store: Store) -> list[Account]:
     with store.read() as session:
         return sorted(map(Account.of, session.scalars(select(User))), key=lambda account: account.name.casefold())
 
 
-def named(store: Store, name: str) -> Account:
+def find_account(store: Store, name: str) -> Account:
     with store.read() as session:
         if user := session.scalar(select(User).filter_by(name_digest=name_digest(store, name))):
             return Account.of(user)

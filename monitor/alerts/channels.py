@@ -8,12 +8,11 @@ from sqlalchemy import delete, func, select
 from sqlalchemy.orm import Session
 
 from monitor.errors import SeepageError
-from monitor.store.database import Store
+from monitor.store.database import Store, row_by_id
 from monitor.store.locks import exclusive
-from monitor.store.rows import row_by_id
 from monitor.store.tables.accounts import User
-from monitor.store.tables.alerts import Alert, Channel, Topic
-from monitor.store.tables.findings import Event
+from monitor.store.tables.alerts import Alert, AlertChannel, AlertTopic
+from monitor.store.tables.findings import FindingEvent
 from monitor.store.tables.reports import Report
 
 MAX_URL = 4000
@@ -26,7 +25,7 @@ class ChannelStatus:
     name: str
     destination: str
     heartbeat: bool
-    topics: list[Topic]
+    topics: list[AlertTopic]
     details: bool
     user: str | None
     waiting: int  # alerts
@@ -40,38 +39,42 @@ def add_channel(
     url: str,
     name: str = "",
     *,
-    topics: Collection[Topic] = tuple(Topic),
+    topics: Collection[AlertTopic] = tuple(AlertTopic),
     details: bool = False,
     user_id: int | None = None,
 ) -> int:
     """It hears of what happens from now on. With `user_id`, that includes the user's restricted profiles."""
-    from monitor.alerts.services import Service
+    from monitor.alerts.senders import AppriseSender
 
     if not topics:
         raise SeepageError("Choose at least one thing that the channel is to be told of.")
-    url, chosen = _checked(url), [topic for topic in Topic if topic in topics]
-    destination = Service(url, store.settings).destination
-    return _add(store, Channel(url=url, destination=destination, topics=chosen, details=details, user_id=user_id), name)
+    url, chosen = _checked(url), [topic for topic in AlertTopic if topic in topics]
+    destination = AppriseSender(url, store.settings).destination
+    return _add(
+        store, AlertChannel(url=url, destination=destination, topics=chosen, details=details, user_id=user_id), name
+    )
 
 
 def add_heartbeat(store: Store, url: str, name: str = "") -> int:
-    from monitor.alerts.services import Heartbeat
+    from monitor.alerts.senders import HeartbeatSender
 
     url = _checked(url)
-    return _add(store, Channel(url=url, destination=Heartbeat(url, store.settings).destination, heartbeat=True), name)
+    return _add(
+        store, AlertChannel(url=url, destination=HeartbeatSender(url, store.settings).destination, heartbeat=True), name
+    )
 
 
 def list_channels(store: Store) -> list[ChannelStatus]:
-    waiting = select(func.count()).where(Alert.channel_id == Channel.id, Alert.sent_at.is_(None)).scalar_subquery()
+    waiting = select(func.count()).where(Alert.channel_id == AlertChannel.id, Alert.sent_at.is_(None)).scalar_subquery()
     with store.read() as session:
-        rows = session.execute(select(Channel, User.name, waiting).outerjoin(User).order_by(Channel.id))
+        rows = session.execute(select(AlertChannel, User.name, waiting).outerjoin(User).order_by(AlertChannel.id))
         return [
             ChannelStatus(
                 id=channel.id,
                 name=channel.name,
                 destination=channel.destination,
                 heartbeat=channel.heartbeat,
-                topics=list(map(Topic, channel.topics)),
+                topics=list(map(AlertTopic, channel.topics)),
                 details=channel.details,
                 user=user,
                 waiting=count,
@@ -86,11 +89,11 @@ def list_channels(store: Store) -> list[ChannelStatus]:
 def remove_channel(store: Store, channel_id: int) -> None:
     """With the alerts that wait for it."""
     with exclusive(store) as session:
-        session.execute(delete(Channel).filter_by(id=channel_row(session, channel_id).id))
+        session.execute(delete(AlertChannel).filter_by(id=channel_row(session, channel_id).id))
 
 
-def channel_row(session: Session, channel_id: int) -> Channel:
-    return row_by_id(session, Channel, channel_id, "alert channel")
+def channel_row(session: Session, channel_id: int) -> AlertChannel:
+    return row_by_id(session, AlertChannel, channel_id, "alert channel")
 
 
 def _checked(url: str) -> str:
@@ -100,14 +103,14 @@ def _checked(url: str) -> str:
     return url
 
 
-def _add(store: Store, channel: Channel, name: str) -> int:
+def _add(store: Store, channel: AlertChannel, name: str) -> int:
     if len(name) > MAX_NAME or not name.isprintable():
         raise SeepageError(f"A channel's name can have up to {MAX_NAME} printable characters.")
     channel.name, channel.digest = name.strip() or channel.destination, store.digest(channel.url)
     with exclusive(store) as session:
-        if twin := session.scalar(select(Channel.id).filter_by(digest=channel.digest)):
+        if twin := session.scalar(select(AlertChannel.id).filter_by(digest=channel.digest)):
             raise SeepageError(f"Channel {twin} has that URL already. Remove it first to change what it is told.")
-        channel.last_event_id = session.scalar(select(func.max(Event.id))) or 0
+        channel.last_event_id = session.scalar(select(func.max(FindingEvent.id))) or 0
         channel.last_report_id = session.scalar(select(func.max(Report.id))) or 0
         session.add(channel)
     return channel.id

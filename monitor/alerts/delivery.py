@@ -14,12 +14,12 @@ from monitor.alerts.outbox import queue_alerts
 from monitor.errors import SeepageError
 from monitor.store.database import Store
 from monitor.store.locks import exclusive
-from monitor.store.tables.alerts import Alert, Channel
+from monitor.store.tables.alerts import Alert, AlertChannel
 from monitor.store.tables.findings import Finding
 from monitor.store.tables.scans import LedgerEntry
 
 if TYPE_CHECKING:  # Apprise is slow to load, and most scans have nothing to send
-    from monitor.alerts.services import Message
+    from monitor.alerts.senders import AlertMessage
 
 log = logging.getLogger(__name__)
 
@@ -33,7 +33,9 @@ LEDGER_SOURCE = "alerts"
 def deliver(store: Store, go_on: Callable[[], bool] = lambda: True) -> int:
     """Queues and sends all that can go now, and tells how many alerts still wait."""
     with store.read() as session:
-        channel_ids = session.scalars(select(Channel.id).where(~Channel.heartbeat).order_by(Channel.id)).all()
+        channel_ids = session.scalars(
+            select(AlertChannel.id).where(~AlertChannel.heartbeat).order_by(AlertChannel.id)
+        ).all()
     if not channel_ids:
         return 0
     queue_alerts(store)
@@ -43,10 +45,10 @@ def deliver(store: Store, go_on: Callable[[], bool] = lambda: True) -> int:
         return session.execute(select(func.count(Alert.id)).where(Alert.sent_at.is_(None))).scalar_one()
 
 
-def beat(store: Store) -> None:
+def send_heartbeats(store: Store) -> None:
     """Fetches each heartbeat URL that is due."""
     with store.read() as session:
-        channels = session.scalars(select(Channel).where(Channel.heartbeat)).all()
+        channels = session.scalars(select(AlertChannel).where(AlertChannel.heartbeat)).all()
     for channel in channels:
         if not (_within(HEARTBEAT_EVERY, channel.delivered_at) or _resting(channel, HEARTBEAT_EVERY)):
             try_channel(store, channel.id)
@@ -54,17 +56,17 @@ def beat(store: Store) -> None:
 
 def try_channel(store: Store, channel_id: int) -> str | None:
     """Sends a message that says nothing else, and gives the failure if there is one."""
-    from monitor.alerts.messages import trial
+    from monitor.alerts.messages import sample_message
 
     with store.read() as session:
         channel = channel_row(session, channel_id)
-    return _transmit(store, channel, trial(store), "heartbeat" if channel.heartbeat else "test")
+    return _transmit(store, channel, sample_message(store), "heartbeat" if channel.heartbeat else "test")
 
 
 def _send_next(store: Store, channel_id: int) -> bool:
     """Tells whether to go on with this channel."""
     with exclusive(store) as session:
-        channel = session.get(Channel, channel_id)
+        channel = session.get(AlertChannel, channel_id)
         if channel is None or _within(CLAIM_LASTS, channel.claimed_at) or _resting(channel, LONGEST_PAUSE):
             return False
         # One that the service always refuses falls behind, and does not block the rest.
@@ -84,18 +86,18 @@ def _send_next(store: Store, channel_id: int) -> bool:
             session.execute(delete(Alert).filter_by(id=alert.id))
         elif not failure:
             session.execute(update(Alert).filter_by(id=alert.id).values(sent_at=clock.now()))
-        session.execute(update(Channel).filter_by(id=channel_id).values(claimed_at=None))
+        session.execute(update(AlertChannel).filter_by(id=channel_id).values(claimed_at=None))
     return not failure
 
 
 def _transmit(
-    store: Store, channel: Channel, message: "Message", purpose: str, profile_id: int | None = None
+    store: Store, channel: AlertChannel, message: "AlertMessage", purpose: str, profile_id: int | None = None
 ) -> str | None:
     """Enters it in the ledger, sends it, and keeps how the channel fared. Gives the failure, if any."""
-    from monitor.alerts.services import DeliveryError, Heartbeat, Service
+    from monitor.alerts.senders import AppriseSender, DeliveryError, HeartbeatSender
 
     try:
-        service = (Heartbeat if channel.heartbeat else Service)(channel.url, store.settings)
+        service = (HeartbeatSender if channel.heartbeat else AppriseSender)(channel.url, store.settings)
         service.check()
         with store.write() as session:
             session.add(
@@ -104,18 +106,18 @@ def _transmit(
         service.send(message)
     except (DeliveryError, SeepageError) as error:
         log.warning("Nothing reached alert channel %d.", channel.id)
-        _note(store, channel, failures=Channel.failures + 1, failed_at=clock.now(), failure=str(error))
+        _note(store, channel, failures=AlertChannel.failures + 1, failed_at=clock.now(), failure=str(error))
         return str(error)
     _note(store, channel, failures=0, failed_at=None, failure=None, delivered_at=clock.now())
     return None
 
 
-def _note(store: Store, channel: Channel, **outcome: object) -> None:
+def _note(store: Store, channel: AlertChannel, **outcome: object) -> None:
     with store.write() as session:
-        session.execute(update(Channel).filter_by(id=channel.id).values(outcome))
+        session.execute(update(AlertChannel).filter_by(id=channel.id).values(outcome))
 
 
-def _resting(channel: Channel, longest: timedelta) -> bool:
+def _resting(channel: AlertChannel, longest: timedelta) -> bool:
     return _within(min(longest, FIRST_PAUSE * 2 ** min(channel.failures - 1, 10)), channel.failed_at)
 
 

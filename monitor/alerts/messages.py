@@ -4,10 +4,10 @@ from collections.abc import Collection
 from typing import Any
 
 from monitor.alerts.outbox import FAILING_SCANS
-from monitor.alerts.services import Message
+from monitor.alerts.senders import AlertMessage
 from monitor.findings import inbox
 from monitor.rendering import render
-from monitor.reports.reading import get_report
+from monitor.reports.views import get_report
 from monitor.scans.history import get_scan, visible_problems
 from monitor.store.database import Store
 from monitor.store.tables.alerts import Alert
@@ -16,12 +16,12 @@ from scoring.evidence import Verdict
 _FOUND = {Verdict.COPIED: "copied text", Verdict.REWORDED: "reworded text", Verdict.SUSPECTED: "a tripwire"}
 
 
-def compose(store: Store, alert: Alert, visible: Collection[int], *, details: bool) -> Message | None:
+def compose(store: Store, alert: Alert, visible: Collection[int], *, details: bool) -> AlertMessage | None:
     """None if the channel may no longer hear of it."""
 
-    def message(title: str, template: str, path: str, *, grave: bool = True, **context: Any) -> Message:
+    def message(title: str, template: str, path: str, *, grave: bool = True, **context: Any) -> AlertMessage:
         text = render(f"mail/{template}.txt", store.settings.timezone, details=details, **context)
-        return Message(f"Seepage: {title}", text.strip(), store.settings.link(path), grave)
+        return AlertMessage(f"Seepage: {title}", text.strip(), store.settings.link(path), grave)
 
     if alert.report_id:
         report = get_report(store, visible, alert.report_id, limit=5)
@@ -40,5 +40,5 @@ def compose(store: Store, alert: Alert, visible: Collection[int], *, details: bo
     return message(f"{title} (finding {row.id})", "leak", f"/findings/{row.id}", row=row, back=alert.back)
 
 
-def trial(store: Store) -> Message:
-    return Message("Seepage: a test", "Alerts from Seepage reach this channel.", store.settings.link("/alerts"))
+def sample_message(store: Store) -> AlertMessage:
+    return AlertMessage("Seepage: a test", "Alerts from Seepage reach this channel.", store.settings.link("/alerts"))

@@ -7,11 +7,11 @@ from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from monitor.accounts.access import visible_to
-from monitor.findings.leaks import IS_LEAK, IS_ONLINE
+from monitor.findings.states import IS_LEAK, IS_ONLINE
 from monitor.store.database import Store
 from monitor.store.locks import exclusive
-from monitor.store.tables.alerts import Alert, Channel, Topic
-from monitor.store.tables.findings import Event, EventKind, Finding, State
+from monitor.store.tables.alerts import Alert, AlertChannel, AlertTopic
+from monitor.store.tables.findings import EventKind, Finding, FindingEvent, ReviewState
 from monitor.store.tables.reports import Report
 from monitor.store.tables.scans import ProblemKind, Scan
 
@@ -20,18 +20,18 @@ _SIGHTINGS = (EventKind.NEW, EventKind.CHANGED, EventKind.BACK)
 
 
 def queue_alerts(store: Store) -> None:
-    due = {Topic.LEAKS: _leaks, Topic.REPORT: _reports, Topic.FAILURES: _failures}
+    due = {AlertTopic.LEAKS: _leaks, AlertTopic.REPORT: _reports, AlertTopic.FAILURES: _failures}
     with exclusive(store) as session:
-        for channel in session.scalars(select(Channel).where(~Channel.heartbeat)).all():
-            for topic in map(Topic, channel.topics):
+        for channel in session.scalars(select(AlertChannel).where(~AlertChannel.heartbeat)).all():
+            for topic in map(AlertTopic, channel.topics):
                 for alert in list(due[topic](session, channel)):
                     alert.channel_id, alert.topic = channel.id, topic
                     session.add(alert)
 
 
-def _leaks(session: Session, channel: Channel) -> Iterator[Alert]:
+def _leaks(session: Session, channel: AlertChannel) -> Iterator[Alert]:
     """A leak is told once while it stays online, however many pages copy it and however they change."""
-    after, channel.last_event_id = channel.last_event_id, session.scalar(select(func.max(Event.id))) or 0
+    after, channel.last_event_id = channel.last_event_id, session.scalar(select(func.max(FindingEvent.id))) or 0
     if channel.last_event_id <= after:
         return
     earlier = select(Finding.leak_id, Finding.id).join(Alert).where(Alert.channel_id == channel.id, IS_ONLINE)
@@ -39,30 +39,30 @@ def _leaks(session: Session, channel: Channel) -> Iterator[Alert]:
     for leak_id, finding_id in session.execute(earlier):
         told[leak_id].add(finding_id)
     sightings = (
-        select(Finding.leak_id, Finding.id, Event.kind, Event.state_before)
-        .join(Event)
-        .where(Event.id > after, Event.kind.in_(_SIGHTINGS), IS_LEAK)
-        .where(Finding.state.in_([State.OPEN, State.CONFIRMED]))
+        select(Finding.leak_id, Finding.id, FindingEvent.kind, FindingEvent.state_before)
+        .join(FindingEvent)
+        .where(FindingEvent.id > after, FindingEvent.kind.in_(_SIGHTINGS), IS_LEAK)
+        .where(Finding.state.in_([ReviewState.OPEN, ReviewState.CONFIRMED]))
         .where(Finding.profile_id.in_(visible_to(session, channel.user_id)))
     )
     queued = set()
-    for leak_id, finding_id, kind, state_before in session.execute(sightings.order_by(Event.id)):
+    for leak_id, finding_id, kind, state_before in session.execute(sightings.order_by(FindingEvent.id)):
         # After its removal or dismissal, the page's own earlier alert no longer stands for it.
-        revived = kind is EventKind.BACK or state_before is State.DISMISSED
+        revived = kind is EventKind.BACK or state_before is ReviewState.DISMISSED
         standing = told[leak_id] - {finding_id} if revived else told[leak_id]
         if not standing and leak_id not in queued:
             queued.add(leak_id)
             yield Alert(finding_id=finding_id, back=kind is EventKind.BACK)
 
 
-def _reports(session: Session, channel: Channel) -> Iterator[Alert]:
+def _reports(session: Session, channel: AlertChannel) -> Iterator[Alert]:
     daily = select(Report.id).where(Report.id > channel.last_report_id, Report.day.is_not(None))
     for report_id in session.scalars(daily.order_by(Report.id)).all():
         channel.last_report_id = report_id
         yield Alert(report_id=report_id)
 
 
-def _failures(session: Session, channel: Channel) -> Iterator[Alert]:
+def _failures(session: Session, channel: AlertChannel) -> Iterator[Alert]:
     """Once for each run of them. A scan fails here if any source did, though the others made it partial."""
     finished = select(Scan).where(Scan.finished_at.is_not(None)).order_by(Scan.id.desc())
     scans = session.scalars(finished.limit(FAILING_SCANS)).all()

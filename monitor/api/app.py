@@ -12,9 +12,10 @@ from sqlalchemy.exc import OperationalError
 from starlette.exceptions import HTTPException
 from starlette.middleware.base import RequestResponseEndpoint
 
-from monitor.api.calls import Refusal
+from monitor.api.common import ErrorResponse
 from monitor.api.routes import checks, findings, profiles, queries, reports, scans
-from monitor.api.standby import Standby
+from monitor.api.schema_names import with_published_names
+from monitor.api.warm_pool import WarmScoringPool
 from monitor.errors import CRASHED, NotFoundError, SeepageError, describe_crash
 from monitor.store.database import Store
 from monitor.store.tables.home import Home
@@ -24,22 +25,28 @@ log = logging.getLogger(__name__)
 MAX_BODY_BYTES = 150 * 1024 * 1024  # the largest file that can be read, in Base64
 
 
-class _Json(JSONResponse):
+class _AsciiJsonResponse(JSONResponse):
     """In ASCII, since half of a surrogate pair in a file's name or a page's text has no UTF-8."""
 
     def render(self, content: Any) -> bytes:
         return json.dumps(content, separators=(",", ":"), allow_nan=False).encode()
 
 
+class _Api(FastAPI):
+    def openapi(self) -> dict[str, Any]:
+        self.openapi_schema = self.openapi_schema or with_published_names(super().openapi())
+        return self.openapi_schema
+
+
 def create_api(store: Store) -> FastAPI:
-    api = FastAPI(
+    api = _Api(
         title="Seepage",
         summary="Profiles, checks, scans, findings and reports. A token sees and does what its user can.",
         version=version("seepage"),
         docs_url=None,  # these two pages would load their scripts from another host
         redoc_url=None,
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
-        default_response_class=_Json,
+        default_response_class=_AsciiJsonResponse,
         generate_unique_id_function=lambda route: route.name,
         exception_handlers={
             HTTPException: _refused,
@@ -49,9 +56,9 @@ def create_api(store: Store) -> FastAPI:
         },
     )
     api.state.store = store
-    api.state.standby = Standby(store)
+    api.state.warm_pool = WarmScoringPool(store)
     api.middleware("http")(_last_resort)
-    api.get("/health", tags=["health"], responses={503: {"model": Refusal}})(health)
+    api.get("/health", tags=["health"], responses={503: {"model": ErrorResponse}})(health)
     for group in (profiles, queries, checks, scans, findings, reports):
         api.include_router(group.router, max_body_size=MAX_BODY_BYTES)
     return api
@@ -65,23 +72,23 @@ def health(request: Request) -> dict[Literal["status"], Literal["ok"]]:
 
 
 async def _refused(request: Request, error: HTTPException) -> Response:
-    return _Json({"error": error.detail}, error.status_code, error.headers)
+    return _AsciiJsonResponse({"error": error.detail}, error.status_code, error.headers)
 
 
 async def _malformed(request: Request, error: RequestValidationError) -> Response:
     """Names the fields, and never repeats their values."""
     if isinstance(error.body, bytes):
-        return _Json({"error": "Send the body as JSON, with `Content-Type: application/json`."}, 422)
+        return _AsciiJsonResponse({"error": "Send the body as JSON, with `Content-Type: application/json`."}, 422)
     faults = (f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}." for fault in error.errors()[:10])
-    return _Json({"error": " ".join(faults)}, 422)
+    return _AsciiJsonResponse({"error": " ".join(faults)}, 422)
 
 
 async def _mendable(request: Request, error: SeepageError) -> Response:
-    return _Json({"error": str(error)}, 404 if isinstance(error, NotFoundError) else 400)
+    return _AsciiJsonResponse({"error": str(error)}, 404 if isinstance(error, NotFoundError) else 400)
 
 
 async def _unavailable(request: Request, error: OperationalError) -> Response:
-    return _Json({"error": "The database cannot be used just now."}, 503)
+    return _AsciiJsonResponse({"error": "The database cannot be used just now."}, 503)
 
 
 async def _last_resort(request: Request, call_next: RequestResponseEndpoint) -> Response:
@@ -89,7 +96,9 @@ async def _last_resort(request: Request, call_next: RequestResponseEndpoint) -> 
         response = await call_next(request)
     except Exception as error:  # noqa: BLE001 - the server would log the message, which may quote a document
         log.error("A call failed: %s", describe_crash(error))
-        return _Json({"error": CRASHED}, 500)
+        return _AsciiJsonResponse({"error": CRASHED}, 500)
     if response.status_code == 413:  # Starlette's own is plain text
-        return _Json({"error": f"The body is over {MAX_BODY_BYTES >> 20} MiB. Send it in several calls."}, 413)
+        return _AsciiJsonResponse(
+            {"error": f"The body is over {MAX_BODY_BYTES >> 20} MiB. Send it in several calls."}, 413
+        )
     return response

@@ -11,7 +11,7 @@ from io import TextIOWrapper
 import typer
 
 from monitor.cli.app import app
-from monitor.cli.output import Status, note
+from monitor.cli.output import ExitStatus, note
 from monitor.errors import SeepageError, describe_crash
 
 
@@ -26,10 +26,10 @@ def main() -> None:
         app(prog_name="seepage")
     except SystemExit as ending:
         # Typer ends with 1 after a closed pipe or an abandoned prompt, and here 1 means a finding.
-        sys.exit(Status.ERROR if isinstance(ending.__context__, BrokenPipeError | typer.Abort) else ending.code)
+        sys.exit(ExitStatus.ERROR if isinstance(ending.__context__, BrokenPipeError | typer.Abort) else ending.code)
     except Exception as error:  # noqa: BLE001 - so would Python's own status for a crash
         note(f"Error: {_explain(error)}")
-        sys.exit(Status.ERROR)
+        sys.exit(ExitStatus.ERROR)
 
 
 def _explain(error: Exception) -> str:

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperGroup
 
-from monitor.cli import (
+from monitor.cli.commands import (
     alerts,
     check,
     compare,
@@ -14,6 +14,7 @@ from monitor.cli import (
     drill,
     evaluate,
     findings,
+    maintenance,
     model,
     profile,
     queries,
@@ -24,7 +25,6 @@ from monitor.cli import (
     serve,
     sources,
     tune,
-    upkeep,
     user,
 )
 
@@ -56,18 +56,18 @@ SECTIONS: dict[str, dict[str, typer.Typer | Callable[..., None]]] = {
         "evaluate": evaluate.evaluate,
     },
     "Look after the service": {
-        "doctor": upkeep.doctor,
+        "doctor": maintenance.doctor,
         "user": user.app,
         "model": model.app,
         "worker": scan.worker,
-        "backup": upkeep.backup,
-        "restore": upkeep.restore,
-        "key": upkeep.key,
+        "backup": maintenance.backup,
+        "restore": maintenance.restore,
+        "key": maintenance.key,
     },
 }
 
 
-class _InSections(TyperGroup):
+class _SectionedHelpGroup(TyperGroup):
     def list_commands(self, ctx: Any) -> list[str]:
         return [name for commands in SECTIONS.values() for name in commands]
 
@@ -80,7 +80,11 @@ class _InSections(TyperGroup):
 
 # Rich's help takes longer to import than all the rest, and its tracebacks would show confidential text.
 app = typer.Typer(
-    cls=_InSections, no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False
+    cls=_SectionedHelpGroup,
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
 )
 
 

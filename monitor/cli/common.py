@@ -58,7 +58,7 @@ def every_profile(store: "Store") -> frozenset[int]:
     return frozenset(profile.id for profile in list_profiles(store))
 
 
-def bring_up_to_date(store: "Store", profile_id: int) -> None:
+def refresh_profile(store: "Store", profile_id: int) -> None:
     from monitor.profiles.registration import refresh
 
     with progress_bar() as progress:

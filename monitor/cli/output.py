@@ -15,14 +15,14 @@ from zoneinfo import ZoneInfo
 
 import typer
 
-from monitor.progress import Progress, unwatched
+from monitor.progress import Progress, no_progress
 
 # Control codes, the marks that reverse the direction of text, and the undecodable bytes of a file's name.
 _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 _LONG_TABLE = 300  # rows; Rich takes about a millisecond for each
 
 
-class Status(IntEnum):
+class ExitStatus(IntEnum):
     NOTHING_FOUND = 0
     FOUND = 1
     ERROR = 2
@@ -30,7 +30,7 @@ class Status(IntEnum):
 
 
 def finish(*, found: bool, partial: bool) -> NoReturn:
-    raise typer.Exit(Status.FOUND if found else Status.PARTIAL if partial else Status.NOTHING_FOUND)
+    raise typer.Exit(ExitStatus.FOUND if found else ExitStatus.PARTIAL if partial else ExitStatus.NOTHING_FOUND)
 
 
 def printable(value: object) -> str:
@@ -91,11 +91,11 @@ def print_fields(record: Mapping[str, Any], as_json: bool) -> None:
 def progress_bar() -> Iterator[Progress]:
     """Shown only on a terminal. It redraws when it is called and starts no thread, so workers can still be forked."""
     if not sys.stderr.isatty():
-        yield unwatched
+        yield no_progress
         return
-    from monitor.cli.bar import Bar
+    from monitor.cli.progress_display import ProgressBar
 
-    with Bar() as bar:
+    with ProgressBar() as bar:
         yield bar.show
 
 

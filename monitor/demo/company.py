@@ -7,9 +7,10 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from monitor.demo.web import serving
-from monitor.profiles import approvals, catalogue
-from monitor.profiles.registration import Additions, register_new
-from monitor.profiles.termlists import parse_term
+from monitor.profiles import catalogue
+from monitor.profiles.queries import approvals
+from monitor.profiles.registration import ProfileAdditions, register_new
+from monitor.profiles.term_input import parse_term
 from monitor.profiles.terms import parse_tripwire
 from monitor.progress import Progress
 from monitor.settings import load_settings
@@ -43,8 +44,8 @@ def demo_home() -> Iterator[Store]:
 
 def register_samples(store: Store, progress: Progress) -> None:
     public = [SAMPLES / "public"]
-    acquisition = Additions(documents=[SAMPLES / "acquisition"], public=public)
-    battery = Additions(
+    acquisition = ProfileAdditions(documents=[SAMPLES / "acquisition"], public=public)
+    battery = ProfileAdditions(
         terms=[parse_term(term) for term in _BATTERY_TERMS],
         tripwires=[parse_tripwire("Project Firecrest")],
         documents=[SAMPLES / "battery"],

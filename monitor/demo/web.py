@@ -21,7 +21,7 @@ _TYPES = {".html": "text/html; charset=utf-8", ".txt": "text/plain; charset=utf-
 @contextmanager
 def serving(folder: Path) -> Iterator[str]:
     """Gives the address of the pages and of their search engine."""
-    with _Web(folder) as web:
+    with _DemoServer(folder) as web:
         threading.Thread(target=web.serve_forever, args=(0.05,), daemon=True).start()
         try:
             yield web.url
@@ -29,9 +29,9 @@ def serving(folder: Path) -> Iterator[str]:
             web.shutdown()
 
 
-class _Web(ThreadingHTTPServer):
+class _DemoServer(ThreadingHTTPServer):
     def __init__(self, folder: Path) -> None:
-        super().__init__(("127.0.0.1", 0), _Handler)
+        super().__init__(("127.0.0.1", 0), _DemoRequestHandler)
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.files = {f"/{file.relative_to(folder).as_posix()}": file for file in sorted(folder.rglob("*.*"))}
         self.indexed = {
@@ -45,8 +45,8 @@ class _Web(ThreadingHTTPServer):
         return [{"url": url, "title": self.indexed[url].title, "content": snippet} for url, snippet in hits]
 
 
-class _Handler(BaseHTTPRequestHandler):
-    server: _Web
+class _DemoRequestHandler(BaseHTTPRequestHandler):
+    server: _DemoServer
 
     def do_GET(self) -> None:
         if self.path.startswith(_LOCKED):

@@ -13,19 +13,19 @@ from sqlalchemy import ColumnElement, case, func, select
 from sqlalchemy.orm import Session
 
 from crawler.urls import host
-from monitor.findings.leaks import IS_LEAK
+from monitor.findings.states import IS_LEAK
 from monitor.store.database import Store
-from monitor.store.tables.findings import Evidence, Finding, LeakedPart, State
+from monitor.store.tables.findings import Evidence, Finding, LeakedSpan, ReviewState
 from monitor.store.tables.pages import Page
 from monitor.store.tables.profiles import Profile, Severity
 from scoring.evidence import Verdict
 
 
 @dataclass(frozen=True)
-class Filter:
+class FindingFilter:
     """Whatever is left out matches everything."""
 
-    states: Collection[State] = ()
+    states: Collection[ReviewState] = ()
     verdicts: Collection[Verdict] = ()
     profile_id: int | None = None
     document_id: int | None = None
@@ -35,10 +35,10 @@ class Filter:
     until: datetime | None = None  # exclusive
 
 
-EVERYTHING = Filter()
+EVERYTHING = FindingFilter()
 
 
-class Order(StrEnum):
+class SortOrder(StrEnum):
     CONFIDENCE = "confidence"
     EXPOSURE = "exposure"
     SEVERITY = "severity"
@@ -46,7 +46,7 @@ class Order(StrEnum):
 
 
 @dataclass(frozen=True)
-class Row:
+class FindingRow:
     id: int
     url: str
     site: str
@@ -61,7 +61,7 @@ class Row:
     score: float
     exposure: float
     why: str
-    state: State
+    state: ReviewState
     found_at: datetime
     last_seen_at: datetime
     removed_at: datetime | None
@@ -73,33 +73,35 @@ class Row:
 def inbox(
     store: Store,
     visible: Collection[int],
-    wanted: Filter = EVERYTHING,
-    order: Order = Order.CONFIDENCE,
+    wanted: FindingFilter = EVERYTHING,
+    order: SortOrder = SortOrder.CONFIDENCE,
     *,
     offset: int = 0,
     limit: int = 50,
-) -> list[Row]:
+) -> list[FindingRow]:
     with store.read() as session:
         return rows(session, matching_ids(session, visible, wanted, order, offset=offset, limit=limit))
 
 
-def counts(store: Store, visible: Collection[int], wanted: Filter = EVERYTHING) -> dict[State, int]:
+def counts(store: Store, visible: Collection[int], wanted: FindingFilter = EVERYTHING) -> dict[ReviewState, int]:
     """How many findings match in each state, whichever states the filter names."""
-    tallies = [func.count().filter(Finding.state == state) for state in State]
+    tallies = [func.count().filter(Finding.state == state) for state in ReviewState]
     with store.read() as session:
         return dict(
-            zip(State, session.execute(select(*tallies).where(*_conditions(visible, wanted))).one(), strict=True)
+            zip(ReviewState, session.execute(select(*tallies).where(*_conditions(visible, wanted))).one(), strict=True)
         )
 
 
 def open_by_profile(store: Store, visible: Collection[int]) -> dict[int, int]:
     """How many findings wait for review, for each profile that has any."""
-    waiting = select(Finding.profile_id, func.count()).where(Finding.state == State.OPEN).group_by(Finding.profile_id)
+    waiting = (
+        select(Finding.profile_id, func.count()).where(Finding.state == ReviewState.OPEN).group_by(Finding.profile_id)
+    )
     with store.read() as session:
         return {profile_id: count for profile_id, count in session.execute(waiting) if profile_id in visible}
 
 
-def changes(store: Store, visible: Collection[int], after: int = 0, *, limit: int = 100) -> list[Row]:
+def changes(store: Store, visible: Collection[int], after: int = 0, *, limit: int = 100) -> list[FindingRow]:
     """Findings that are new or have changed in any way, oldest first. Poll again with the last one's `change`."""
     query = select(Finding.id).where(Finding.change > after, *_conditions(visible, EVERYTHING))
     with store.read() as session:
@@ -114,8 +116,8 @@ def site_digest(store: Store, site: str) -> str:
 def matching_ids(
     session: Session,
     visible: Collection[int],
-    wanted: Filter,
-    order: Order,
+    wanted: FindingFilter,
+    order: SortOrder,
     *,
     offset: int = 0,
     limit: int | None = None,
@@ -126,7 +128,7 @@ def matching_ids(
     return session.scalars(query.order_by(*_sort_keys(order)).offset(offset).limit(limit)).all()
 
 
-def rows(session: Session, ids: Sequence[int]) -> list[Row]:
+def rows(session: Session, ids: Sequence[int]) -> list[FindingRow]:
     """These findings, in this order."""
     found = session.execute(
         select(Finding, Evidence, Page.url, Profile.name, Profile.severity)
@@ -141,8 +143,8 @@ def rows(session: Session, ids: Sequence[int]) -> list[Row]:
     return [by_id[finding_id] for finding_id in ids if finding_id in by_id]
 
 
-def _row(finding: Finding, evidence: Evidence, url: str, profile: str, severity: int, copies: int) -> Row:
-    return Row(
+def _row(finding: Finding, evidence: Evidence, url: str, profile: str, severity: int, copies: int) -> FindingRow:
+    return FindingRow(
         id=finding.id,
         url=url,
         site=host(url),
@@ -167,14 +169,14 @@ def _row(finding: Finding, evidence: Evidence, url: str, profile: str, severity:
     )
 
 
-def _conditions(visible: Collection[int], wanted: Filter) -> list[ColumnElement[bool]]:
+def _conditions(visible: Collection[int], wanted: FindingFilter) -> list[ColumnElement[bool]]:
     profile_ids = [profile_id for profile_id in visible if wanted.profile_id in (None, profile_id)]
     # Adding 0 keeps SQLite off the index on profiles: most findings match, so it is slower than reading them all.
     conditions: list[ColumnElement[bool]] = [(Finding.profile_id + 0).in_(profile_ids)]
     if wanted.verdicts:
         conditions.append(Finding.verdict.in_(wanted.verdicts))
     if wanted.document_id is not None:
-        exposing = select(LeakedPart.finding_id).where(LeakedPart.document_id == wanted.document_id)
+        exposing = select(LeakedSpan.finding_id).where(LeakedSpan.document_id == wanted.document_id)
         conditions.append(Finding.id.in_(exposing))
     if wanted.site_digest:
         conditions.append(Finding.site_digest == wanted.site_digest)
@@ -187,15 +189,15 @@ def _conditions(visible: Collection[int], wanted: Filter) -> list[ColumnElement[
     return conditions
 
 
-def _sort_keys(order: Order) -> list[ColumnElement[Any]]:
+def _sort_keys(order: SortOrder) -> list[ColumnElement[Any]]:
     """Confidence counts in steps of 5%, so that exposure and severity order the many findings that are near certain."""
     certain = case((IS_LEAK, 1), else_=0)
     confidence = certain * 100 + func.round(Finding.score * 20)
     severity = select(Profile.severity).where(Profile.id == Finding.profile_id).scalar_subquery()
-    keys: dict[Order, list[Any]] = {
-        Order.CONFIDENCE: [confidence, Finding.exposure, severity, func.coalesce(Finding.activation, 0)],
-        Order.EXPOSURE: [Finding.exposure, confidence],
-        Order.SEVERITY: [severity, confidence, Finding.exposure],
-        Order.NEWEST: [],
+    keys: dict[SortOrder, list[Any]] = {
+        SortOrder.CONFIDENCE: [confidence, Finding.exposure, severity, func.coalesce(Finding.activation, 0)],
+        SortOrder.EXPOSURE: [Finding.exposure, confidence],
+        SortOrder.SEVERITY: [severity, confidence, Finding.exposure],
+        SortOrder.NEWEST: [],
     }
     return [key.desc() for key in (*keys[order], Finding.id)]

@@ -8,13 +8,13 @@ from sqlalchemy.orm import Session
 
 from crawler.formats import Reading, Span
 from monitor import clock
-from monitor.findings.copies import leak_id, leaked_parts
+from monitor.findings.copies import leak_id, leaked_spans
 from monitor.findings.excerpts import Excerpt, excerpts_of, shows_more, still_shown
-from monitor.findings.history import HEEDED, add_event
 from monitor.findings.review import ignored_site
-from monitor.findings.stored import dump_assessment, dump_excerpts, load_excerpts
-from monitor.store.tables.findings import EventKind, Evidence, Finding, LeakedPart, State
-from monitor.store.tables.pages import Body, Origin, Page, Version
+from monitor.findings.serialisation import dump_assessment, dump_excerpts, load_excerpts
+from monitor.findings.states import ACTIVE_STATES, add_event
+from monitor.store.tables.findings import EventKind, Evidence, Finding, LeakedSpan, ReviewState
+from monitor.store.tables.pages import ContentOrigin, Page, PageBody, PageVersion
 from monitor.store.tables.profiles import Document
 from monitor.store.tables.queries import Query
 from scoring.evidence import Assessment, Verdict
@@ -23,18 +23,18 @@ MAX_TITLE = 300
 
 
 @dataclass(frozen=True)
-class Sighting:
+class PageObservation:
     """One version of a page, as it was read."""
 
     page: Page
-    version: Version
+    version: PageVersion
     reading: Reading
     live: bool  # fetched in this scan, so it is what the page shows now
     source: str | None
     query: Query | None
 
 
-class Recorder:
+class FindingRecorder:
     """For one `exclusive` transaction of one scan."""
 
     def __init__(self, session: Session, scan_id: int) -> None:
@@ -42,14 +42,14 @@ class Recorder:
         self._scan_id = scan_id
         self._documents: dict[int, Reading] = {}
 
-    def found(self, sighting: Sighting, assessment: Assessment) -> Finding:
+    def found(self, sighting: PageObservation, assessment: Assessment) -> Finding:
         excerpts = self._excerpts(sighting, assessment)
         finding = Finding(
             page_id=sighting.page.id,
             profile_id=assessment.profile_id,
             site_digest=sighting.page.site_digest,
             leak_id=0,
-            state=State.OPEN,
+            state=ReviewState.OPEN,
             first_seen_at=sighting.version.first_seen_at,
             found_at=clock.now(),
             last_seen_at=sighting.version.last_seen_at,
@@ -63,12 +63,12 @@ class Recorder:
         finding.leak_id = leak_id(self._session, finding, sighting.version, excerpts)
         self._keep(evidence, sighting, assessment, excerpts)
         if ignored_site(self._session, finding):
-            self._event(finding, EventKind.IGNORED, sighting.version, State.IGNORED)
+            self._event(finding, EventKind.IGNORED, sighting.version, ReviewState.IGNORED)
         else:
             self._event(finding, EventKind.NEW, sighting.version)
         return finding
 
-    def found_again(self, finding: Finding, sighting: Sighting, assessment: Assessment) -> bool:
+    def found_again(self, finding: Finding, sighting: PageObservation, assessment: Assessment) -> bool:
         """Tells whether the evidence now rests on this sighting."""
         evidence = self._session.get_one(Evidence, finding.id)
         before, now = load_excerpts(evidence.excerpts), self._excerpts(sighting, assessment)
@@ -83,18 +83,18 @@ class Recorder:
             return False
         _summarise(finding, assessment)
         self._keep(evidence, sighting, assessment, now)
-        if finding.state is State.DISMISSED and (graver or _outgrows_dismissal(evidence, now)):
+        if finding.state is ReviewState.DISMISSED and (graver or _outgrows_dismissal(evidence, now)):
             finding.removed_at = None if sighting.live else finding.removed_at
-            state = State.IGNORED if ignored_site(self._session, finding) else State.OPEN
-            kind = EventKind.IGNORED if state is State.IGNORED else EventKind.CHANGED
+            state = ReviewState.IGNORED if ignored_site(self._session, finding) else ReviewState.OPEN
+            kind = EventKind.IGNORED if state is ReviewState.IGNORED else EventKind.CHANGED
             self._event(finding, kind, sighting.version, state)
-        elif (more or less) and finding.state in HEEDED and not (sighting.live and _was_gone(finding)):
+        elif (more or less) and finding.state in ACTIVE_STATES and not (sighting.live and _was_gone(finding)):
             self._event(finding, EventKind.CHANGED, sighting.version)
         if sighting.live:
             self.seen(finding, sighting.version)
         return True
 
-    def not_found(self, finding: Finding, sighting: Sighting) -> bool:
+    def not_found(self, finding: Finding, sighting: PageObservation) -> bool:
         """The page is now clear, by its own doing, the profile's or a document's. Tells whether the finding stands."""
         evidence = self._session.get_one(Evidence, finding.id)
         if not self._supersedes(sighting.version, evidence) or self._rests_on_feed(evidence, sighting.version):
@@ -104,15 +104,15 @@ class Recorder:
             if sighting.live and not sighting.version.cut_off and not reading.skipped:
                 self.removed(finding, sighting.version)
             return False
-        if finding.state is State.OPEN and all(map(self._still_registered, excerpts)):
+        if finding.state is ReviewState.OPEN and all(map(self._still_registered, excerpts)):
             evidence.dismissed = None
-            self._event(finding, EventKind.CLEARED, sighting.version, State.DISMISSED)
+            self._event(finding, EventKind.CLEARED, sighting.version, ReviewState.DISMISSED)
             return False
         if sighting.live:
             self.seen(finding, sighting.version)
         return True
 
-    def unchanged(self, findings: Iterable[Finding], version: Version, *, live: bool) -> list[Finding]:
+    def unchanged(self, findings: Iterable[Finding], version: PageVersion, *, live: bool) -> list[Finding]:
         """Those of a page's findings that a version, which is as it was when last scored, still shows."""
         shown = []
         for finding in (finding for finding in findings if finding.removed_at is None):
@@ -123,59 +123,63 @@ class Recorder:
             self.seen(finding, version)
         return shown
 
-    def seen(self, finding: Finding, version: Version) -> None:
+    def seen(self, finding: Finding, version: PageVersion) -> None:
         """The leak is on the page now."""
-        if _was_gone(finding) and finding.state in HEEDED:
-            state = State.CONFIRMED if finding.state is State.TAKEN_DOWN else None
+        if _was_gone(finding) and finding.state in ACTIVE_STATES:
+            state = ReviewState.CONFIRMED if finding.state is ReviewState.TAKEN_DOWN else None
             self._event(finding, EventKind.BACK, version, state)
         finding.removed_at = None
         finding.last_seen_at = version.last_seen_at
 
-    def removed(self, finding: Finding, version: Version | None = None) -> None:
+    def removed(self, finding: Finding, version: PageVersion | None = None) -> None:
         if finding.removed_at is None:
             finding.removed_at = clock.now()
-            if finding.state in HEEDED:
+            if finding.state in ACTIVE_STATES:
                 self._event(finding, EventKind.REMOVED, version)
 
     def gone(self, page_ids: Iterable[int]) -> None:
         """Their sites say that these pages no longer exist. A leak on the error page itself still does."""
-        findings = select(Finding).join(Evidence).join(Version).where(Version.origin != Origin.ERROR)
+        findings = select(Finding).join(Evidence).join(PageVersion).where(PageVersion.origin != ContentOrigin.ERROR)
         for finding in self._session.scalars(findings.where(Finding.page_id.in_(page_ids))).all():
             self.removed(finding)
 
-    def _event(self, finding: Finding, kind: EventKind, version: Version | None, state: State | None = None) -> None:
+    def _event(
+        self, finding: Finding, kind: EventKind, version: PageVersion | None, state: ReviewState | None = None
+    ) -> None:
         add_event(self._session, finding, kind, state, scan_id=self._scan_id, version_id=version and version.id)
 
-    def _keep(self, evidence: Evidence, sighting: Sighting, assessment: Assessment, excerpts: list[Excerpt]) -> None:
-        self._session.get_one(Body, sighting.version.id).text = sighting.reading.text
-        self._session.execute(delete(LeakedPart).where(LeakedPart.finding_id == evidence.finding_id))
+    def _keep(
+        self, evidence: Evidence, sighting: PageObservation, assessment: Assessment, excerpts: list[Excerpt]
+    ) -> None:
+        self._session.get_one(PageBody, sighting.version.id).text = sighting.reading.text
+        self._session.execute(delete(LeakedSpan).where(LeakedSpan.finding_id == evidence.finding_id))
         evidence.version_id = sighting.version.id
         evidence.title = sighting.reading.title[:MAX_TITLE]
         evidence.why = assessment.why
         evidence.documents = list(dict.fromkeys(one.document_name for one in excerpts if one.document_name))
         evidence.assessment = dump_assessment(assessment)
         evidence.excerpts = dump_excerpts(excerpts)
-        self._session.add_all([evidence, *leaked_parts(evidence.finding_id, excerpts)])
+        self._session.add_all([evidence, *leaked_spans(evidence.finding_id, excerpts)])
 
-    def _supersedes(self, version: Version, evidence: Evidence) -> bool:
+    def _supersedes(self, version: PageVersion, evidence: Evidence) -> bool:
         """A snippet or an archived copy says nothing of what else the page holds, or held."""
-        if version.origin is Origin.FETCHED or version.id == evidence.version_id:
+        if version.origin is ContentOrigin.FETCHED or version.id == evidence.version_id:
             return True
-        return version.origin is Origin.ERROR is self._session.get_one(Version, evidence.version_id).origin
+        return version.origin is ContentOrigin.ERROR is self._session.get_one(PageVersion, evidence.version_id).origin
 
-    def _rests_on_feed(self, evidence: Evidence, seen: Version) -> bool:
+    def _rests_on_feed(self, evidence: Evidence, seen: PageVersion) -> bool:
         """And not on the version now seen. A feed often holds in full what the page keeps behind a paywall."""
-        version = self._session.get_one(Version, evidence.version_id)
-        if version.origin is not Origin.BROUGHT or version.id == seen.id:
+        version = self._session.get_one(PageVersion, evidence.version_id)
+        if version.origin is not ContentOrigin.BROUGHT or version.id == seen.id:
             return False
         return version.final_url != self._session.get_one(Page, seen.page_id).url
 
-    def _adds(self, version: Version, evidence: Evidence) -> bool:
+    def _adds(self, version: PageVersion, evidence: Evidence) -> bool:
         """Whether it may stand in if it shows more. A snippet may be stale, so it replaces only another."""
-        origin = self._session.get_one(Version, evidence.version_id).origin
-        return version.origin is not Origin.SNIPPET or origin is Origin.SNIPPET
+        origin = self._session.get_one(PageVersion, evidence.version_id).origin
+        return version.origin is not ContentOrigin.SNIPPET or origin is ContentOrigin.SNIPPET
 
-    def _excerpts(self, sighting: Sighting, assessment: Assessment) -> list[Excerpt]:
+    def _excerpts(self, sighting: PageObservation, assessment: Assessment) -> list[Excerpt]:
         documents = {match.document_id: self._document(match.document_id) for match in assessment.matches}
         return excerpts_of(assessment, sighting.reading, documents)
 
@@ -203,7 +207,7 @@ def _summarise(finding: Finding, assessment: Assessment) -> None:
 
 
 def _was_gone(finding: Finding) -> bool:
-    return finding.removed_at is not None or finding.state is State.TAKEN_DOWN
+    return finding.removed_at is not None or finding.state is ReviewState.TAKEN_DOWN
 
 
 def _outgrows_dismissal(evidence: Evidence, excerpts: list[Excerpt]) -> bool:

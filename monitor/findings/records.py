@@ -7,9 +7,9 @@ from typing import Any
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from monitor.checking import match_records
+from monitor.analysis.check import match_records
 from monitor.findings import inbox
-from monitor.findings.stored import load_assessment
+from monitor.findings.serialisation import load_assessment
 from monitor.store.database import Store
 from monitor.store.tables.findings import Evidence, Finding
 from scoring.verdict import gravest_first
@@ -18,7 +18,11 @@ _AT_ONCE = 500  # pages
 
 
 def page_records(
-    store: Store, visible: Collection[int], wanted: inbox.Filter, order: inbox.Order, limit: int | None = None
+    store: Store,
+    visible: Collection[int],
+    wanted: inbox.FindingFilter,
+    order: inbox.SortOrder,
+    limit: int | None = None,
 ) -> Iterator[dict[str, Any]]:
     """Each page stands where the first of its findings would."""
     with store.read() as session:

@@ -8,13 +8,13 @@ from sqlalchemy.orm import Session
 
 from crawler.urls import host
 from monitor.errors import NotFoundError, SeepageError
-from monitor.findings.history import add_event
-from monitor.findings.stored import dump_excerpts
+from monitor.findings.serialisation import dump_excerpts
+from monitor.findings.states import add_event
 from monitor.findings.view import current_excerpts, visible_findings
 from monitor.profiles.documents import add_exclusion, remove_document
 from monitor.store.database import Store
 from monitor.store.locks import exclusive
-from monitor.store.tables.findings import Event, EventKind, Evidence, Finding, IgnoredSite, State
+from monitor.store.tables.findings import EventKind, Evidence, Finding, FindingEvent, IgnoredSite, ReviewState
 from monitor.store.tables.pages import Page
 
 Ids = Collection[int]
@@ -32,16 +32,16 @@ UNDOABLE = (
 
 
 def confirm(store: Store, visible: Ids, ids: Ids, user: str) -> None:
-    _move(store, visible, ids, user, EventKind.CONFIRMED, State.CONFIRMED)
+    _move(store, visible, ids, user, EventKind.CONFIRMED, ReviewState.CONFIRMED)
 
 
 def mark_taken_down(store: Store, visible: Ids, ids: Ids, user: str) -> None:
     """If a later scan still finds the leak there, it is back."""
-    _move(store, visible, ids, user, EventKind.TAKEN_DOWN, State.TAKEN_DOWN)
+    _move(store, visible, ids, user, EventKind.TAKEN_DOWN, ReviewState.TAKEN_DOWN)
 
 
 def reopen(store: Store, visible: Ids, ids: Ids, user: str) -> None:
-    _move(store, visible, ids, user, EventKind.REOPENED, State.OPEN)
+    _move(store, visible, ids, user, EventKind.REOPENED, ReviewState.OPEN)
 
 
 def dismiss(store: Store, visible: Ids, ids: Ids, user: str, reason: str) -> None:
@@ -52,7 +52,7 @@ def dismiss(store: Store, visible: Ids, ids: Ids, user: str, reason: str) -> Non
             evidence = session.get_one(Evidence, finding.id)
             earlier = evidence.dismissed or []
             evidence.dismissed = earlier + [one for one in evidence.excerpts if one not in earlier]
-            add_event(session, finding, EventKind.DISMISSED, State.DISMISSED, user=user, text=reason)
+            add_event(session, finding, EventKind.DISMISSED, ReviewState.DISMISSED, user=user, text=reason)
 
 
 def add_note(store: Store, visible: Ids, ids: Ids, user: str, note: str) -> None:
@@ -66,13 +66,13 @@ def ignore_sites(store: Store, visible: Ids, ids: Ids, user: str) -> None:
     """Sets aside these findings and, for their profiles, every open and future one on the same hosts."""
     with exclusive(store) as session:
         for finding in visible_findings(session, visible, ids):
-            if finding.state is State.IGNORED:
+            if finding.state is ReviewState.IGNORED:
                 continue
             if not ignored_site(session, finding):
                 site = host(session.get_one(Page, finding.page_id).url)
                 session.add(IgnoredSite(profile_id=finding.profile_id, site=site, digest=finding.site_digest))
-            for one in {finding, *_on_site(session, finding.profile_id, finding.site_digest, State.OPEN)}:
-                add_event(session, one, EventKind.IGNORED, State.IGNORED, user=user)
+            for one in {finding, *_on_site(session, finding.profile_id, finding.site_digest, ReviewState.OPEN)}:
+                add_event(session, one, EventKind.IGNORED, ReviewState.IGNORED, user=user)
 
 
 def ignored_site(session: Session, finding: Finding) -> IgnoredSite | None:
@@ -109,7 +109,7 @@ def declare_public(store: Store, visible: Ids, finding_id: int, user: str, passa
         exclusion_id = add_exclusion(store, session, finding.profile_id, text, f"From finding {finding_id}")
         excerpts[passage] = replace(excerpt, exclusion_id=exclusion_id)
         evidence.excerpts = dump_excerpts(excerpts)
-        state = State.DISMISSED if all(one.exclusion_id for one in excerpts) else None
+        state = ReviewState.DISMISSED if all(one.exclusion_id for one in excerpts) else None
         add_event(session, finding, EventKind.PUBLIC, state, user=user, exclusion_id=exclusion_id)
 
 
@@ -129,7 +129,7 @@ def undo(store: Store, visible: Ids, ids: Ids, user: str) -> None:
                 _take_back(session, finding, action, user)
 
 
-def _move(store: Store, visible: Ids, ids: Ids, user: str, kind: EventKind, state: State) -> None:
+def _move(store: Store, visible: Ids, ids: Ids, user: str, kind: EventKind, state: ReviewState) -> None:
     with exclusive(store) as session:
         for finding in visible_findings(session, visible, ids):
             if finding.state is not state:
@@ -142,27 +142,29 @@ def _required(text: str, what: str) -> str:
     return text.strip()
 
 
-def _on_site(session: Session, profile_id: int, digest: str, state: State) -> Sequence[Finding]:
+def _on_site(session: Session, profile_id: int, digest: str, state: ReviewState) -> Sequence[Finding]:
     return session.scalars(select(Finding).filter_by(profile_id=profile_id, site_digest=digest, state=state)).all()
 
 
 def _stop_ignoring(session: Session, site: IgnoredSite, user: str) -> None:
     session.delete(site)
-    for finding in _on_site(session, site.profile_id, site.digest, State.IGNORED):
+    for finding in _on_site(session, site.profile_id, site.digest, ReviewState.IGNORED):
         if action := _last_action(session, finding, [EventKind.IGNORED]):
             _take_back(session, finding, action, user)
 
 
-def _last_action(session: Session, finding: Finding, kinds: Collection[EventKind] = UNDOABLE) -> Event | None:
-    actions = select(Event).where(Event.finding_id == finding.id, Event.kind.in_(kinds), ~Event.undone)
-    return session.scalar(actions.order_by(Event.id.desc()).limit(1))
+def _last_action(session: Session, finding: Finding, kinds: Collection[EventKind] = UNDOABLE) -> FindingEvent | None:
+    actions = select(FindingEvent).where(
+        FindingEvent.finding_id == finding.id, FindingEvent.kind.in_(kinds), ~FindingEvent.undone
+    )
+    return session.scalar(actions.order_by(FindingEvent.id.desc()).limit(1))
 
 
-def _take_back(session: Session, finding: Finding, action: Event, user: str) -> None:
+def _take_back(session: Session, finding: Finding, action: FindingEvent, user: str) -> None:
     action.undone = True
     state = None if action.kind is EventKind.NOTE else action.state_before
-    if state is State.IGNORED and not ignored_site(session, finding):
-        state = State.OPEN
-    if state is State.DISMISSED and finding.state is State.OPEN and action.kind is not EventKind.REOPENED:
+    if state is ReviewState.IGNORED and not ignored_site(session, finding):
+        state = ReviewState.OPEN
+    if state is ReviewState.DISMISSED and finding.state is ReviewState.OPEN and action.kind is not EventKind.REOPENED:
         state = None  # a scan has opened it since, for something that nobody has dismissed
     add_event(session, finding, EventKind.UNDONE, state, user=user, text=action.kind)

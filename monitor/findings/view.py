@@ -10,11 +10,10 @@ from sqlalchemy.orm import Session
 from monitor.errors import NotFoundError
 from monitor.findings import inbox
 from monitor.findings.excerpts import Excerpt
-from monitor.findings.stored import load_assessment, load_excerpts
-from monitor.store.database import Store
-from monitor.store.rows import row_by_id
-from monitor.store.tables.findings import Event, Evidence, Finding
-from monitor.store.tables.pages import Body, Version
+from monitor.findings.serialisation import load_assessment, load_excerpts
+from monitor.store.database import Store, row_by_id
+from monitor.store.tables.findings import Evidence, Finding, FindingEvent
+from monitor.store.tables.pages import PageBody, PageVersion
 from monitor.store.tables.profiles import Document
 from scoring.evidence import Assessment
 
@@ -22,7 +21,7 @@ MAX_COPIES = 50  # shown; the inbox lists them all by `leak_id`
 
 
 @dataclass(frozen=True)
-class Ranking:
+class PageRanking:
     """Where I²R placed the page among its scan's candidates."""
 
     place: int
@@ -33,16 +32,16 @@ class Ranking:
 
 @dataclass(frozen=True)
 class FindingView:
-    row: inbox.Row  # its `why` is the opening sentence
+    row: inbox.FindingRow  # its `why` is the opening sentence
     excerpts: list[Excerpt]
     assessment: Assessment  # its opinions are each detector's score and reasons
-    ranking: Ranking | None
+    ranking: PageRanking | None
     source: str | None  # that led there, with this query
     query: str | None
-    version: Version  # that the excerpts come from; its origin may be a search's snippet
-    versions: Sequence[Version]  # every one kept of the page, the newest first
-    copies: list[inbox.Row]
-    history: Sequence[Event]  # the oldest first
+    version: PageVersion  # that the excerpts come from; its origin may be a search's snippet
+    versions: Sequence[PageVersion]  # every one kept of the page, the newest first
+    copies: list[inbox.FindingRow]
+    history: Sequence[FindingEvent]  # the oldest first
 
 
 def view(store: Store, visible: Collection[int], finding_id: int) -> FindingView:
@@ -52,29 +51,35 @@ def view(store: Store, visible: Collection[int], finding_id: int) -> FindingView
         same_leak = select(Finding.id).where(Finding.leak_id == finding.leak_id, Finding.id != finding_id)
         copy_ids = session.scalars(same_leak.order_by(Finding.id).limit(MAX_COPIES)).all()
         row, *copies = inbox.rows(session, [finding_id, *copy_ids])
-        versions = select(Version).where(Version.page_id == finding.page_id).order_by(Version.last_seen_at.desc())
+        versions = (
+            select(PageVersion).where(PageVersion.page_id == finding.page_id).order_by(PageVersion.last_seen_at.desc())
+        )
         return FindingView(
             row=row,
             excerpts=current_excerpts(session, evidence),
             assessment=load_assessment(evidence.assessment),
-            ranking=Ranking(**evidence.ranking) if evidence.ranking else None,
+            ranking=PageRanking(**evidence.ranking) if evidence.ranking else None,
             source=evidence.source,
             query=evidence.query,
-            version=session.get_one(Version, evidence.version_id),
+            version=session.get_one(PageVersion, evidence.version_id),
             versions=session.scalars(versions).all(),
             copies=copies,
-            history=session.scalars(select(Event).where(Event.finding_id == finding_id).order_by(Event.id)).all(),
+            history=session.scalars(
+                select(FindingEvent).where(FindingEvent.finding_id == finding_id).order_by(FindingEvent.id)
+            ).all(),
         )
 
 
-def page_text(store: Store, visible: Collection[int], finding_id: int, version_id: int) -> tuple[Version, str | None]:
+def page_text(
+    store: Store, visible: Collection[int], finding_id: int, version_id: int
+) -> tuple[PageVersion, str | None]:
     """One kept version of a finding's page, and its text if a finding ever rested on it."""
     with store.read() as session:
         [finding] = visible_findings(session, visible, [finding_id])
-        version = session.get(Version, version_id)
+        version = session.get(PageVersion, version_id)
         if version is None or version.page_id != finding.page_id:
             raise NotFoundError(f"Finding {finding_id} has no such version.")
-        return version, session.get_one(Body, version_id).text
+        return version, session.get_one(PageBody, version_id).text
 
 
 def visible_findings(session: Session, visible: Collection[int], ids: Collection[int]) -> list[Finding]:

@@ -9,8 +9,17 @@ from sqlalchemy.orm import Session
 
 from monitor.errors import NotFoundError, SeepageError
 from monitor.store.database import Store
-from monitor.store.tables.accounts import Member
-from monitor.store.tables.profiles import Document, Kind, Profile, QueryMode, SealedFile, Severity, Term, Tripwire
+from monitor.store.tables.accounts import ProfileMember
+from monitor.store.tables.profiles import (
+    Document,
+    DocumentKind,
+    Profile,
+    QueryMode,
+    SealedFile,
+    Severity,
+    Term,
+    Tripwire,
+)
 from monitor.store.tables.queries import Query
 
 MAX_NAME = 100
@@ -20,20 +29,20 @@ def tidy(words: str) -> str:
     return " ".join(unicodedata.normalize("NFC", words).split())
 
 
-def identity(store: Store, words: str) -> str:
+def folded_digest(store: Store, words: str) -> str:
     """The digest of a name, term or word, whatever its spacing and letter case."""
     return store.digest(tidy(words).casefold())
 
 
 def create_profile(store: Store, name: str, *, only_for: int | None = None) -> Profile:
     """With a user's id, it is restricted to them from its first moment."""
-    profile = Profile(name=checked_name(name), name_digest=identity(store, name), restricted=only_for is not None)
+    profile = Profile(name=checked_name(name), name_digest=folded_digest(store, name), restricted=only_for is not None)
     try:
         with store.write() as session:
             session.add(profile)
             session.flush()
             if only_for is not None:
-                session.add(Member(profile_id=profile.id, user_id=only_for))
+                session.add(ProfileMember(profile_id=profile.id, user_id=only_for))
     except IntegrityError:
         raise _name_taken(name) from None
     return profile
@@ -41,7 +50,7 @@ def create_profile(store: Store, name: str, *, only_for: int | None = None) -> P
 
 def find_profile(store: Store, name: str) -> Profile:
     with store.read() as session:
-        if profile := session.scalar(select(Profile).filter_by(name_digest=identity(store, name))):
+        if profile := session.scalar(select(Profile).filter_by(name_digest=folded_digest(store, name))):
             return profile
     raise NotFoundError(f"There is no profile named {name!r}. `seepage profile list` shows them all.")
 
@@ -59,7 +68,7 @@ def list_profiles(store: Store) -> list[Profile]:
 def is_empty(store: Store, profile_id: int) -> bool:
     """Whether it has nothing to watch."""
     contents = (
-        select(Document.id).filter_by(profile_id=profile_id, kind=Kind.CONFIDENTIAL),
+        select(Document.id).filter_by(profile_id=profile_id, kind=DocumentKind.CONFIDENTIAL),
         select(Term.id).filter_by(profile_id=profile_id, removed=False),
         select(Tripwire.id).filter_by(profile_id=profile_id),
         select(SealedFile.profile_id).filter_by(profile_id=profile_id),
@@ -79,7 +88,7 @@ def profile_row(session: Session, profile_id: int, *, lock: bool = False) -> Pro
     raise NotFoundError("There is no such profile.")
 
 
-def revise(session: Session, profile_id: int) -> Profile:
+def bump_revision(session: Session, profile_id: int) -> Profile:
     """Opens a change that can alter a score: the fit is then rebuilt, and pages are scored again."""
     profile = profile_row(session, profile_id, lock=True)
     profile.revision += 1
@@ -111,8 +120,8 @@ def change_profile(
             if query_mode not in (None, profile.query_mode) or full_coverage not in (None, profile.full_coverage):
                 outdate_queries(session, profile_id)
             if name not in (None, profile.name):
-                revise(session, profile_id)
-                profile.name, profile.name_digest = checked_name(name), identity(store, name)
+                bump_revision(session, profile_id)
+                profile.name, profile.name_digest = checked_name(name), folded_digest(store, name)
             given = {
                 "paused": paused,
                 "severity": severity,
@@ -133,7 +142,7 @@ def set_graph_edit(store: Store, profile_id: int, term: str, score: float | None
     if score is not None and not 0 <= score < math.inf:
         raise SeepageError("A term's score must be a number, 0 or more.")
     with store.write() as session:
-        profile = revise(session, profile_id)
+        profile = bump_revision(session, profile_id)
         edits = profile.graph_edits | {tidy(term).lower(): score}
         profile.graph_edits = {words: edit for words, edit in edits.items() if edit is not None}
 

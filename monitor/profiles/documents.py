@@ -7,26 +7,26 @@ from sqlalchemy import delete, func, select
 from sqlalchemy.orm import Session, undefer
 
 from monitor.errors import NotFoundError, SeepageError
-from monitor.profiles.catalogue import revise
+from monitor.profiles.catalogue import bump_revision
 from monitor.store.database import Store
-from monitor.store.tables.profiles import Document, Kind
+from monitor.store.tables.profiles import Document, DocumentKind
 
 
 def list_documents(
-    store: Store, profile_id: int, kind: Kind | None = None, *, offset: int = 0, limit: int | None = None
+    store: Store, profile_id: int, kind: DocumentKind | None = None, *, offset: int = 0, limit: int | None = None
 ) -> list[Document]:
     """In the order of their adding. Only exclusions come with their text."""
     chosen = select(Document).filter_by(profile_id=profile_id).order_by(Document.id).offset(offset).limit(limit)
-    if kind is Kind.EXCLUSION:
+    if kind is DocumentKind.EXCLUSION:
         chosen = chosen.options(undefer(Document.text))
     with store.read() as session:
         return list(session.scalars(chosen.filter_by(kind=kind) if kind else chosen))
 
 
-def count_documents(store: Store, profile_id: int) -> dict[Kind, int]:
+def count_documents(store: Store, profile_id: int) -> dict[DocumentKind, int]:
     counts = select(Document.kind, func.count()).filter_by(profile_id=profile_id).group_by(Document.kind)
     with store.read() as session:
-        return dict.fromkeys(Kind, 0) | dict(session.execute(counts).all())
+        return dict.fromkeys(DocumentKind, 0) | dict(session.execute(counts).all())
 
 
 def get_document(store: Store, profile_id: int, document_id: int) -> Document:
@@ -48,7 +48,7 @@ def remove_documents(store: Store, profile_id: int, document_ids: Collection[int
 
 def remove_document(session: Session, profile_id: int, document_id: int) -> bool:
     """Within the caller's transaction. Tells whether the document was there."""
-    revise(session, profile_id)
+    bump_revision(session, profile_id)
     removal = delete(Document).filter_by(profile_id=profile_id, id=document_id).returning(Document.id)
     return session.scalar(removal) is not None
 
@@ -56,11 +56,11 @@ def remove_document(session: Session, profile_id: int, document_id: int) -> bool
 def set_release(store: Store, profile_id: int, document_id: int, released_at: datetime | None) -> None:
     """Sets from when a public text counts as public. None means always."""
     with store.write() as session:
-        revise(session, profile_id)
+        bump_revision(session, profile_id)
         document = session.scalar(select(Document).filter_by(profile_id=profile_id, id=document_id))
         if document is None:
             raise _no_such(document_id)
-        if document.kind is not Kind.PUBLIC:
+        if document.kind is not DocumentKind.PUBLIC:
             raise SeepageError("Only public text has a release time.")
         document.released_at = released_at
 
@@ -69,10 +69,10 @@ def add_exclusion(store: Store, session: Session, profile_id: int, text: str, no
     """Stops a passage from raising any alarm for this profile, within the caller's transaction. Gives its id."""
     if not text.strip():
         raise SeepageError("The passage is empty.")
-    revise(session, profile_id)
+    bump_revision(session, profile_id)
     exclusion = Document(
         profile_id=profile_id,
-        kind=Kind.EXCLUSION,
+        kind=DocumentKind.EXCLUSION,
         name=note,
         digest=store.digest(text),
         format="text",

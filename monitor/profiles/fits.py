@@ -8,10 +8,10 @@ from sqlalchemy import Select, delete, insert, select
 
 from monitor.model import load_encoder
 from monitor.profiles.catalogue import profile_row
-from monitor.profiles.description import describe, outline
-from monitor.progress import Progress, unwatched
+from monitor.profiles.loading import load_profile, load_without_texts
+from monitor.progress import Progress, no_progress
 from monitor.store.database import Store
-from monitor.store.tables.profiles import Fit, Profile
+from monitor.store.tables.profiles import CachedFit, Profile
 from scoring import profile as described
 from scoring.fitting import VERSION, Fitted, StaleFitError, fit
 from scoring.packing import pack_in_parts
@@ -22,7 +22,7 @@ _PART_BYTES = 8 * 1024 * 1024  # a value is copied several times on its way, and
 
 
 @dataclass(frozen=True)
-class Loaded:
+class LoadedScorer:
     scorer: Scorer
     revisions: dict[int, int]  # of the profiles that it scores, by id
     fitted: dict[int, Fitted]
@@ -35,22 +35,24 @@ def active_revisions(store: Store) -> dict[int, int]:
         return {profile.id: profile.revision for profile in session.execute(active)}
 
 
-def load_scorer(store: Store, profile_ids: Collection[int] | None = None, progress: Progress = unwatched) -> Loaded:
+def load_scorer(
+    store: Store, profile_ids: Collection[int] | None = None, progress: Progress = no_progress
+) -> LoadedScorer:
     """One scorer for these profiles, or for all that are not paused."""
     revisions, fitted = {}, {}
     for profile_id in active_revisions(store) if profile_ids is None else profile_ids:
         revisions[profile_id], fitted[profile_id] = _load(store, profile_id, progress)
-    return Loaded(Scorer(list(fitted.values()), load_encoder(store.settings)), revisions, fitted)
+    return LoadedScorer(Scorer(list(fitted.values()), load_encoder(store.settings)), revisions, fitted)
 
 
-def load_fitted(store: Store, profile_id: int, progress: Progress = unwatched) -> Fitted:
+def load_fitted(store: Store, profile_id: int, progress: Progress = no_progress) -> Fitted:
     return _load(store, profile_id, progress)[1]
 
 
 def is_fitted(store: Store, profile_id: int) -> bool:
     """Whether loading it would be quick."""
     with store.read() as session:
-        return session.scalar(_fresh(profile_id).with_only_columns(Fit.revision).limit(1)) is not None
+        return session.scalar(_fresh(profile_id).with_only_columns(CachedFit.revision).limit(1)) is not None
 
 
 def _load(store: Store, profile_id: int, progress: Progress) -> tuple[int, Fitted]:
@@ -58,17 +60,17 @@ def _load(store: Store, profile_id: int, progress: Progress) -> tuple[int, Fitte
 
 
 def _stored(profile_id: int) -> Select[int, bytes]:
-    return select(Fit.revision, Fit.data).filter_by(profile_id=profile_id, version=VERSION)
+    return select(CachedFit.revision, CachedFit.data).filter_by(profile_id=profile_id, version=VERSION)
 
 
 def _fresh(profile_id: int) -> Select[int, bytes]:
-    return _stored(profile_id).join(Profile).where(Fit.revision == Profile.revision)
+    return _stored(profile_id).join(Profile).where(CachedFit.revision == Profile.revision)
 
 
 def _read(store: Store, parts: Select[int, bytes]) -> tuple[int, Fitted] | None:
     revision, packed = None, BytesIO()
     with store.read() as session:
-        for part in session.execute(parts.order_by(Fit.part).execution_options(yield_per=1)):
+        for part in session.execute(parts.order_by(CachedFit.part).execution_options(yield_per=1)):
             revision = part.revision
             packed.write(part.data)
     try:
@@ -83,9 +85,9 @@ def _refit(store: Store, profile_id: int, progress: Progress) -> tuple[int, Fitt
     stamp = {"profile_id": profile_id, "revision": revision, "version": VERSION}
     with store.write() as session:
         if profile_row(session, profile_id, lock=True).revision == revision:
-            session.execute(delete(Fit).filter_by(profile_id=profile_id))
+            session.execute(delete(CachedFit).filter_by(profile_id=profile_id))
             for part, data in enumerate(pack_in_parts(fitted, _PART_BYTES)):
-                session.execute(insert(Fit), [stamp | {"part": part, "data": data}])
+                session.execute(insert(CachedFit), [stamp | {"part": part, "data": data}])
     return revision, fitted
 
 
@@ -98,12 +100,12 @@ def _fit(store: Store, profile_id: int, progress: Progress) -> tuple[int, Fitted
     progress("Proposing terms", 0, None)
     with store.read() as session:
         revision = profile_row(session, profile_id).revision  # read first, so that it is never newer than the rest
-        profile, wanted = describe(session, profile_id), wants_proposals(session, profile_id)
+        profile, wanted = load_profile(session, profile_id), wants_proposals(session, profile_id)
     proposals = propose_terms(profile.documents, profile.public) if wanted else []
     with store.write() as session:
         if profile_row(session, profile_id, lock=True).revision == revision:
             keep_proposals(store, session, profile_id, proposals)
-            profile = replace(profile, terms=outline(session, profile_id).terms)
+            profile = replace(profile, terms=load_without_texts(session, profile_id).terms)
     fitted = fit(profile, lambda step: progress(step, 0, None), _earlier_passages(store, profile))
     with store.read() as session:
         sealed = stored_seal(session, profile_id)

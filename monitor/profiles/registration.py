@@ -8,23 +8,23 @@ from pathlib import Path
 from monitor.errors import SeepageError
 from monitor.profiles import catalogue
 from monitor.profiles.fits import is_fitted, load_fitted
-from monitor.profiles.intake import Intake, add_files, add_uploads
-from monitor.profiles.proposing import propose_queries
-from monitor.profiles.termlists import TypedTerm
+from monitor.profiles.ingest import IngestResult, add_files, add_uploads
+from monitor.profiles.queries.proposals import propose_queries
+from monitor.profiles.term_input import TermInput
 from monitor.profiles.terms import add_tripwires, set_terms
-from monitor.progress import Progress, unwatched
+from monitor.progress import Progress, no_progress
 from monitor.store.database import Store
-from monitor.store.tables.profiles import Kind, QueryMode
+from monitor.store.tables.profiles import DocumentKind, QueryMode
 from scoring.profile import Tripwire
 
-Intakes = list[tuple[Kind, Intake]]
+IngestResults = list[tuple[DocumentKind, IngestResult]]
 
 _FILES_NAMED = 10
 
 
 @dataclass(frozen=True)
-class Additions:
-    terms: Sequence[TypedTerm] = ()
+class ProfileAdditions:
+    terms: Sequence[TermInput] = ()
     tripwires: Sequence[Tripwire] = ()
     documents: Sequence[Path] = ()
     public: Sequence[Path] = ()
@@ -36,13 +36,13 @@ class Additions:
 def register_new(
     store: Store,
     name: str,
-    additions: Additions,
-    progress: Progress = unwatched,
+    additions: ProfileAdditions,
+    progress: Progress = no_progress,
     *,
     mode: QueryMode | None = None,
     full_coverage: bool | None = None,
     only_for: int | None = None,
-) -> tuple[int, Intakes]:
+) -> tuple[int, IngestResults]:
     """Gives the profile's id. One with nothing to watch is not kept, since it would look watched."""
     if not (additions.terms or additions.tripwires or additions.documents or additions.uploaded_documents):
         raise SeepageError("A new profile needs something to watch: a document, a term or a tripwire.")
@@ -59,14 +59,16 @@ def register_new(
     return profile_id, intakes
 
 
-def register(store: Store, profile_id: int, additions: Additions, progress: Progress = unwatched) -> Intakes:
+def register(
+    store: Store, profile_id: int, additions: ProfileAdditions, progress: Progress = no_progress
+) -> IngestResults:
     """Leaves the profile fitted, and its new queries waiting for approval."""
     set_terms(store, profile_id, additions.terms)
     add_tripwires(store, profile_id, additions.tripwires)
     intakes = []
     for kind, paths, uploads, released_at in [
-        (Kind.CONFIDENTIAL, additions.documents, additions.uploaded_documents, None),
-        (Kind.PUBLIC, additions.public, additions.uploaded_public, additions.released_at),
+        (DocumentKind.CONFIDENTIAL, additions.documents, additions.uploaded_documents, None),
+        (DocumentKind.PUBLIC, additions.public, additions.uploaded_public, additions.released_at),
     ]:
         if paths:
             intake = add_files(store, profile_id, paths, kind, released_at=released_at, progress=progress)
@@ -78,7 +80,7 @@ def register(store: Store, profile_id: int, additions: Additions, progress: Prog
     return intakes
 
 
-def refresh(store: Store, profile_id: int, progress: Progress = unwatched) -> None:
+def refresh(store: Store, profile_id: int, progress: Progress = no_progress) -> None:
     """Renews the queries, the proposed terms and the fit, as far as they are out of date."""
     propose_queries(store, profile_id, progress)
     if not is_fitted(store, profile_id):

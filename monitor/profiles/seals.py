@@ -6,11 +6,11 @@ from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
 from monitor.errors import SeepageError
-from monitor.profiles.catalogue import create_profile, delete_profile, has_seal, profile_row, revise, tidy
-from monitor.profiles.proposing import follow_terms
-from monitor.profiles.queries import check_wording
+from monitor.profiles.catalogue import bump_revision, create_profile, delete_profile, has_seal, profile_row, tidy
+from monitor.profiles.queries.editing import check_wording
+from monitor.profiles.queries.proposals import sync_term_queries
 from monitor.store.database import Store
-from monitor.store.tables.profiles import SEALED, Document, Kind, SealedFile
+from monitor.store.tables.profiles import SEALED, Document, DocumentKind, SealedFile
 from monitor.store.tables.queries import Query
 from scoring.sealing.file import SealError, load
 from scoring.sealing.seal import Seal
@@ -87,13 +87,13 @@ def _checked(data: bytes) -> Seal:
 
 
 def _keep(store: Store, session: Session, profile_id: int, seal: Seal, data: bytes) -> None:
-    revise(session, profile_id)
+    bump_revision(session, profile_id)
     ids = _keep_documents(store, session, profile_id, seal)
     _keep_queries(store, session, profile_id, seal, ids)
     session.execute(delete(SealedFile).filter_by(profile_id=profile_id))
     counts = {"terms": len(seal.terms), "tripwires": len(seal.wires)}
     session.add(SealedFile(profile_id=profile_id, data=data, document_ids=list(ids.items()), **counts))
-    follow_terms(store, session, profile_id)
+    sync_term_queries(store, session, profile_id)
 
 
 def _keep_documents(store: Store, session: Session, profile_id: int, seal: Seal) -> dict[int, int]:
@@ -105,7 +105,12 @@ def _keep_documents(store: Store, session: Session, profile_id: int, seal: Seal)
         digest = store.digest(document.fingerprints.tobytes())
         unchanged = known.pop(digest, None)
         row = rows[document.id] = unchanged or Document(
-            profile_id=profile_id, kind=Kind.CONFIDENTIAL, digest=digest, format=SEALED, text="", queries_stale=False
+            profile_id=profile_id,
+            kind=DocumentKind.CONFIDENTIAL,
+            digest=digest,
+            format=SEALED,
+            text="",
+            queries_stale=False,
         )
         row.name, row.length = document.name, document.length
     session.add_all(rows.values())

@@ -6,9 +6,9 @@ from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
 from monitor.errors import NotFoundError, SeepageError
-from monitor.profiles.catalogue import has_seal, identity, revise, tidy
-from monitor.profiles.proposing import follow_terms
-from monitor.profiles.termlists import TypedTerm
+from monitor.profiles.catalogue import bump_revision, folded_digest, has_seal, tidy
+from monitor.profiles.queries.proposals import sync_term_queries
+from monitor.profiles.term_input import TermInput
 from monitor.store.database import Store
 from monitor.store.tables.profiles import Term, Tripwire
 from scoring import profile as described
@@ -25,23 +25,23 @@ def list_terms(store: Store, profile_id: int) -> list[Term]:
         return list(session.scalars(chosen))
 
 
-def set_terms(store: Store, profile_id: int, terms: Sequence[TypedTerm]) -> None:
+def set_terms(store: Store, profile_id: int, terms: Sequence[TermInput]) -> None:
     """Adds the new ones and changes the others. A proposed term that is set here is kept from then on."""
     with store.write() as session:
         if terms and has_seal(session, profile_id):
             raise SeepageError("A sealed profile's terms are in its file. Its owner can seal it again with others.")
         stored = _by_digest(session, profile_id)
         for typed in terms:
-            digest = identity(store, typed.words)
+            digest = folded_digest(store, typed.words)
             if digest not in stored:
                 stored[digest] = Term(profile_id=profile_id, words=tidy(typed.words), digest=digest, weight=1.0)
             _edit(stored[digest], typed)
         if len(stored) > MAX_TERMS:
             raise SeepageError(f"A profile can have {MAX_TERMS:,} terms. Register a longer list as a document.")
         if any(term not in session or session.is_modified(term) for term in stored.values()):
-            revise(session, profile_id)
+            bump_revision(session, profile_id)
             session.add_all(stored.values())
-            follow_terms(store, session, profile_id)
+            sync_term_queries(store, session, profile_id)
 
 
 def remove_terms(store: Store, profile_id: int, terms: Collection[str]) -> None:
@@ -49,13 +49,13 @@ def remove_terms(store: Store, profile_id: int, terms: Collection[str]) -> None:
     if not terms:
         return
     with store.write() as session:
-        revise(session, profile_id)
+        bump_revision(session, profile_id)
         stored = _by_digest(session, profile_id)
         for words in terms:
-            if (term := stored.get(identity(store, words))) is None or term.removed:
+            if (term := stored.get(folded_digest(store, words))) is None or term.removed:
                 raise NotFoundError(f"The profile has no term {words!r}.")
             term.removed = term.edited = True
-        follow_terms(store, session, profile_id)
+        sync_term_queries(store, session, profile_id)
 
 
 def wants_proposals(session: Session, profile_id: int) -> bool:
@@ -67,7 +67,7 @@ def wants_proposals(session: Session, profile_id: int) -> bool:
 def keep_proposals(store: Store, session: Session, profile_id: int, proposals: Sequence[described.Term]) -> None:
     """Replaces the proposed terms that nobody has edited."""
     stored = _by_digest(session, profile_id)
-    offered = {identity(store, proposal.words): proposal for proposal in proposals}
+    offered = {folded_digest(store, proposal.words): proposal for proposal in proposals}
     for digest, term in stored.items():
         if not term.edited and digest not in offered:
             session.delete(term)
@@ -97,24 +97,24 @@ def add_tripwires(store: Store, profile_id: int, tripwires: Sequence[described.T
         rows = session.scalars(select(Tripwire).filter_by(profile_id=profile_id))
         stored = {described.Tripwire(tuple(row.phrases), row.within) for row in rows}
         if new := [tripwire for tripwire in dict.fromkeys(map(_checked, tripwires)) if tripwire not in stored]:
-            revise(session, profile_id)
+            bump_revision(session, profile_id)
             session.add_all(Tripwire(profile_id=profile_id, phrases=each.phrases, within=each.within) for each in new)
-            follow_terms(store, session, profile_id)
+            sync_term_queries(store, session, profile_id)
 
 
 def remove_tripwire(store: Store, profile_id: int, tripwire_id: int) -> None:
     with store.write() as session:
-        revise(session, profile_id)
+        bump_revision(session, profile_id)
         if not session.scalar(delete(Tripwire).filter_by(profile_id=profile_id, id=tripwire_id).returning(Tripwire.id)):
             raise NotFoundError(f"The profile has no tripwire {tripwire_id}.")
-        follow_terms(store, session, profile_id)
+        sync_term_queries(store, session, profile_id)
 
 
 def _by_digest(session: Session, profile_id: int) -> dict[str, Term]:
     return {term.digest: term for term in session.scalars(select(Term).filter_by(profile_id=profile_id))}
 
 
-def _edit(term: Term, typed: TypedTerm) -> None:
+def _edit(term: Term, typed: TermInput) -> None:
     term.edited, term.removed = True, False
     if typed.weight is not None:
         term.weight = typed.weight

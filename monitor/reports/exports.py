@@ -10,10 +10,10 @@ from enum import StrEnum
 
 from monitor.downloads import Download
 from monitor.rendering import render, static_text
-from monitor.reports.reading import ReportView, get_report
+from monitor.reports.views import ReportView, get_report
 from monitor.settings import Settings
 from monitor.store.database import Store
-from monitor.store.tables.reports import Section
+from monitor.store.tables.reports import ReportSection
 
 COLUMNS = (
     *("section", "finding", "verdict", "score", "exposure", "state", "profile", "documents"),
@@ -22,22 +22,22 @@ COLUMNS = (
 _FORMULA_START = re.compile(r'(^|;)(?=[ "]*[-=+@＝＋－＠])')
 
 
-class Format(StrEnum):
+class ExportFormat(StrEnum):
     HTML = "html"
     CSV = "csv"
     JSON = "json"
 
 
-def export(store: Store, visible: Collection[int], report_id: int, format: Format) -> Download:
+def export(store: Store, visible: Collection[int], report_id: int, format: ExportFormat) -> Download:
     """With every finding, however many."""
     report, settings = get_report(store, visible, report_id, limit=None), store.settings
     match format:
-        case Format.HTML:
+        case ExportFormat.HTML:
             context = {"report": report, "base": settings.link(""), "css": static_text("seepage.css")}
             media_type, text = "text/html", render("export/report.html", settings.timezone, **context)
-        case Format.CSV:
+        case ExportFormat.CSV:
             media_type, text = "text/csv", _table(report, settings)
-        case Format.JSON:
+        case ExportFormat.JSON:
             media_type, text = "application/json", json.dumps(report, default=_as_json)
     day = report.day or report.made_at.astimezone(settings.timezone).date()
     return Download(f"seepage-report-{day}-{report.id}.{format}", media_type, text.encode(errors="replace"))
@@ -63,7 +63,7 @@ def _rows(report: ReportView, settings: Settings) -> Iterator[dict[str, object]]
     yield {"section": "summary", "note": report.sentence, "link": settings.link(f"/reports/{report.id}")}
     for trouble in report.troubles:
         yield {"section": "trouble", "note": f"{trouble.message} {trouble.remedy}"}
-    for section in Section:
+    for section in ReportSection:
         for row in getattr(report, section):
             yield {
                 "section": section,

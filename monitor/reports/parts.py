@@ -10,7 +10,7 @@ from pydantic import TypeAdapter
 from monitor.scans.history import UnreadablePage
 
 
-class Fault(StrEnum):
+class WarningKind(StrEnum):
     """Why silence cannot be trusted, the gravest first."""
 
     NO_PROFILE = "no-profile"
@@ -27,8 +27,8 @@ class Fault(StrEnum):
 
 
 @dataclass(frozen=True)
-class Trouble:
-    fault: Fault
+class ReportWarning:
+    fault: WarningKind
     message: str
     remedy: str
 
@@ -46,7 +46,7 @@ class ProfileCoverage:
     candidates: int
 
 
-class Tally(StrEnum):
+class ReportCount(StrEnum):
     NEW = "new"  # pages with a leak, as are the next four
     CHANGED = "changed"
     REMOVED = "removed"
@@ -58,15 +58,15 @@ class Tally(StrEnum):
 
 
 @dataclass
-class Part:
+class ReportPartData:
     coverage: ProfileCoverage | None = None
-    counts: Counter[Tally] = field(default_factory=Counter)
-    troubles: list[Trouble] = field(default_factory=list)
+    counts: Counter[ReportCount] = field(default_factory=Counter)
+    troubles: list[ReportWarning] = field(default_factory=list)
     unreadable: list[UnreadablePage] = field(default_factory=list)  # the first of them
 
 
-PART = TypeAdapter(Part)
+PART = TypeAdapter(ReportPartData)
 
 
-def total_of(parts: Iterable[Part]) -> Counter[Tally]:
+def total_of(parts: Iterable[ReportPartData]) -> Counter[ReportCount]:
     return sum((part.counts for part in parts), Counter())

@@ -11,10 +11,10 @@ from monitor.scans import frontier
 from monitor.store.database import Store
 from monitor.store.locks import exclusive, scan_lock
 from monitor.store.tables.profiles import Profile
-from monitor.store.tables.queries import Approval
+from monitor.store.tables.queries import QueryApproval
 from monitor.store.tables.scans import Scan, ScanState
 
-SILENCE_SECONDS = 30  # without a heartbeat, after which a worker is taken for dead
+HEARTBEAT_TIMEOUT = 30  # without a heartbeat, after which a worker is taken for dead
 OVERDUE = timedelta(hours=36)  # since the last scan, after which a daily one has been missed
 
 
@@ -50,13 +50,13 @@ def has_workers(store: Store) -> bool:
     alive = "SELECT count(*) FROM procrastinate_workers WHERE last_heartbeat > now() - :silence"
     with store.engine.connect() as connection:
         return inspect(connection).has_table("procrastinate_workers") and bool(
-            connection.scalar(text(alive), {"silence": timedelta(seconds=SILENCE_SECONDS)})
+            connection.scalar(text(alive), {"silence": timedelta(seconds=HEARTBEAT_TIMEOUT)})
         )
 
 
 def is_interrupted(store: Store, scan: Scan) -> bool:
     """Whether it is marked as running though nothing runs it, as after a kill. Starting a scan resumes it."""
-    quiet = abs(clock.now() - scan.progressed_at) > timedelta(seconds=SILENCE_SECONDS)
+    quiet = abs(clock.now() - scan.progressed_at) > timedelta(seconds=HEARTBEAT_TIMEOUT)
     if scan.state is not ScanState.RUNNING or not quiet or has_workers(store):
         return False
     with scan_lock(store) as free:
@@ -70,7 +70,7 @@ def _begin(session: Session, last: Scan | None) -> Scan:
     session.add(scan)
     session.flush()
     # After the clock was set back, these would not be due until it had caught up.
-    ahead = update(Approval).where(Approval.last_sent_at >= scan.started_at)
+    ahead = update(QueryApproval).where(QueryApproval.last_sent_at >= scan.started_at)
     session.execute(ahead.values(last_sent_at=scan.started_at - timedelta(seconds=1)))
     if last:
         frontier.carry_over(session, scan, last.id)

@@ -6,11 +6,10 @@ from typing import Any
 
 from sqlalchemy import Select, func, or_, select
 
-from monitor.store.database import Store
-from monitor.store.rows import row_by_id
-from monitor.store.tables.pages import Entry, Page, Step
+from monitor.store.database import Store, row_by_id
+from monitor.store.tables.pages import FrontierEntry, FrontierState, Page
 from monitor.store.tables.profiles import Profile
-from monitor.store.tables.scans import Coverage, Problem, Scan
+from monitor.store.tables.scans import Scan, ScanCoverage, ScanProblem
 
 
 @dataclass(frozen=True)
@@ -32,15 +31,21 @@ def get_scan(store: Store, scan_id: int) -> Scan:
         return row_by_id(session, Scan, scan_id, "scan")
 
 
-def narrow(store: Store, visible: Collection[int], scans: Sequence[Scan]) -> None:
+def subtract_hidden(store: Store, visible: Collection[int], scans: Sequence[Scan]) -> None:
     """Takes the work done for other profiles out of these copies' counts: a search's hit is often a leak."""
     by_id = {scan.id: scan for scan in scans}
     hidden = select(Profile.id).where(Profile.id.not_in(visible))
-    totals = select(Coverage.scan_id, func.sum(Coverage.searches), func.sum(Coverage.candidates))
-    totals = totals.where(Coverage.scan_id.in_(by_id), Coverage.profile_id.in_(hidden)).group_by(Coverage.scan_id)
-    done = Entry.step == Step.DONE
-    entries = select(Entry.scan_id, func.count(), func.count().filter(done), func.count(Entry.failure).filter(done))
-    entries = entries.where(Entry.scan_id.in_(by_id), Entry.profile_id.in_(hidden)).group_by(Entry.scan_id)
+    totals = select(ScanCoverage.scan_id, func.sum(ScanCoverage.searches), func.sum(ScanCoverage.candidates))
+    totals = totals.where(ScanCoverage.scan_id.in_(by_id), ScanCoverage.profile_id.in_(hidden)).group_by(
+        ScanCoverage.scan_id
+    )
+    done = FrontierEntry.step == FrontierState.DONE
+    entries = select(
+        FrontierEntry.scan_id, func.count(), func.count().filter(done), func.count(FrontierEntry.failure).filter(done)
+    )
+    entries = entries.where(FrontierEntry.scan_id.in_(by_id), FrontierEntry.profile_id.in_(hidden)).group_by(
+        FrontierEntry.scan_id
+    )
     with store.read() as session:
         if not session.scalar(hidden.limit(1)):
             return
@@ -56,27 +61,35 @@ def narrow(store: Store, visible: Collection[int], scans: Sequence[Scan]) -> Non
         scan.unreadable = min(scan.unreadable - unreadable, scan.checked)
 
 
-def visible_problems(scan: Scan, visible: Collection[int]) -> list[Problem]:
+def visible_problems(scan: Scan, visible: Collection[int]) -> list[ScanProblem]:
     return [problem for problem in scan.problems if problem.profile_id is None or problem.profile_id in visible]
 
 
-def coverage(store: Store, visible: Collection[int], scan_id: int) -> Sequence[Coverage]:
-    rows = select(Coverage).where(Coverage.scan_id == scan_id, Coverage.profile_id.in_(visible))
+def coverage(store: Store, visible: Collection[int], scan_id: int) -> Sequence[ScanCoverage]:
+    rows = select(ScanCoverage).where(ScanCoverage.scan_id == scan_id, ScanCoverage.profile_id.in_(visible))
     with store.read() as session:
-        return session.scalars(rows.order_by(Coverage.profile_id)).all()
+        return session.scalars(rows.order_by(ScanCoverage.profile_id)).all()
 
 
 def unreadable_pages(
     store: Store, visible: Collection[int], scan_id: int, *, offset: int = 0, limit: int | None = 100
 ) -> list[UnreadablePage]:
     """Kept for as long as clear pages are."""
-    failed = unreadable_in(scan_id).where(or_(Entry.profile_id.is_(None), Entry.profile_id.in_(visible)))
+    failed = unreadable_in(scan_id).where(
+        or_(FrontierEntry.profile_id.is_(None), FrontierEntry.profile_id.in_(visible))
+    )
     with store.read() as session:
         return [UnreadablePage(*row) for row in session.execute(failed.offset(offset).limit(limit))]
 
 
 def unreadable_in(scan_id: int) -> Select[Any, Any, Any]:
     """Rows of an `UnreadablePage`'s fields."""
-    snippet_scored = Entry.snippet.is_not(None) & (Entry.variant == 0)
-    failed = select(Page.url, Entry.failure, snippet_scored).join_from(Entry, Page).order_by(Entry.id)
-    return failed.where(Entry.scan_id == scan_id, Entry.step == Step.DONE, Entry.failure.is_not(None))
+    snippet_scored = FrontierEntry.snippet.is_not(None) & (FrontierEntry.variant == 0)
+    failed = (
+        select(Page.url, FrontierEntry.failure, snippet_scored)
+        .join_from(FrontierEntry, Page)
+        .order_by(FrontierEntry.id)
+    )
+    return failed.where(
+        FrontierEntry.scan_id == scan_id, FrontierEntry.step == FrontierState.DONE, FrontierEntry.failure.is_not(None)
+    )

@@ -5,7 +5,7 @@ from sqlalchemy.orm import Session
 
 from crawler.sources import SourceError
 from monitor import clock
-from monitor.store.tables.scans import Health, Problem, ProblemKind, Scan
+from monitor.store.tables.scans import ProblemKind, Scan, ScanProblem, SourceHealth
 
 PROXY_REMEDY = "Try again once the proxy works. No request goes out without it."
 
@@ -21,13 +21,13 @@ def add_problem(
     profile_id: int | None = None,
 ) -> None:
     """Once, however often a step runs."""
-    known = select(Problem.message).filter_by(scan_id=scan.id, kind=kind, source=source, profile_id=profile_id)
+    known = select(ScanProblem.message).filter_by(scan_id=scan.id, kind=kind, source=source, profile_id=profile_id)
     if message not in session.scalars(known).all():
         details = {"source": source, "profile_id": profile_id, "message": message, "remedy": remedy}
-        session.add(Problem(scan_id=scan.id, kind=kind, **details))
+        session.add(ScanProblem(scan_id=scan.id, kind=kind, **details))
 
 
-def record_health(health: Health, error: SourceError | None) -> None:
+def record_health(health: SourceHealth, error: SourceError | None) -> None:
     if error:
         health.failed_at, health.failure, health.remedy = clock.now(), error.message, error.remedy
     else:

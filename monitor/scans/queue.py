@@ -21,8 +21,8 @@ from sqlalchemy.orm import Session
 
 from crawler.urls import host
 from monitor.scans import control
-from monitor.scans.steps import Action, Task, pending, perform
-from monitor.scans.work import Work
+from monitor.scans.context import ScanContext
+from monitor.scans.tasks import ScanTask, ScanTaskKind, pending, perform
 from monitor.settings import load_settings
 from monitor.store.database import Store
 from monitor.store.locks import exclusive, is_scan_locked
@@ -41,17 +41,17 @@ def run_worker(store: Store, ready: Callable[[], None] = lambda: None) -> None:
     _create_tables(store)
     ready()
     while True:
-        with Work(store, among_workers=True) as work:
-            if asyncio.run(_Worker(work).run()):
+        with ScanContext(store, among_workers=True) as ctx:
+            if asyncio.run(_QueueWorker(ctx).run()):
                 return
         store.settings = load_settings()
 
 
-class _Worker:
-    def __init__(self, work: Work) -> None:
-        self._work = work
-        self._store = work.store
-        url = work.store.engine.url.set(drivername="postgresql").render_as_string(hide_password=False)
+class _QueueWorker:
+    def __init__(self, ctx: ScanContext) -> None:
+        self._ctx = ctx
+        self._store = ctx.store
+        url = ctx.store.engine.url.set(drivername="postgresql").render_as_string(hide_password=False)
         self._app = App(connector=PsycopgConnector(conninfo=url, min_size=1, max_size=4, timeout=10))
         self._step = self._app.task(name="step")(self._run_step)
         self._step_done = asyncio.Event()
@@ -66,7 +66,7 @@ class _Worker:
                 asyncio.create_task(one) for one in (self._take_jobs(), self._keep_looking(), asked_to_quit.wait())
             ]
             ended, others = await asyncio.wait(loops, return_when=asyncio.FIRST_COMPLETED)
-            self._work.quitting = True
+            self._ctx.quitting = True
             for loop in others:
                 loop.cancel()
             await asyncio.wait(loops)
@@ -74,31 +74,31 @@ class _Worker:
         return asked_to_quit.is_set()
 
     async def _take_jobs(self) -> None:
-        while not self._work.quitting:
+        while not self._ctx.quitting:
             with suppress(*_LOST_DATABASE):
                 await self._app.run_worker_async(
                     delete_jobs="always",
                     install_signal_handlers=False,
                     fetch_job_polling_interval=LOOK_SECONDS,
-                    update_heartbeat_interval=control.SILENCE_SECONDS / HEARTBEATS,
+                    update_heartbeat_interval=control.HEARTBEAT_TIMEOUT / HEARTBEATS,
                     stalled_worker_timeout=FORGOTTEN_SECONDS,
                 )
             await asyncio.sleep(LOOK_SECONDS)
 
     async def _run_step(self, scan_id: int, action: str, subject: str) -> None:
-        await asyncio.to_thread(self._perform, Task(scan_id, Action(action), subject))
+        await asyncio.to_thread(self._perform, ScanTask(scan_id, ScanTaskKind(action), subject))
         self._step_done.set()
 
-    def _perform(self, task: Task) -> None:
-        if self._work.quitting or task not in self._pending():
+    def _perform(self, task: ScanTask) -> None:
+        if self._ctx.quitting or task not in self._pending():
             return
-        perform(self._work, task)
-        if task.action is Action.POLL:
+        perform(self._ctx, task)
+        if task.action is ScanTaskKind.POLL:
             # Another worker may take the lock next, and knows nothing of the last request to this host.
             time.sleep(self._store.settings.polite_delay)
 
     async def _keep_looking(self) -> None:
-        while not self._work.quitting and load_settings() == self._store.settings:
+        while not self._ctx.quitting and load_settings() == self._store.settings:
             self._step_done.clear()
             with suppress(*_LOST_DATABASE):
                 await self._release_stalled()
@@ -117,10 +117,10 @@ class _Worker:
 
     async def _release_stalled(self) -> None:
         jobs = self._app.job_manager
-        for job in await jobs.get_stalled_jobs(seconds_since_heartbeat=control.SILENCE_SECONDS):
+        for job in await jobs.get_stalled_jobs(seconds_since_heartbeat=control.HEARTBEAT_TIMEOUT):
             await jobs.finish_job(job, Status.FAILED, delete_job=True)
 
-    def _pending(self) -> dict[Task, str]:
+    def _pending(self) -> dict[ScanTask, str]:
         """With the lock of each. Nothing, while a process that began without workers runs the scan by itself."""
         with self._store.read() as session:
             session.get(Home, 1)  # raises WrongKeyError, or this worker would take jobs only to fail them
@@ -130,8 +130,8 @@ class _Worker:
                 return {}
             return {task: self._lock(session, task) for task in tasks}
 
-    def _lock(self, session: Session, task: Task) -> str:
-        watch = session.get(Watch, int(task.subject)) if task.action is Action.POLL else None
+    def _lock(self, session: Session, task: ScanTask) -> str:
+        watch = session.get(Watch, int(task.subject)) if task.action is ScanTaskKind.POLL else None
         if watch and watch.kind in ("site", "feed"):
             return f"host {self._store.digest(host(watch.target))}"
         return f"{task.action} {task.subject}"

@@ -7,15 +7,15 @@ from sqlalchemy import ColumnElement, delete, exists, func, select
 from sqlalchemy.orm import InstrumentedAttribute, Session
 
 from monitor import clock
-from monitor.scans.turns import forget_idle_hosts
+from monitor.outbound.throttle import forget_idle_hosts
 from monitor.store.database import Store
 from monitor.store.locks import exclusive
 from monitor.store.tables.alerts import Alert
-from monitor.store.tables.findings import Event, Evidence, Finding, State
-from monitor.store.tables.pages import Entry, Page, Route, Step, Version
-from monitor.store.tables.reports import Report, ReportLine, Section
+from monitor.store.tables.findings import Evidence, Finding, FindingEvent, ReviewState
+from monitor.store.tables.pages import FoundVia, FrontierEntry, FrontierState, Page, PageVersion
+from monitor.store.tables.reports import Report, ReportLine, ReportSection
 from monitor.store.tables.scans import LedgerEntry, Scan
-from monitor.store.tables.schedule import Claim
+from monitor.store.tables.schedule import DailyRun
 
 MEGABYTE = 1024 * 1024
 VERSION_OVERHEAD = 1024  # bytes of rows and indexes, so that many tiny pages count too
@@ -34,9 +34,9 @@ def prune(store: Store) -> None:
 def prune_pages(store: Store) -> None:
     """Drops the clear versions that are too old, then the oldest until the rest fit."""
     oldest = _days_ago(store.settings.keep_days)
-    size = Version.size + VERSION_OVERHEAD
-    held = func.sum(size).over(order_by=(Version.last_seen_at.desc(), Version.id.desc()))
-    spare = select(Version.id, Version.last_seen_at, held.label("held")).where(_is_spare()).subquery()
+    size = PageVersion.size + VERSION_OVERHEAD
+    held = func.sum(size).over(order_by=(PageVersion.last_seen_at.desc(), PageVersion.id.desc()))
+    spare = select(PageVersion.id, PageVersion.last_seen_at, held.label("held")).where(_is_spare()).subquery()
     surplus = select(spare.c.id).where(
         (spare.c.last_seen_at < oldest) | (spare.c.held > store.settings.keep_megabytes * MEGABYTE)
     )
@@ -44,30 +44,32 @@ def prune_pages(store: Store) -> None:
         ids = session.scalars(surplus).all()
     for start in range(0, len(ids), _AT_ONCE):
         with exclusive(store) as session:
-            session.execute(delete(Version).where(Version.id.in_(ids[start : start + _AT_ONCE]), _is_spare()))
+            session.execute(delete(PageVersion).where(PageVersion.id.in_(ids[start : start + _AT_ONCE]), _is_spare()))
     with exclusive(store) as session:
-        uses = (exists().where(table.page_id == Page.id) for table in (Version, Entry, Finding))
+        uses = (exists().where(table.page_id == Page.id) for table in (PageVersion, FrontierEntry, Finding))
         session.execute(delete(Page).where(*(~use for use in uses)))
 
 
 def forget_pages_of(session: Session, profile_id: int) -> None:
     """Before a profile is deleted: the pages that hold its leaks or were fetched for it, unless others need them."""
     leaking = select(Finding.page_id).where(Finding.profile_id == profile_id)
-    fetched = select(Entry.page_id).where(Entry.profile_id == profile_id)
+    fetched = select(FrontierEntry.page_id).where(FrontierEntry.profile_id == profile_id)
     others_find = exists().where(Finding.page_id == Page.id, Finding.profile_id != profile_id)
-    is_pending = (Entry.step != Step.DONE) | Entry.retry
-    others_await = exists().where(Entry.page_id == Page.id, Entry.profile_id.is_distinct_from(profile_id), is_pending)
+    is_pending = (FrontierEntry.step != FrontierState.DONE) | FrontierEntry.retry
+    others_await = exists().where(
+        FrontierEntry.page_id == Page.id, FrontierEntry.profile_id.is_distinct_from(profile_id), is_pending
+    )
     session.execute(delete(Page).where(Page.id.in_(leaking) | Page.id.in_(fetched), ~others_find, ~others_await))
 
 
 def _prune_details(session: Session, days: int) -> None:
     """What is kept only as long as clear pages are. The last scan's frontier stays whole: the next goes on from it."""
     oldest = _days_ago(days)
-    earlier = Entry.scan_id < select(func.max(Scan.id)).scalar_subquery()
-    old = Entry.scan_id.in_(select(Scan.id).where(Scan.started_at < oldest))
+    earlier = FrontierEntry.scan_id < select(func.max(Scan.id)).scalar_subquery()
+    old = FrontierEntry.scan_id.in_(select(Scan.id).where(Scan.started_at < oldest))
     # These tell for which profile a page was fetched, so that it can be deleted with that profile.
-    searched = Entry.route.in_([Route.SEARCH, Route.LINK]) & (Entry.step == Step.DONE)
-    session.execute(delete(Entry).where(earlier, old | (Entry.failure.is_(None) & ~searched)))
+    searched = FrontierEntry.route.in_([FoundVia.SEARCH, FoundVia.LINK]) & (FrontierEntry.step == FrontierState.DONE)
+    session.execute(delete(FrontierEntry).where(earlier, old | (FrontierEntry.failure.is_(None) & ~searched)))
     session.execute(delete(LedgerEntry).where(LedgerEntry.at < oldest, LedgerEntry.query.is_(None)))
     # An alert of a leak stays, as the record that the leak was told.
     session.execute(delete(Alert).where(Alert.finding_id.is_(None), Alert.sent_at < oldest))
@@ -85,19 +87,19 @@ def _prune_history(session: Session, days: int) -> None:
     of_no_later_scan = LedgerEntry.scan_id.is_(None) | LedgerEntry.scan_id.in_(scans)
     session.execute(delete(LedgerEntry).where(LedgerEntry.at < oldest, of_no_later_scan))
     session.execute(delete(Scan).where(Scan.id.in_(scans)))
-    has_news = exists().where(ReportLine.report_id == Report.id, ReportLine.section != Section.SUSPECTED)
+    has_news = exists().where(ReportLine.report_id == Report.id, ReportLine.section != ReportSection.SUSPECTED)
     daily = superseded(Report.id, Report.day.is_not(None))
     session.execute(delete(Report).where(Report.made_at < oldest, daily, ~has_news))
-    session.execute(delete(Claim).where(Claim.day < oldest.date(), superseded(Claim.day)))
+    session.execute(delete(DailyRun).where(DailyRun.day < oldest.date(), superseded(DailyRun.day)))
 
 
 def _is_spare() -> ColumnElement[bool]:
-    confirmed = Finding.state.in_([State.CONFIRMED, State.TAKEN_DOWN])
+    confirmed = Finding.state.in_([ReviewState.CONFIRMED, ReviewState.TAKEN_DOWN])
     return (
-        ~exists().where(Evidence.version_id == Version.id)
-        & ~exists().where(Event.version_id == Version.id)
-        & ~exists().where(Finding.page_id == Version.page_id, confirmed)
-        & ~exists().where(Entry.version_id == Version.id, Entry.step != Step.DONE)
+        ~exists().where(Evidence.version_id == PageVersion.id)
+        & ~exists().where(FindingEvent.version_id == PageVersion.id)
+        & ~exists().where(Finding.page_id == PageVersion.page_id, confirmed)
+        & ~exists().where(FrontierEntry.version_id == PageVersion.id, FrontierEntry.step != FrontierState.DONE)
     )
 
 

@@ -1,22 +1,30 @@
 """Sees a scan through: in this process or, if there are workers, by waiting for them."""
 
+import logging
 import time
+from collections.abc import Callable
+from threading import Thread
 
 from sqlalchemy.exc import OperationalError
 
-from monitor.progress import Progress, unwatched
+from monitor.errors import describe_crash
+from monitor.progress import Progress, no_progress
+from monitor.scans.context import ScanContext, show_progress
 from monitor.scans.control import has_workers, start_scan, stop_scan
-from monitor.scans.steps import Action, Task, pending, perform
-from monitor.scans.work import Work, show_progress
+from monitor.scans.tasks import ScanTask, ScanTaskKind, pending, perform
 from monitor.store.database import Store
+from monitor.store.engines import describe_outage
+from monitor.store.keys import WrongKeyError
 from monitor.store.locks import scan_lock
 from monitor.store.tables.scans import Scan, ScanState
+
+log = logging.getLogger(__name__)
 
 WAIT_SECONDS = 0.25  # between looks at a scan that others run
 PAUSES = (0.5, 1, 2, 4, 8, 15, 30)  # seconds between tries, while the database is locked, restarting or full
 
 
-def run_scan(store: Store, progress: Progress = unwatched) -> Scan:
+def run_scan(store: Store, progress: Progress = no_progress) -> Scan:
     """Starts or resumes the scan, and returns once it has ended or been stopped. Any thread or process may call it.
 
     If the database stays out of order, OperationalError is raised and the scan can be resumed later.
@@ -42,18 +50,37 @@ def run_scan(store: Store, progress: Progress = unwatched) -> Scan:
 
 def _run_here(store: Store, scan_id: int, progress: Progress) -> bool:
     """False if another process is running it."""
-    with scan_lock(store) as free, Work(store, progress) as work:
+    with scan_lock(store) as free, ScanContext(store, progress) as ctx:
         try:
             while free and (task := _next_task(store, scan_id)):
-                perform(work, task)
+                perform(ctx, task)
         except KeyboardInterrupt:
             stop_scan(store)
             raise
         return free
 
 
-def _next_task(store: Store, scan_id: int) -> Task | None:
+def _next_task(store: Store, scan_id: int) -> ScanTask | None:
     with store.read() as session:
         task = next(iter(pending(store, session, session.get_one(Scan, scan_id))), None)
     # Alone, one process crawls all lanes at once.
-    return Task(scan_id, Action.CRAWL) if task and task.action is Action.CRAWL else task
+    return ScanTask(scan_id, ScanTaskKind.CRAWL) if task and task.action is ScanTaskKind.CRAWL else task
+
+
+def scan_in_background(store: Store) -> int:
+    """Starts or resumes the scan, and gives its id at once. If the process ends first, the next start resumes it."""
+    scan_id = start_scan(store)
+    Thread(target=run_logging_errors, args=[run_scan, store], name="scan", daemon=True).start()
+    return scan_id
+
+
+def run_logging_errors(job: Callable[[Store], object], store: Store) -> None:
+    """Logs what cuts a job short, in words that quote no page or document. The schedule will take it up again."""
+    try:
+        job(store)
+    except OperationalError as error:
+        log.error("%s", describe_outage(error))
+    except WrongKeyError as error:
+        log.error("%s", error)
+    except Exception as error:  # noqa: BLE001 - a thread or APScheduler would log the message
+        log.error("Work in the background failed, and will be tried again: %s", describe_crash(error))

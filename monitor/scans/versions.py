@@ -9,13 +9,13 @@ from sqlalchemy.orm import Session
 
 from monitor import clock
 from monitor.store.database import Store
-from monitor.store.tables.pages import Body, Origin, Version
+from monitor.store.tables.pages import ContentOrigin, PageBody, PageVersion
 
 
 @dataclass(frozen=True)
-class Seen:
+class FetchedContent:
     page_id: int
-    origin: Origin
+    origin: ContentOrigin
     data: bytes = field(repr=False)
     final_url: str
     headers: dict[str, str]
@@ -23,19 +23,19 @@ class Seen:
     cut_off: str | None = None
 
 
-def keep(store: Store, session: Session, contents: Sequence[Seen]) -> list[Version]:
+def save(store: Store, session: Session, contents: Sequence[FetchedContent]) -> list[PageVersion]:
     """The version of each, which is now its page's latest."""
     hashes = [hashlib.sha256(seen.data).hexdigest() for seen in contents]
     digests = list(map(store.digest, hashes))
-    relevant = select(Version).where(Version.page_id.in_({seen.page_id for seen in contents}))
-    known = session.scalars(relevant.where(Version.latest | Version.digest.in_(digests))).all()
+    relevant = select(PageVersion).where(PageVersion.page_id.in_({seen.page_id for seen in contents}))
+    known = session.scalars(relevant.where(PageVersion.latest | PageVersion.digest.in_(digests))).all()
     by_content = {(version.page_id, version.origin, version.digest): version for version in known}
     latest = {(version.page_id, version.origin): version for version in known if version.latest}
     now, versions, new = clock.now(), [], []
     for seen, digest, sha256 in zip(contents, digests, hashes, strict=True):
         version = by_content.get((seen.page_id, seen.origin, digest))
         if version is None:
-            version = Version(page_id=seen.page_id, origin=seen.origin, digest=digest, size=len(seen.data))
+            version = PageVersion(page_id=seen.page_id, origin=seen.origin, digest=digest, size=len(seen.data))
             version.first_seen_at = now
             by_content[seen.page_id, seen.origin, digest] = version
             new.append((version, seen.data, sha256))
@@ -52,5 +52,5 @@ def keep(store: Store, session: Session, contents: Sequence[Seen]) -> list[Versi
     session.flush()
     if new:
         bodies = [{"version_id": version.id, "data": data, "sha256": sha256} for version, data, sha256 in new]
-        session.execute(insert(Body), bodies)
+        session.execute(insert(PageBody), bodies)
     return versions

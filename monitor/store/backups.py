@@ -10,16 +10,16 @@ from sqlalchemy import URL, Connection, insert, select, text
 from sqlalchemy.exc import OperationalError
 
 from monitor.errors import SeepageError
-from monitor.progress import Progress, unwatched
+from monitor.progress import Progress, no_progress
 from monitor.settings import Settings
 from monitor.store import migrations
-from monitor.store.database import STORED_PROOF, Store, key_path, prepare_home
+from monitor.store.database import KEY_CHECK, Store, key_path, prepare_home
 from monitor.store.keys import Keyring, read_key_file, write_key_file
-from monitor.store.private import new_private_file, require_new
+from monitor.store.private_files import new_private_file, require_new
 from monitor.store.raw import raw_tables
 
 
-def back_up(store: Store, path: Path, progress: Progress = unwatched) -> None:
+def back_up(store: Store, path: Path, progress: Progress = no_progress) -> None:
     """As the database stood at one moment. It holds up no other process."""
     require_new(path)
     on_postgresql = store.engine.dialect.name == "postgresql"
@@ -35,7 +35,7 @@ def back_up(store: Store, path: Path, progress: Progress = unwatched) -> None:
             finished.execute("PRAGMA journal_mode=DELETE")  # so that it can be read where nothing can be written
 
 
-def restore(settings: Settings, path: Path, key_file: Path | None = None, progress: Progress = unwatched) -> None:
+def restore(settings: Settings, path: Path, key_file: Path | None = None, progress: Progress = no_progress) -> None:
     """Into an empty database, all or nothing. `path` may also be the database of a SQLite home."""
     url, own_key = prepare_home(settings), key_path(settings)
     if not key_file and not own_key.exists():
@@ -46,7 +46,7 @@ def restore(settings: Settings, path: Path, key_file: Path | None = None, progre
                 "The database is in use, and restoring never overwrites one. "
                 "Set SEEPAGE_HOME to a new folder, or SEEPAGE_DATABASE_URL to an empty database."
             )
-        _take_key(source.execute(select(STORED_PROOF)).scalar_one(), key_file or own_key, own_key)
+        _take_key(source.execute(select(KEY_CHECK)).scalar_one(), key_file or own_key, own_key)
         migrations.upgrade(target)
         _copy(source, target, progress)
 

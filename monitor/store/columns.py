@@ -16,7 +16,7 @@ keyrings: WeakKeyDictionary[Dialect, Keyring] = WeakKeyDictionary()
 _parse_json = json.JSONDecoder().raw_decode  # `loads` takes twice as long, looking for spaces that we never write
 
 
-class Encrypted(TypeDecorator[Any]):
+class EncryptedType(TypeDecorator[Any]):
     """Bytes, or any JSON value, encrypted. JSON is compared whole: assign a new value, never change one in place."""
 
     impl = LargeBinary
@@ -40,7 +40,7 @@ class Encrypted(TypeDecorator[Any]):
         return _parse_json(plain.decode(errors="surrogatepass"))[0] if self.holds == "json" else plain
 
 
-class Moment(TypeDecorator[datetime]):
+class UtcDateTime(TypeDecorator[datetime]):
     """A time with its zone, stored as UTC: SQLite would drop the offset without converting."""
 
     impl = DateTime
@@ -54,16 +54,16 @@ class Moment(TypeDecorator[datetime]):
 
 
 Id = Annotated[int, mapped_column(primary_key=True)]
-Secret = Annotated[str, mapped_column(Encrypted())]
-SecretJson = Annotated[Any, mapped_column(Encrypted())]
-SecretBytes = Annotated[bytes, mapped_column(Encrypted("bytes"), deferred=True)]
+Secret = Annotated[str, mapped_column(EncryptedType())]
+SecretJson = Annotated[Any, mapped_column(EncryptedType())]
+SecretBytes = Annotated[bytes, mapped_column(EncryptedType("bytes"), deferred=True)]
 Digest = Annotated[str, mapped_column(String(32))]  # from `Store.digest`
-Created = Annotated[datetime, mapped_column(Moment, default=lambda: clock.now())]
+Created = Annotated[datetime, mapped_column(UtcDateTime, default=lambda: clock.now())]
 
 
-class Table(DeclarativeBase):
+class TableBase(DeclarativeBase):
     # SQLite's integers have 64 bits anyway, and it numbers rows only in a column that is declared INTEGER.
-    type_annotation_map = {datetime: Moment, int: BigInteger().with_variant(Integer(), "sqlite")}  # noqa: RUF012
+    type_annotation_map = {datetime: UtcDateTime, int: BigInteger().with_variant(Integer(), "sqlite")}  # noqa: RUF012
     metadata = MetaData(
         naming_convention={
             "pk": "pk_%(table_name)s",

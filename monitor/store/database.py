@@ -6,25 +6,29 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
+from typing import TypeVar
 
 from sqlalchemy import URL, LargeBinary, column, select, table
 from sqlalchemy.exc import IntegrityError
 from sqlalchemy.orm import Session
 
+from monitor.errors import NotFoundError
 from monitor.settings import Settings
 from monitor.store import migrations
 from monitor.store.columns import keyrings
 from monitor.store.engines import connect, database_url
 from monitor.store.keys import Keyring, create_key_file
-from monitor.store.private import is_private
+from monitor.store.private_files import is_private
 from monitor.store.tables.home import Home
+
+T = TypeVar("T")
 
 KEY_FILE = "seepage.key"
 # Still encrypted. The key that opens it is the one to write with.
-STORED_PROOF = column("digest_key", LargeBinary)
-RAW_HOME = table(Home.__tablename__, STORED_PROOF)
+KEY_CHECK = column("digest_key", LargeBinary)
+RAW_HOME = table(Home.__tablename__, KEY_CHECK)
 
-_HELD_PROOF = select(STORED_PROOF).with_for_update(read=True)
+_LOCKED_KEY_CHECK = select(KEY_CHECK).with_for_update(read=True)
 
 
 def key_path(settings: Settings) -> Path:
@@ -83,7 +87,7 @@ class Store:
     def write(self) -> Iterator[Session]:
         """One transaction. On SQLite it shuts out other writers, so keep it short and never open one inside another."""
         with Session(self._writer, expire_on_commit=False) as session, session.begin():
-            if proof := session.connection().scalar(_HELD_PROOF):  # a rotation of the key waits for this transaction
+            if proof := session.connection().scalar(_LOCKED_KEY_CHECK):  # a key rotation waits for this lock
                 self.keyring.follow(proof)
             yield session
 
@@ -109,3 +113,10 @@ class Store:
         with suppress(IntegrityError), self.write() as session:  # another process may be starting too
             session.add(Home(id=1, digest_key=secrets.token_hex(32)))
         return self._home()
+
+
+def row_by_id(session: Session, table: type[T], row_id: int, noun: str) -> T:
+    # The database would refuse a number that is too large for its integers.
+    if 0 < row_id < 2**63 and (row := session.get(table, row_id)):
+        return row
+    raise NotFoundError(f"There is no {noun} {row_id}.")

@@ -11,7 +11,7 @@ from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 
 from monitor.errors import SeepageError
-from monitor.store.private import new_private_file
+from monitor.store.private_files import new_private_file
 
 _NONCE_BYTES = 12
 
@@ -21,7 +21,7 @@ class WrongKeyError(SeepageError):
 
 
 @dataclass(unsafe_hash=True)
-class Key:
+class EncryptionKey:
     """AES-256-GCM. Raises ValueError if what is written is no key."""
 
     written: str = field(repr=False)
@@ -60,7 +60,7 @@ class Keyring:
         """From now on, encrypts with the key that this value has."""
         self.current = self._open(stored)[0]
 
-    def _open(self, stored: bytes, *, may_reread: bool = True) -> tuple[Key, bytes]:
+    def _open(self, stored: bytes, *, may_reread: bool = True) -> tuple[EncryptionKey, bytes]:
         for key in self._keys:
             if (plain := key.decrypt(stored)) is not None:
                 return key, plain
@@ -71,8 +71,8 @@ class Keyring:
         return self._open(stored, may_reread=False)
 
 
-def new_key() -> Key:
-    return Key(base64.urlsafe_b64encode(AESGCM.generate_key(256)).decode())
+def new_key() -> EncryptionKey:
+    return EncryptionKey(base64.urlsafe_b64encode(AESGCM.generate_key(256)).decode())
 
 
 def create_key_file(path: Path) -> None:
@@ -82,14 +82,14 @@ def create_key_file(path: Path) -> None:
             write_key_file(path, [new_key()], replace=False)
 
 
-def write_key_file(path: Path, keys: Sequence[Key], *, replace: bool) -> None:
+def write_key_file(path: Path, keys: Sequence[EncryptionKey], *, replace: bool) -> None:
     with new_private_file(path, replace=replace) as draft:
         draft.write_text("".join(f"{key.written}\n" for key in keys))
 
 
-def read_key_file(path: Path) -> list[Key]:
+def read_key_file(path: Path) -> list[EncryptionKey]:
     try:
-        keys = [Key(line) for line in path.read_text(encoding="utf-8-sig").split()]
+        keys = [EncryptionKey(line) for line in path.read_text(encoding="utf-8-sig").split()]
     except FileNotFoundError:
         raise SeepageError(f"The key file {path} is missing. Restore it: the database is useless without it.") from None
     except ValueError:

@@ -10,7 +10,7 @@ from monitor.store.database import Store
 
 _WRITERS_LOCK = 0x5EE9A6F
 _SCAN_LOCK = 0x5EE9A70
-_TURNS_LOCK = 0x5EE9A71
+_THROTTLE_LOCK = 0x5EE9A71
 SCAN_LOCK_FILE = "scan.lock"
 
 
@@ -27,10 +27,10 @@ def exclusive(store: Store) -> Iterator[Session]:
 
 
 @contextmanager
-def turns_write(store: Store) -> Iterator[Session]:
+def throttle_write(store: Store) -> Iterator[Session]:
     """On PostgreSQL, a write to the hosts' turns. Its lock is its own, so no request waits on a batch's results."""
     with store.write() as session:
-        session.execute(select(func.pg_advisory_xact_lock(_TURNS_LOCK)))
+        session.execute(select(func.pg_advisory_xact_lock(_THROTTLE_LOCK)))
         yield session
 
 

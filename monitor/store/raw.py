@@ -6,7 +6,7 @@ from sqlalchemy import LargeBinary, TableClause, column, table
 from sqlalchemy import Table as SchemaTable
 
 from monitor.store import tables  # noqa: F401
-from monitor.store.columns import Encrypted, Table
+from monitor.store.columns import EncryptedType, TableBase
 
 _BATCH_ROWS = 1000
 _BULKY_BATCH_ROWS = 10  # of tables with documents, pages or fits, any of which can take many megabytes
@@ -23,13 +23,13 @@ class RawTable:
 
 def raw_tables() -> list[RawTable]:
     """Each comes after those that it refers to."""
-    mappers = Table.registry.mappers
+    mappers = TableBase.registry.mappers
     bulky = {mapper.local_table for mapper in mappers if any(each.deferred for each in mapper.column_attrs)}
-    return [_raw(declared, declared in bulky) for declared in Table.metadata.sorted_tables]
+    return [_raw(declared, declared in bulky) for declared in TableBase.metadata.sorted_tables]
 
 
 def _raw(declared: SchemaTable, is_bulky: bool) -> RawTable:
-    encrypted = [each.name for each in declared.columns if isinstance(each.type, Encrypted)]
+    encrypted = [each.name for each in declared.columns if isinstance(each.type, EncryptedType)]
     columns = (column(each.name, LargeBinary if each.name in encrypted else each.type) for each in declared.columns)
     return RawTable(
         clause=table(declared.name, *columns),

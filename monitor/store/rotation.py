@@ -12,13 +12,13 @@ from sqlalchemy import Row, bindparam, select, tuple_, update
 
 from monitor import clock
 from monitor.errors import SeepageError
-from monitor.progress import Progress, unwatched
-from monitor.store.database import RAW_HOME, STORED_PROOF, Store
-from monitor.store.keys import Key, new_key, read_key_file, write_key_file
+from monitor.progress import Progress, no_progress
+from monitor.store.database import KEY_CHECK, RAW_HOME, Store
+from monitor.store.keys import EncryptionKey, new_key, read_key_file, write_key_file
 from monitor.store.raw import RawTable, raw_tables
 
 
-def rotate_key(store: Store, progress: Progress = unwatched) -> Path:
+def rotate_key(store: Store, progress: Progress = no_progress) -> Path:
     """Gives the file in which the old key is kept, for the backups that were made with it."""
     path = store.keyring.path.resolve()
     try:
@@ -38,14 +38,14 @@ def rotate_key(store: Store, progress: Progress = unwatched) -> Path:
     return retired
 
 
-def _switch(store: Store, new: Key) -> None:
+def _switch(store: Store, new: EncryptionKey) -> None:
     """It waits for the writers that use the old key. Every later one takes up the new."""
     with store.write() as session:
-        proof = store.keyring.decrypt(session.execute(select(STORED_PROOF)).scalar_one())
-        session.execute(update(RAW_HOME).values({STORED_PROOF: new.encrypt(proof)}))
+        proof = store.keyring.decrypt(session.execute(select(KEY_CHECK)).scalar_one())
+        session.execute(update(RAW_HOME).values({KEY_CHECK: new.encrypt(proof)}))
 
 
-def _encrypt_again(store: Store, new: Key, progress: Progress) -> int:
+def _encrypt_again(store: Store, new: EncryptionKey, progress: Progress) -> int:
     """Tells how many values had another key."""
     columns = [(table, name) for table in raw_tables() for name in table.encrypted]
     changed = 0
@@ -67,7 +67,7 @@ def _rows_after(store: Store, table: RawTable, name: str, last: tuple[Any, ...] 
         return list(session.execute(rows if last is None else rows.where(tuple_(*key) > last)))
 
 
-def _replace(store: Store, new: Key, table: RawTable, name: str, rows: list[Row[Any]]) -> None:
+def _replace(store: Store, new: EncryptionKey, table: RawTable, name: str, rows: list[Row[Any]]) -> None:
     """A value that has changed since it was read is left alone."""
     known = {f"old_{part}": table.clause.c[part] for part in (*table.primary_key, name)}
     replacing = update(table.clause).where(*(part == bindparam(label) for label, part in known.items()))

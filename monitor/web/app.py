@@ -13,8 +13,8 @@ from monitor.api.app import create_api
 from monitor.errors import NotFoundError, SeepageError
 from monitor.rendering import TEMPLATES
 from monitor.store.database import Store
-from monitor.web.guards import MAX_UPLOAD_BYTES, guard
-from monitor.web.jobs import Jobs
+from monitor.web.jobs import JobRegistry
+from monitor.web.middleware import MAX_UPLOAD_BYTES, guard
 from monitor.web.responses import error_page
 from monitor.web.routes import (
     account,
@@ -70,7 +70,7 @@ def create_app(store: Store) -> FastAPI:
     app.state.store = store
     app.state.notices = {}
     app.state.tunings = {}
-    app.state.jobs = Jobs()
+    app.state.jobs = JobRegistry()
     app.middleware("http")(guard)
     for group in PAGE_GROUPS:
         app.include_router(group.router, max_body_size=MAX_UPLOAD_BYTES)

@@ -9,8 +9,8 @@ from fastapi import File, Form, Path, Query, UploadFile
 from pydantic import Field
 
 from monitor.errors import SeepageError
-from monitor.profiles.termlists import TypedTerm, parse_term
-from monitor.profiles.termtables import read_terms
+from monitor.profiles.term_input import TermInput, parse_term
+from monitor.profiles.term_tables import read_terms
 
 RowId = Annotated[int, Field(ge=1, le=2**31 - 1)]
 Day = Annotated[date, Field(ge=date(1970, 1, 2), le=date(2999, 12, 31))]
@@ -35,7 +35,7 @@ def lines(text: str) -> list[str]:
     return [line.strip() for line in text.splitlines() if line.strip()]
 
 
-def typed_terms(text: str, term_lists: Iterable[UploadFile]) -> list[TypedTerm]:
+def typed_terms(text: str, term_lists: Iterable[UploadFile]) -> list[TermInput]:
     listed = [term for name, data in uploads(term_lists) for term in read_terms(data, name)]
     return [*listed, *map(parse_term, lines(text))]
 

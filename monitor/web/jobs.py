@@ -11,7 +11,7 @@ from typing import Any
 from monitor import clock
 from monitor.errors import CRASHED, NotFoundError, SeepageError, describe_crash
 from monitor.progress import Progress
-from monitor.web.notices import Notice
+from monitor.web.responses import Notice
 
 log = logging.getLogger(__name__)
 
@@ -20,7 +20,7 @@ MAX_RUNNING = 4  # for one user
 
 
 @dataclass(frozen=True)
-class Shown:
+class PageResult:
     """A result that is a page of its own."""
 
     template: str
@@ -28,28 +28,28 @@ class Shown:
 
 
 @dataclass(frozen=True)
-class Told:
+class RedirectResult:
     """A result that is a notice on another page."""
 
     notice: Notice
     to: str
 
 
-Work = Callable[[Progress], Shown | Told]
+JobFunction = Callable[[Progress], PageResult | RedirectResult]
 
 
 @dataclass
-class Job:
+class BackgroundJob:
     title: str
     user_id: int
     profile_id: int | None
     id: str = field(default_factory=lambda: secrets.token_hex(8))
     step: tuple[str, int, int | None] = ("Starting", 0, None)
-    outcome: Shown | Told | None = None
+    outcome: PageResult | RedirectResult | None = None
     finished: Event = field(default_factory=Event)
     finished_at: datetime | None = None
 
-    def run(self, work: Work, on_failure: Callable[[str], Told]) -> None:
+    def run(self, work: JobFunction, on_failure: Callable[[str], RedirectResult]) -> None:
         try:
             self.outcome = work(self._advance)
         except SeepageError as error:
@@ -64,12 +64,12 @@ class Job:
         self.step = (step, done, total)
 
 
-class Jobs:
+class JobRegistry:
     def __init__(self) -> None:
-        self._jobs: list[Job] = []
+        self._jobs: list[BackgroundJob] = []
         self._lock = Lock()
 
-    def start(self, job: Job, work: Work, on_failure: Callable[[str], Told]) -> None:
+    def start(self, job: BackgroundJob, work: JobFunction, on_failure: Callable[[str], RedirectResult]) -> None:
         with self._lock:
             if len(self.running(job.user_id)) >= MAX_RUNNING:
                 raise SeepageError(f"You have {MAX_RUNNING} tasks running. Wait for one to finish.")
@@ -81,14 +81,16 @@ class Jobs:
         with self._lock:
             self._jobs = [job for job in self._jobs if job.profile_id != profile_id]
 
-    def running(self, user_id: int) -> list[Job]:
+    def running(self, user_id: int) -> list[BackgroundJob]:
         return [job for job in self._jobs if job.user_id == user_id and not job.finished.is_set()]
 
-    def last_shown(self, user_id: int, profile_id: int, template: str) -> Job | None:
+    def last_shown(self, user_id: int, profile_id: int, template: str) -> BackgroundJob | None:
         own = (job for job in reversed(self._jobs) if (job.user_id, job.profile_id) == (user_id, profile_id))
-        return next((job for job in own if isinstance(job.outcome, Shown) and job.outcome.template == template), None)
+        return next(
+            (job for job in own if isinstance(job.outcome, PageResult) and job.outcome.template == template), None
+        )
 
-    def get(self, job_id: str, user_id: int) -> Job:
+    def get(self, job_id: str, user_id: int) -> BackgroundJob:
         for job in self._jobs:
             if job.id == job_id and job.user_id == user_id:
                 return job

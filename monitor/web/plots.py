@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from monitor.store.tables.findings import State
-from monitor.tuning import Placed, Preview, Tuning
+from monitor.profiles.tuning import PageDistance, TuningData, TuningPreview
+from monitor.store.tables.findings import ReviewState
 from scoring import categoricity
 from scoring.detectors.hyperbolic import similarities
 
@@ -14,11 +14,11 @@ MOST_DOTS = 200  # of each kind: crossing the line, reviewed, and the rest
 BARS = 40
 LARGEST_RADIUS = 4.0
 
-_REVIEWS = {State.CONFIRMED: "confirmed", State.TAKEN_DOWN: "confirmed", State.DISMISSED: "dismissed"}
+_REVIEWS = {ReviewState.CONFIRMED: "confirmed", ReviewState.TAKEN_DOWN: "confirmed", ReviewState.DISMISSED: "dismissed"}
 
 
 @dataclass(frozen=True)
-class Dot:
+class ScatterPoint:
     x: float  # from -1 to 1
     y: float
     review: str
@@ -26,31 +26,31 @@ class Dot:
 
 
 @dataclass(frozen=True)
-class Plots:
-    dots: list[Dot]
+class TuningPlots:
+    dots: list[ScatterPoint]
     bars: list[int]  # pages, by score from 0 to 1
     curve: list[tuple[float, float]]  # categoricity by radius
     largest_radius: float
 
 
-def review_of(page: Placed) -> str:
+def review_of(page: PageDistance) -> str:
     return _REVIEWS.get(page.state, "") if page.state else ""
 
 
-def plot(tuning: Tuning, preview: Preview) -> Plots:
+def plot(tuning: TuningData, preview: TuningPreview) -> TuningPlots:
     radius = preview.measure.radius
     distances: Any = np.array(tuning.distances)  # once, and not for each point of the curve
     bars, _ = np.histogram(similarities(distances, radius), BARS, (0, 1))
     largest = max(LARGEST_RADIUS, radius)
     curve = [(point.radius, point.categoricity) for point in categoricity.curve(distances) if point.radius <= largest]
-    return Plots(_dots(tuning, preview), bars.tolist(), curve, largest)
+    return TuningPlots(_dots(tuning, preview), bars.tolist(), curve, largest)
 
 
-def _dots(tuning: Tuning, preview: Preview) -> list[Dot]:
+def _dots(tuning: TuningData, preview: TuningPreview) -> list[ScatterPoint]:
     crossing = {page.page_id: page for page in (*preview.entering, *preview.leaving)}
     pages = list(tuning.pages.values())
     groups = (pages, [page for page in pages if page.state in _REVIEWS], list(crossing.values()))
     drawn = {page.page_id: page for group in groups for page in group[:: len(group) // MOST_DOTS + 1]}
     places = categoricity.disc({key: page.distance for key, page in drawn.items()}, preview.measure.radius)
-    dots = (Dot(*places[key], review_of(page), key in crossing) for key, page in drawn.items())
+    dots = (ScatterPoint(*places[key], review_of(page), key in crossing) for key, page in drawn.items())
     return sorted(dots, key=lambda dot: (bool(dot.review), dot.crossing))  # the telling ones on top

@@ -6,49 +6,49 @@ from typing import Any
 from fastapi import APIRouter, Response
 
 from monitor.profiles.catalogue import get_profile
-from monitor.profiles.intake import Intake
+from monitor.profiles.ingest import IngestResult
+from monitor.profiles.queries.status import query_status
 from monitor.profiles.registration import refresh
 from monitor.profiles.seals import sealed_counts
-from monitor.profiles.standing import standing
 from monitor.progress import Progress
 from monitor.rendering import plural
-from monitor.store.tables.profiles import Kind
-from monitor.web.jobs import Told
-from monitor.web.notices import Notice
-from monitor.web.visits import Visit, pages, visible_profile
+from monitor.store.tables.profiles import DocumentKind
+from monitor.web.context import PageContext, require_visible_profile, signed_in_router
+from monitor.web.jobs import RedirectResult
+from monitor.web.responses import Notice
 
 _FILES_NAMED = 50
 
 
-def profile_pages(path: str = "") -> APIRouter:
-    return pages("/profiles/{profile_id}" + path, visible_profile)
+def profile_router(path: str = "") -> APIRouter:
+    return signed_in_router("/profiles/{profile_id}" + path, require_visible_profile)
 
 
-def about(visit: Visit, profile_id: int) -> dict[str, Any]:
+def profile_heading(ctx: PageContext, profile_id: int) -> dict[str, Any]:
     """What the heading and tabs show."""
     return {
-        "profile": get_profile(visit.store, profile_id),
-        "standing": standing(visit.store, profile_id),
-        "sealed": sealed_counts(visit.store, profile_id),
+        "profile": get_profile(ctx.store, profile_id),
+        "query_status": query_status(ctx.store, profile_id),
+        "sealed": sealed_counts(ctx.store, profile_id),
     }
 
 
-def changed(visit: Visit, profile_id: int, message: str, to: str | None = None) -> Response:
+def refresh_and_notify(ctx: PageContext, profile_id: int, message: str, to: str | None = None) -> Response:
     """Ends an action after which the queries or the fit may need renewing."""
-    told = Told(Notice(message), to or visit.came_from)
+    told = RedirectResult(Notice(message), to or ctx.referrer)
 
-    def work(progress: Progress) -> Told:
-        refresh(visit.store, profile_id, progress)
+    def work(progress: Progress) -> RedirectResult:
+        refresh(ctx.store, profile_id, progress)
         return told
 
-    return visit.run("Updating the profile", work, profile_id)
+    return ctx.run_job("Updating the profile", work, profile_id)
 
 
-def intake_notice(intakes: Iterable[tuple[Kind, Intake]], opening: str = "") -> Notice:
+def ingest_notice(intakes: Iterable[tuple[DocumentKind, IngestResult]], opening: str = "") -> Notice:
     """Names every file that is not wholly registered."""
     sentences, faults = [opening], []
     for kind, intake in intakes:
-        noun = "document" if kind is Kind.CONFIDENTIAL else "public text"
+        noun = "document" if kind is DocumentKind.CONFIDENTIAL else "public text"
         fates = {"Added": intake.added, "Replaced": intake.changed, "Already had": intake.unchanged}
         sentences += [f"{fate} {plural(len(names), noun)}." for fate, names in fates.items() if names]
         faults += [f"Could not read {name}: {reason}" for name, reason in intake.unreadable]

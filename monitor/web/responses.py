@@ -1,8 +1,10 @@
 """Pages and redirects that need no signed-in user."""
 
 import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from http import HTTPStatus
-from typing import Any
+from typing import Any, Literal
 
 from fastapi import Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
@@ -29,3 +31,22 @@ def error_page(request: Request, status: int, message: str) -> Response:
 def redirect(path: str) -> Response:
     """Leads only to this site, whoever supplied the path."""
     return RedirectResponse(path if re.fullmatch(r"/(?![/\\])[!-~]*", path) else "/", 303)
+
+
+@dataclass(frozen=True)
+class UndoForm:
+    """A form that takes an action back."""
+
+    action: str
+    fields: Sequence[tuple[str, int]] = ()
+
+
+@dataclass(frozen=True)
+class Notice:
+    text: str
+    tone: Literal["good", "warning", "bad"] = "good"
+    details: Sequence[str] = ()
+    secret: str = ""  # a token or link, shown this once
+    undo: UndoForm | None = None
+    refused_form: str = ""  # the action of a form to fill in again
+    typed: Mapping[str, str] = field(default_factory=dict)

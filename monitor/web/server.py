@@ -8,8 +8,8 @@ from contextlib import suppress
 
 import uvicorn
 
-from monitor import schedule
 from monitor.errors import SeepageError
+from monitor.schedule import scheduler
 from monitor.settings import Settings
 from monitor.store.database import Store
 from monitor.web.app import create_app
@@ -18,7 +18,7 @@ from monitor.web.app import create_app
 def serve(store: Store, ready: Callable[[], None]) -> None:
     """Calls `ready` once the port is open. If the settings ask for port 0, they hold the real one by then."""
     _start_logging()
-    with listen(store.settings) as listener, suppress(KeyboardInterrupt), schedule.running(store):
+    with listen(store.settings) as listener, suppress(KeyboardInterrupt), scheduler.running(store):
         server = web_server(store)
         ready()
         server.run([listener])

@@ -4,7 +4,7 @@ from monitor.findings import review
 from monitor.profiles import catalogue, documents
 from tests.support.contents import contents
 from tests.support.databases import database  # noqa: F401
-from tests.support.scanning import World
+from tests.support.scanning import ScanHarness
 from tests.support.scene import CLOSURES, FINANCING, MEMO, PRICE, page
 from tests.support.web import Web
 
@@ -21,9 +21,9 @@ def seal(seepage, tmp_path):
 
 
 @pytest.fixture
-def world(store, monkeypatch):
+def harness(store, monkeypatch):
     with Web() as web:
-        yield World(store, web, monkeypatch)
+        yield ScanHarness(store, web, monkeypatch)
 
 
 def test_sealing_needs_no_home_and_writes_nothing_unless_the_queries_are_approved(seal, tmp_path):
@@ -57,23 +57,23 @@ def test_sealed_terms_and_tripwires_are_counted(seal, seepage, store, tmp_path):
     assert seepage("profile", "terms", "merger").err == "Its sealed file holds 2 terms, which cannot be listed.\n"
 
 
-def test_a_scan_finds_a_copy_of_text_that_the_server_never_had(seal, seepage, world, tmp_path):
+def test_a_scan_finds_a_copy_of_text_that_the_server_never_had(seal, seepage, harness, tmp_path):
     seal("file", halden=MEMO)
     assert "Waiting for approval" in seepage("profile", "import", tmp_path / "file").out
-    assert "Bergen" not in repr(contents(world.store))
-    leak = world.site.page("/leak", page("Gossip", CLOSURES))
-    world.scan()
-    assert not world.engine.queries
+    assert "Bergen" not in repr(contents(harness.store))
+    leak = harness.site.page("/leak", page("Gossip", CLOSURES))
+    harness.scan()
+    assert not harness.engine.queries
 
     seepage("queries", "approve", "merger", "--yes")
-    world.scan()
+    harness.scan()
 
-    [excerpt] = world.view(leak).excerpts
+    [excerpt] = harness.view(leak).excerpts
     assert (excerpt.document_name, excerpt.document) == ("document 1", None)
     assert excerpt.page.text in CLOSURES
-    assert "document 1" in seepage("findings", world.view(leak).row.id).out
+    assert "document 1" in seepage("findings", harness.view(leak).row.id).out
 
-    review.declare_public(world.store, world.visible, world.view(leak).row.id, "analyst", 0)
+    review.declare_public(harness.store, harness.visible, harness.view(leak).row.id, "analyst", 0)
     (tmp_path / "page.txt").write_text(CLOSURES)
     assert not seepage("check", tmp_path / "page.txt", "--json").records[0]["matches"]
 

@@ -8,10 +8,10 @@ from itertools import count, islice
 
 import pytest
 
-from monitor.workers.pool import Pool
-from monitor.workers.worker import Failure, Later, Limits
+from monitor.processes.child import Failure, NextStage, ResourceLimits
+from monitor.processes.pool import ProcessPool
 
-LIMITS = Limits(seconds=1, memory=200 * 1024 * 1024)
+LIMITS = ResourceLimits(seconds=1, memory=200 * 1024 * 1024)
 
 
 def behave(job):
@@ -28,7 +28,7 @@ def behave(job):
             time.sleep(0.1)
             return os.getpid()
         case ("later", stage):
-            return Later(partial(behave, stage))
+            return NextStage(partial(behave, stage))
         case "now":
             return time.monotonic()
         case "pid":
@@ -50,7 +50,7 @@ def is_running(pid):
 
 @pytest.fixture
 def pool():
-    with Pool(behave, size=2, limits=LIMITS) as pool:
+    with ProcessPool(behave, size=2, limits=LIMITS) as pool:
         yield pool
 
 
@@ -79,7 +79,7 @@ def test_a_job_that_goes_wrong_in_a_later_stage_costs_only_itself(pool):
 
 
 def test_a_later_stage_waits_for_the_rest_of_its_batch():
-    with Pool(behave, size=1) as pool:
+    with ProcessPool(behave, size=1) as pool:
         times = results(pool, [("later", "now"), "now"] * 200)
     assert any(waited > next_job for waited, next_job in zip(times[::2], times[1::2], strict=True))
 
@@ -101,7 +101,7 @@ def test_jobs_and_results_larger_than_a_pipe_pass(pool):
 
 
 def test_closing_ends_a_worker_in_the_middle_of_a_job():
-    with Pool(behave, size=2) as pool:
+    with ProcessPool(behave, size=2) as pool:
         _, pid = next(pool.map(["pid", "hang", "hang"]))
     assert not is_running(pid)
 
@@ -110,7 +110,7 @@ def test_a_program_with_threads_gets_workers_too():
     outcomes = []
 
     def work():
-        with Pool(behave) as pool:
+        with ProcessPool(behave) as pool:
             outcomes.extend(results(pool, ["crash", 1]))
 
     thread = threading.Thread(target=work)

@@ -3,7 +3,7 @@
 from sqlalchemy import select
 
 from monitor.profiles.documents import add_exclusion
-from monitor.store.columns import Table
+from monitor.store.columns import TableBase
 
 
 def exclude_passage(store, profile_id, text, note=""):
@@ -16,5 +16,5 @@ def contents(store):
     with store.read() as session:
         return {
             table.name: session.execute(select(table).order_by(*table.primary_key)).all()
-            for table in Table.metadata.sorted_tables
+            for table in TableBase.metadata.sorted_tables
         }

@@ -6,13 +6,14 @@ from sqlalchemy import func, select
 
 from monitor import clock
 from monitor.findings import inbox, view
-from monitor.profiles import approvals, catalogue
-from monitor.profiles.registration import Additions, register
+from monitor.profiles import catalogue
+from monitor.profiles.queries import approvals
+from monitor.profiles.registration import ProfileAdditions, register
 from monitor.scans.runner import run_scan
 from tests.support.scene import MEMO
 
 
-class World:
+class ScanHarness:
     def __init__(self, store, web, monkeypatch):
         self.store, self.web, self._monkeypatch = store, web, monkeypatch
         self.engine = web.searxng()
@@ -34,7 +35,7 @@ class World:
 
     def add(self, profile_id, documents, **additions):
         uploads = [(name, text.encode()) for name, text in documents.items()]
-        register(self.store, profile_id, Additions(uploaded_documents=uploads, **additions))
+        register(self.store, profile_id, ProfileAdditions(uploaded_documents=uploads, **additions))
 
     def scan(self):
         return run_scan(self.store)
@@ -48,7 +49,7 @@ class World:
         return {profile.id for profile in catalogue.list_profiles(self.store)}
 
     def findings(self, **wanted):
-        return inbox.inbox(self.store, self.visible, inbox.Filter(**wanted), limit=1000)
+        return inbox.inbox(self.store, self.visible, inbox.FindingFilter(**wanted), limit=1000)
 
     def found(self, **wanted):
         return sorted(row.url for row in self.findings(**wanted))

@@ -5,12 +5,13 @@ import shutil
 from contextlib import closing
 from functools import cache
 
-from monitor.profiles import approvals, catalogue
-from monitor.profiles.registration import Additions, register
-from monitor.profiles.termlists import parse_term
+from monitor.outbound.watches import add_watch
+from monitor.profiles import catalogue
+from monitor.profiles.queries import approvals
+from monitor.profiles.registration import ProfileAdditions, register
+from monitor.profiles.term_input import parse_term
 from monitor.profiles.terms import parse_tripwire
 from monitor.scans.runner import run_scan
-from monitor.scans.watches import add_watch
 from monitor.settings import Settings
 from monitor.store.database import Store
 from tests.support.web import Reply, Web
@@ -77,13 +78,13 @@ def publish_blog(web):
     return blog.page("/", "".join(f'<a href="{link}">A post</a> ' for link in links), indexed=False)
 
 
-def build_scene(home):
+def build_sample_home(home):
     """Profile 1 is the merger and profile 2 the battery."""
     with Web() as web, closing(Store(settings_for(home, searxng_url=web.searxng().url))) as store:
         publish_leaks(web)
         add_watch(store, "site", publish_blog(web), 1)
-        merger = Additions(uploaded_documents=[("board-paper.txt", MEMO.encode())])
-        battery = Additions(terms=list(map(parse_term, TERMS)), tripwires=[parse_tripwire(TRIPWIRE)])
+        merger = ProfileAdditions(uploaded_documents=[("board-paper.txt", MEMO.encode())])
+        battery = ProfileAdditions(terms=list(map(parse_term, TERMS)), tripwires=[parse_tripwire(TRIPWIRE)])
         for name, additions in (("Halden merger", merger), ("Battery research", battery)):
             profile_id = catalogue.create_profile(store, name).id
             register(store, profile_id, additions)
@@ -91,12 +92,12 @@ def build_scene(home):
         run_scan(store)
 
 
-def copy_scene(tmp_path_factory, home):
+def copy_sample_home(tmp_path_factory, home):
     shutil.copytree(_built(tmp_path_factory.getbasetemp()), home, dirs_exist_ok=True)
     return Store(settings_for(home))
 
 
 @cache
 def _built(folder):
-    build_scene(folder / "scene")
+    build_sample_home(folder / "scene")
     return folder / "scene"

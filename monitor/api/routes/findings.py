@@ -7,29 +7,28 @@ from fastapi import Query, Response
 from pydantic import BaseModel, Field
 
 from crawler.urls import BadUrlError
-from monitor import bundles
-from monitor.api.calls import (
+from monitor.api.common import (
     MAX_ID,
-    Calling,
+    Context,
     Cursor,
-    Given,
     Id,
     Limit,
-    Moment,
     OptionalId,
-    Page,
-    Stored,
-    counted_page,
-    endpoints,
+    RequestModel,
+    ResponseModel,
+    ResultPage,
+    Timestamp,
     file_reply,
+    offset_page,
+    token_router,
 )
 from monitor.errors import SeepageError
-from monitor.findings import inbox, review, view
+from monitor.findings import bundles, inbox, review, view
 from monitor.findings.excerpts import Excerpt
-from monitor.store.tables.findings import EventKind, State
+from monitor.store.tables.findings import EventKind, ReviewState
 from scoring.evidence import Verdict
 
-router = endpoints("findings")
+router = token_router("findings")
 
 _PLAIN_ACTIONS = {
     "confirm": review.confirm,
@@ -41,18 +40,18 @@ _PLAIN_ACTIONS = {
 _WORDED_ACTIONS = {"dismiss": review.dismiss, "note": review.add_note}
 
 
-class Changes(BaseModel):
-    items: list[inbox.Row]
+class FindingChanges(BaseModel):
+    items: list[inbox.FindingRow]
     cursor: int = Field(description="Keep it, and poll with it next time.")
     more: bool = Field(description="Whether to poll again at once.")
 
 
-class Opinion(Stored):
+class DetectorScore(ResponseModel):
     score: float | None = Field(description="Null where the detector abstains.")
     reasons: list[str]
 
 
-class Event(Stored):
+class Event(ResponseModel):
     at: datetime
     kind: EventKind
     scan_id: int | None
@@ -62,64 +61,64 @@ class Event(Stored):
 
 
 class Evidence(BaseModel):
-    finding: inbox.Row
+    finding: inbox.FindingRow
     excerpts: list[Excerpt]
-    detectors: dict[str, Opinion]
+    detectors: dict[str, DetectorScore]
     source: str | None
     query: str | None
     history: list[Event]
 
 
-class Review(Given):
+class ReviewRequest(RequestModel):
     action: Literal["confirm", "dismiss", "taken-down", "reopen", "ignore-site", "note", "undo"]
     text: str = Field("", max_length=review.MAX_TEXT, description="The reason for a dismissal, or the note.")
 
 
 @router.get("/findings")
 def list_findings(
-    call: Calling,
-    state: Annotated[tuple[State, ...], Query(description="May be repeated. By default, all.")] = (),
+    ctx: Context,
+    state: Annotated[tuple[ReviewState, ...], Query(description="May be repeated. By default, all.")] = (),
     verdict: Annotated[tuple[Verdict, ...], Query(description="May be repeated. By default, all.")] = (),
     profile_id: OptionalId = None,
     document_id: OptionalId = None,
     leak_id: OptionalId = None,
     site: Annotated[str | None, Query(max_length=2000)] = None,
-    since: Moment | None = None,
-    until: Moment | None = None,
-    order: inbox.Order = inbox.Order.CONFIDENCE,
+    since: Timestamp | None = None,
+    until: Timestamp | None = None,
+    order: inbox.SortOrder = inbox.SortOrder.CONFIDENCE,
     cursor: Cursor = 0,
     limit: Limit = 100,
-) -> Page[inbox.Row]:
+) -> ResultPage[inbox.FindingRow]:
     """List findings."""
     try:
-        digest = inbox.site_digest(call.store, site) if site else None
+        digest = inbox.site_digest(ctx.store, site) if site else None
     except BadUrlError:
         raise SeepageError("The site must be a host's name, or a URL on it.") from None
-    wanted = inbox.Filter(state, verdict, profile_id, document_id, digest, leak_id, since, until)
-    return counted_page(
-        inbox.inbox(call.store, call.visible, wanted, order, offset=cursor, limit=limit + 1), cursor, limit
+    wanted = inbox.FindingFilter(state, verdict, profile_id, document_id, digest, leak_id, since, until)
+    return offset_page(
+        inbox.inbox(ctx.store, ctx.visible, wanted, order, offset=cursor, limit=limit + 1), cursor, limit
     )
 
 
 @router.get("/changes")
 def poll_changes(
-    call: Calling,
+    ctx: Context,
     cursor: Annotated[int, Query(ge=0, le=MAX_ID, description="From the last poll. 0 starts at the beginning.")] = 0,
     limit: Limit = 100,
-) -> Changes:
+) -> FindingChanges:
     """Poll for findings that are new or have changed in any way, the oldest change first."""
-    rows = inbox.changes(call.store, call.visible, cursor, limit=limit)
-    return Changes(items=rows, cursor=rows[-1].change if rows else cursor, more=len(rows) == limit)
+    rows = inbox.changes(ctx.store, ctx.visible, cursor, limit=limit)
+    return FindingChanges(items=rows, cursor=rows[-1].change if rows else cursor, more=len(rows) == limit)
 
 
 @router.get("/findings/{finding_id}")
-def get_finding(call: Calling, finding_id: Id) -> Evidence:
+def get_finding(ctx: Context, finding_id: Id) -> Evidence:
     """Show a finding with its passages, detectors' scores and history."""
-    found = view.view(call.store, call.visible, finding_id)
+    found = view.view(ctx.store, ctx.visible, finding_id)
     return Evidence(
         finding=found.row,
         excerpts=found.excerpts,
-        detectors={name: Opinion.model_validate(opinion) for name, opinion in found.assessment.opinions.items()},
+        detectors={name: DetectorScore.model_validate(opinion) for name, opinion in found.assessment.opinions.items()},
         source=found.source,
         query=found.query,
         history=list(map(Event.model_validate, found.history)),
@@ -127,24 +126,24 @@ def get_finding(call: Calling, finding_id: Id) -> Evidence:
 
 
 @router.post("/findings/{finding_id}/reviews")
-def review_finding(call: Calling, finding_id: Id, given: Review) -> Evidence:
+def review_finding(ctx: Context, finding_id: Id, given: ReviewRequest) -> Evidence:
     """Confirm, dismiss or otherwise review a finding."""
-    subject = (call.store, call.visible, [finding_id], call.account.name)
+    subject = (ctx.store, ctx.visible, [finding_id], ctx.account.name)
     if given.action in _WORDED_ACTIONS:
         _WORDED_ACTIONS[given.action](*subject, given.text)
     elif given.text:
         raise SeepageError("Only a dismissal or a note takes a text.")
     else:
         _PLAIN_ACTIONS[given.action](*subject)
-    call.record(given.action)
-    return get_finding(call, finding_id)
+    ctx.audit(given.action)
+    return get_finding(ctx, finding_id)
 
 
 @router.get("/findings/{finding_id}/bundle", **file_reply("application/zip"))
 def export_bundle(
-    call: Calling,
+    ctx: Context,
     finding_id: Id,
     with_documents: Annotated[bool, Query(description="Add our names, passages and review.")] = False,
 ) -> Response:
     """Download a finding's evidence, by default fit to send to the page's host."""
-    return call.give(bundles.bundle(call.store, call.visible, finding_id, include_documents=with_documents))
+    return ctx.download(bundles.bundle(ctx.store, ctx.visible, finding_id, include_documents=with_documents))

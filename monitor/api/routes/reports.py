@@ -2,33 +2,33 @@
 
 from fastapi import Response
 
-from monitor.api.calls import Calling, Cursor, Id, Limit, Page, endpoints, falling_page, file_reply
-from monitor.reports import exports, making, reading
+from monitor.api.common import Context, Cursor, Id, Limit, ResultPage, file_reply, keyset_page, token_router
+from monitor.reports import building, exports, views
 
-router = endpoints("reports")
+router = token_router("reports")
 
 
 @router.get("/reports")
-def list_reports(call: Calling, cursor: Cursor = 0, limit: Limit = 30) -> Page[reading.Overview]:
+def list_reports(ctx: Context, cursor: Cursor = 0, limit: Limit = 30) -> ResultPage[views.ReportOverview]:
     """List the reports, the newest first."""
-    return falling_page(reading.list_reports(call.store, call.visible, before=cursor or None, limit=limit + 1), limit)
+    return keyset_page(views.list_reports(ctx.store, ctx.visible, before=cursor or None, limit=limit + 1), limit)
 
 
 @router.post("/reports", status_code=201)
-def make_report(call: Calling) -> reading.ReportView:
+def make_report(ctx: Context) -> views.ReportView:
     """Make an interim report of all that has happened since the last daily one."""
-    report_id = making.make_report(call.store)
-    call.record(f"report {report_id}")
-    return get_report(call, report_id)
+    report_id = building.make_report(ctx.store)
+    ctx.audit(f"report {report_id}")
+    return get_report(ctx, report_id)
 
 
 @router.get("/reports/{report_id}")
-def get_report(call: Calling, report_id: Id) -> reading.ReportView:
+def get_report(ctx: Context, report_id: Id) -> views.ReportView:
     """Show a report, with the first 50 findings of each section."""
-    return reading.get_report(call.store, call.visible, report_id)
+    return views.get_report(ctx.store, ctx.visible, report_id)
 
 
 @router.get("/reports/{report_id}/export", **file_reply("text/html", "text/csv", "application/json"))
-def export_report(call: Calling, report_id: Id, format: exports.Format = exports.Format.JSON) -> Response:
+def export_report(ctx: Context, report_id: Id, format: exports.ExportFormat = exports.ExportFormat.JSON) -> Response:
     """Download a whole report as HTML, CSV or JSON."""
-    return call.give(exports.export(call.store, call.visible, report_id, format))
+    return ctx.download(exports.export(ctx.store, ctx.visible, report_id, format))

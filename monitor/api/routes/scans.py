@@ -6,31 +6,32 @@ from typing import Annotated, Literal
 from fastapi import Query
 from pydantic import Field
 
-from monitor.api.calls import (
-    Calling,
+from monitor.accounts.request_context import RequestContext
+from monitor.api.common import (
+    Context,
     Cursor,
     Id,
     Limit,
     OptionalId,
-    Page,
-    Stored,
-    counted_page,
-    endpoints,
-    falling_page,
+    ResponseModel,
+    ResultPage,
+    keyset_page,
+    offset_page,
+    token_router,
 )
-from monitor.callers import Caller
 from monitor.errors import SeepageError
-from monitor.scans import control, history, ledger
-from monitor.scans.background import scan_in_background
+from monitor.outbound import ledger
+from monitor.scans import control, history
+from monitor.scans.runner import scan_in_background
 from monitor.store.tables import scans as tables
-from monitor.store.tables.scans import ProblemKind, ScanState, Stage
+from monitor.store.tables.scans import ProblemKind, ScanStage, ScanState
 
-router = endpoints("scans")
+router = token_router("scans")
 
 _OF_ALL_PROFILES = "Null unless the user sees every profile, since it would betray a restricted one's leak."
 
 
-class Problem(Stored):
+class Problem(ResponseModel):
     kind: ProblemKind
     source: str | None
     profile_id: int | None
@@ -38,10 +39,10 @@ class Problem(Stored):
     remedy: str
 
 
-class Scan(Stored):
+class Scan(ResponseModel):
     id: int
     state: ScanState | Literal["interrupted"]
-    stage: Stage
+    stage: ScanStage
     started_at: datetime
     finished_at: datetime | None
     searches: int
@@ -55,7 +56,7 @@ class Scan(Stored):
     problems: list[Problem]
 
 
-class Request(Stored):
+class LedgerRequest(ResponseModel):
     id: int
     at: datetime
     scan_id: int | None
@@ -68,68 +69,70 @@ class Request(Stored):
 
 
 @router.get("/scans")
-def list_scans(call: Calling, cursor: Cursor = 0, limit: Limit = 100) -> Page[Scan]:
+def list_scans(ctx: Context, cursor: Cursor = 0, limit: Limit = 100) -> ResultPage[Scan]:
     """List the scans, the newest first."""
-    scans = history.list_scans(call.store, before=cursor or None, limit=limit + 1)
-    history.narrow(call.store, call.visible, scans)
-    return falling_page([_shown(call, scan) for scan in scans], limit)
+    scans = history.list_scans(ctx.store, before=cursor or None, limit=limit + 1)
+    history.subtract_hidden(ctx.store, ctx.visible, scans)
+    return keyset_page([_shown(ctx, scan) for scan in scans], limit)
 
 
 @router.post("/scans", status_code=202)
-def start_scan(call: Calling) -> Scan:
+def start_scan(ctx: Context) -> Scan:
     """Start a scan, or resume the unfinished one. Poll it until its state is no longer `running`."""
-    scan_id = scan_in_background(call.store)
-    call.record(f"scan {scan_id}")
-    return get_scan(call, scan_id)
+    scan_id = scan_in_background(ctx.store)
+    ctx.audit(f"scan {scan_id}")
+    return get_scan(ctx, scan_id)
 
 
 @router.get("/scans/{scan_id}")
-def get_scan(call: Calling, scan_id: Id) -> Scan:
+def get_scan(ctx: Context, scan_id: Id) -> Scan:
     """Show a scan's progress, or how it ended."""
-    scan = history.get_scan(call.store, scan_id)
-    history.narrow(call.store, call.visible, [scan])
-    return _shown(call, scan)
+    scan = history.get_scan(ctx.store, scan_id)
+    history.subtract_hidden(ctx.store, ctx.visible, [scan])
+    return _shown(ctx, scan)
 
 
 @router.post("/scans/{scan_id}/stop")
-def stop_scan(call: Calling, scan_id: Id) -> Scan:
+def stop_scan(ctx: Context, scan_id: Id) -> Scan:
     """Stop a running scan. Starting one resumes it."""
-    if history.get_scan(call.store, scan_id).finished_at:
+    if history.get_scan(ctx.store, scan_id).finished_at:
         raise SeepageError(f"Scan {scan_id} has already ended.")
-    control.stop_scan(call.store)
-    call.record()
-    return get_scan(call, scan_id)
+    control.stop_scan(ctx.store)
+    ctx.audit()
+    return get_scan(ctx, scan_id)
 
 
 @router.get("/scans/{scan_id}/unreadable")
-def list_unreadable(call: Calling, scan_id: Id, cursor: Cursor = 0, limit: Limit = 100) -> Page[history.UnreadablePage]:
+def list_unreadable(
+    ctx: Context, scan_id: Id, cursor: Cursor = 0, limit: Limit = 100
+) -> ResultPage[history.UnreadablePage]:
     """List the pages that a scan could not fetch or read."""
-    history.get_scan(call.store, scan_id)
-    pages = history.unreadable_pages(call.store, call.visible, scan_id, offset=cursor, limit=limit + 1)
-    return counted_page(pages, cursor, limit)
+    history.get_scan(ctx.store, scan_id)
+    pages = history.unreadable_pages(ctx.store, ctx.visible, scan_id, offset=cursor, limit=limit + 1)
+    return offset_page(pages, cursor, limit)
 
 
 @router.get("/ledger")
 def list_ledger(
-    call: Calling,
+    ctx: Context,
     scan_id: OptionalId = None,
     searches: Annotated[bool, Query(description="Only the requests that held a query.")] = False,
     cursor: Cursor = 0,
     limit: Limit = 100,
-) -> Page[Request]:
+) -> ResultPage[LedgerRequest]:
     """List the requests that Seepage has sent, the newest first."""
-    with call.store.read() as session:
+    with ctx.store.read() as session:
         entries = ledger.entries(
-            session, call.visible, scan_id=scan_id, searches_only=searches, before=cursor or None, limit=limit + 1
+            session, ctx.visible, scan_id=scan_id, searches_only=searches, before=cursor or None, limit=limit + 1
         )
-    return falling_page(list(map(Request.model_validate, entries)), limit)
+    return keyset_page(list(map(LedgerRequest.model_validate, entries)), limit)
 
 
-def _shown(call: Caller, scan: tables.Scan) -> Scan:
+def _shown(ctx: RequestContext, scan: tables.Scan) -> Scan:
     shown = Scan.model_validate(scan)
-    shown.problems = list(map(Problem.model_validate, history.visible_problems(scan, call.visible)))
-    if not call.sees_all:
+    shown.problems = list(map(Problem.model_validate, history.visible_problems(scan, ctx.visible)))
+    if not ctx.sees_all:
         shown.unchanged = shown.flagged = shown.new_findings = None
-    if control.is_interrupted(call.store, scan):
+    if control.is_interrupted(ctx.store, scan):
         shown.state = "interrupted"
     return shown

@@ -5,22 +5,22 @@ from datetime import datetime
 from sqlalchemy import ForeignKey, String
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
-from monitor.store.columns import Created, Digest, Encrypted, Id, Secret, Table
+from monitor.store.columns import Created, Digest, EncryptedType, Id, Secret, TableBase
 
 
-class User(Table):
+class User(TableBase):
     __tablename__ = "users"
     __table_args__ = ({"sqlite_autoincrement": True},)
 
     id: Mapped[Id]
     name: Mapped[Secret]
     name_digest: Mapped[Digest] = mapped_column(unique=True)
-    password_hash: Mapped[str | None] = mapped_column(Encrypted())  # none until an invitation is taken up
+    password_hash: Mapped[str | None] = mapped_column(EncryptedType())  # none until an invitation is taken up
     admin: Mapped[bool]
     created: Mapped[Created]
 
 
-class Credential(Table):
+class Credential(TableBase):
     """A session, an API token or a one-time link. Only a keyed hash of its secret is kept."""
 
     __tablename__ = "credentials"
@@ -38,7 +38,7 @@ class Credential(Table):
     user: Mapped[User | None] = relationship(lazy="joined")
 
 
-class LoginAttempt(Table):
+class LoginAttempt(TableBase):
     """A login that has not succeeded, kept for as long as it counts against its name and address."""
 
     __tablename__ = "login_attempts"
@@ -49,7 +49,7 @@ class LoginAttempt(Table):
     at: Mapped[Created]
 
 
-class Member(Table):
+class ProfileMember(TableBase):
     """A user who may see a restricted profile."""
 
     __tablename__ = "members"
@@ -58,7 +58,7 @@ class Member(Table):
     user_id: Mapped[int] = mapped_column(ForeignKey("users.id", ondelete="CASCADE"), primary_key=True)
 
 
-class AuditEntry(Table):
+class AuditEntry(TableBase):
     __tablename__ = "audit_entries"
 
     id: Mapped[Id]

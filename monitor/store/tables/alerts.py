@@ -6,18 +6,18 @@ from enum import StrEnum
 from sqlalchemy import Enum, ForeignKey, Index
 from sqlalchemy.orm import Mapped, mapped_column
 
-from monitor.store.columns import Digest, Id, Secret, SecretJson, Table
+from monitor.store.columns import Digest, Id, Secret, SecretJson, TableBase
 from monitor.store.tables.findings import FindingId
 from monitor.store.tables.reports import ReportId
 
 
-class Topic(StrEnum):
+class AlertTopic(StrEnum):
     LEAKS = "leaks"
     REPORT = "report"
     FAILURES = "failures"
 
 
-class Channel(Table):
+class AlertChannel(TableBase):
     __tablename__ = "channels"
     __table_args__ = ({"sqlite_autoincrement": True},)
 
@@ -43,7 +43,7 @@ class Channel(Table):
     failure: Mapped[Secret | None]
 
 
-class Alert(Table):
+class Alert(TableBase):
     """It holds no words. They are chosen as it is sent, by what the channel may know then."""
 
     __tablename__ = "alerts"
@@ -51,7 +51,7 @@ class Alert(Table):
 
     id: Mapped[Id]
     channel_id: Mapped[int] = mapped_column(ForeignKey("channels.id", ondelete="CASCADE"))
-    topic: Mapped[Topic] = mapped_column(Enum(Topic, native_enum=False))
+    topic: Mapped[AlertTopic] = mapped_column(Enum(AlertTopic, native_enum=False))
     finding_id: Mapped[FindingId | None] = mapped_column(index=True)
     back: Mapped[bool] = mapped_column(default=False)  # that leak had been removed
     report_id: Mapped[ReportId | None]

@@ -7,7 +7,7 @@ from typing import Annotated
 from sqlalchemy import Enum, ForeignKey, Index, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column
 
-from monitor.store.columns import Created, Digest, Id, Secret, SecretJson, Table
+from monitor.store.columns import Created, Digest, Id, Secret, SecretJson, TableBase
 from monitor.store.tables.pages import PageId
 from monitor.store.tables.profiles import ProfileId
 from scoring.evidence import Verdict
@@ -15,7 +15,7 @@ from scoring.evidence import Verdict
 FindingId = Annotated[int, mapped_column(ForeignKey("findings.id", ondelete="CASCADE"))]
 
 
-class State(StrEnum):
+class ReviewState(StrEnum):
     OPEN = "open"
     CONFIRMED = "confirmed"
     TAKEN_DOWN = "taken-down"
@@ -23,7 +23,7 @@ class State(StrEnum):
     IGNORED = "ignored"  # with its whole site
 
 
-class Finding(Table):
+class Finding(TableBase):
     """Narrow and plain, since the inbox filters and sorts all of them. The words are in `Evidence`."""
 
     __tablename__ = "findings"
@@ -39,7 +39,7 @@ class Finding(Table):
     score: Mapped[float]
     exposure: Mapped[float]  # the greatest share of a document
     activation: Mapped[float | None]  # from I²R, where it retrieved the page
-    state: Mapped[State] = mapped_column(Enum(State, native_enum=False), default=State.OPEN)
+    state: Mapped[ReviewState] = mapped_column(Enum(ReviewState, native_enum=False), default=ReviewState.OPEN)
     first_seen_at: Mapped[datetime]  # when the leak was fetched, which may be before its document was registered
     found_at: Mapped[datetime] = mapped_column(index=True)
     last_seen_at: Mapped[datetime]
@@ -47,7 +47,7 @@ class Finding(Table):
     change: Mapped[int] = mapped_column(index=True, default=0)  # its latest event's id: a cursor to poll by
 
 
-class Evidence(Table):
+class Evidence(TableBase):
     """It quotes both sides, so that it outlives a change to the page or the document."""
 
     __tablename__ = "evidence"
@@ -61,12 +61,12 @@ class Evidence(Table):
     query: Mapped[Secret | None]
     assessment: Mapped[SecretJson] = mapped_column(deferred=True)  # a `scoring.evidence.Assessment`
     excerpts: Mapped[SecretJson] = mapped_column(deferred=True)  # of `monitor.findings.excerpts.Excerpt`
-    ranking: Mapped[SecretJson | None] = mapped_column(deferred=True)  # a `monitor.findings.view.Ranking`
+    ranking: Mapped[SecretJson | None] = mapped_column(deferred=True)  # a `monitor.findings.view.PageRanking`
     # What the page showed when a person dismissed it. Only more than that opens the finding again.
     dismissed: Mapped[SecretJson | None] = mapped_column(deferred=True)
 
 
-class LeakedPart(Table):
+class LeakedSpan(TableBase):
     """The stretch of a document that a finding exposes. The inbox filters by it, and copies are known by it."""
 
     __tablename__ = "leaked_parts"
@@ -96,7 +96,7 @@ class EventKind(StrEnum):
     UNDONE = "undone"
 
 
-class Event(Table):
+class FindingEvent(TableBase):
     """A finding's history. Ids rise in the order of commits, so whoever has read up to one has missed none."""
 
     __tablename__ = "events"
@@ -111,12 +111,12 @@ class Event(Table):
     user: Mapped[Secret | None]
     text: Mapped[Secret | None]  # a reason or a note
     # What undoing it restores and takes back.
-    state_before: Mapped[State] = mapped_column(Enum(State, native_enum=False))
+    state_before: Mapped[ReviewState] = mapped_column(Enum(ReviewState, native_enum=False))
     exclusion_id: Mapped[int | None]
     undone: Mapped[bool] = mapped_column(default=False)
 
 
-class IgnoredSite(Table):
+class IgnoredSite(TableBase):
     __tablename__ = "ignored_sites"
     __table_args__ = (UniqueConstraint("profile_id", "digest"),)
 

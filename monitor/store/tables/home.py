@@ -2,10 +2,10 @@
 
 from sqlalchemy.orm import Mapped
 
-from monitor.store.columns import Id, Secret, Table
+from monitor.store.columns import Id, Secret, TableBase
 
 
-class Home(Table):
+class Home(TableBase):
     """One row. Decrypting it proves the key right before anything is written with a wrong one."""
 
     __tablename__ = "home"

@@ -7,14 +7,14 @@ from typing import Annotated
 from sqlalchemy import Enum, ForeignKey, Index, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column
 
-from monitor.store.columns import Digest, Encrypted, Id, Secret, SecretBytes, SecretJson, Table
+from monitor.store.columns import Digest, EncryptedType, Id, Secret, SecretBytes, SecretJson, TableBase
 from monitor.store.tables.profiles import ProfileId
 from monitor.store.tables.scans import ScanId
 
 PageId = Annotated[int, mapped_column(ForeignKey("pages.id", ondelete="CASCADE"))]
 
 
-class Page(Table):
+class Page(TableBase):
     __tablename__ = "pages"
 
     id: Mapped[Id]
@@ -24,14 +24,14 @@ class Page(Table):
     misses: Mapped[int] = mapped_column(default=0)  # scans in a row in which its site said that it is gone
 
 
-class Origin(StrEnum):
+class ContentOrigin(StrEnum):
     FETCHED = "fetched"
     BROUGHT = "brought"  # by a feed or an archive, so the page itself may differ
     ERROR = "error"  # sent with an error status; a browser would show it all the same
     SNIPPET = "snippet"  # what a search showed of a page that could not be fetched or read
 
 
-class Version(Table):
+class PageVersion(TableBase):
     """One content of a page. Its bytes lie apart, in `Body`, so that this row is cheap to update."""
 
     __tablename__ = "versions"
@@ -39,7 +39,7 @@ class Version(Table):
 
     id: Mapped[Id]
     page_id: Mapped[PageId]
-    origin: Mapped[Origin] = mapped_column(Enum(Origin, native_enum=False))
+    origin: Mapped[ContentOrigin] = mapped_column(Enum(ContentOrigin, native_enum=False))
     digest: Mapped[Digest] = mapped_column(index=True)  # of the bytes
     size: Mapped[int]
     first_seen_at: Mapped[datetime]
@@ -56,16 +56,18 @@ class Version(Table):
     links: Mapped[SecretJson | None]  # kept only where they were wanted
 
 
-class Body(Table):
+class PageBody(TableBase):
     __tablename__ = "bodies"
 
     version_id: Mapped[int] = mapped_column(ForeignKey("versions.id", ondelete="CASCADE"), primary_key=True)
     data: Mapped[SecretBytes]  # as fetched
     sha256: Mapped[Secret]
-    text: Mapped[str | None] = mapped_column(Encrypted(), deferred=True)  # as read; only where a finding rests on it
+    text: Mapped[str | None] = mapped_column(
+        EncryptedType(), deferred=True
+    )  # as read; only where a finding rests on it
 
 
-class Step(StrEnum):
+class FrontierState(StrEnum):
     """What a frontier entry waits for."""
 
     FETCH = "fetch"
@@ -73,7 +75,7 @@ class Step(StrEnum):
     DONE = "done"
 
 
-class Route(StrEnum):
+class FoundVia(StrEnum):
     """How a page came into a scan."""
 
     SEARCH = "search"
@@ -83,7 +85,7 @@ class Route(StrEnum):
     KEPT = "kept"  # stored earlier, and scored again because a profile changed
 
 
-class Entry(Table):
+class FrontierEntry(TableBase):
     """A page on a scan's frontier."""
 
     __tablename__ = "frontier"
@@ -96,7 +98,7 @@ class Entry(Table):
     scan_id: Mapped[ScanId]
     page_id: Mapped[PageId]
     variant: Mapped[int] = mapped_column(default=0)  # 0 for the live page, else the id of a version at hand
-    step: Mapped[Step] = mapped_column(Enum(Step, native_enum=False))
+    step: Mapped[FrontierState] = mapped_column(Enum(FrontierState, native_enum=False))
     lane: Mapped[int]  # a host is always in the same lane, and a lane has one worker at a time
     version_id: Mapped[int | None] = mapped_column(ForeignKey("versions.id", ondelete="SET NULL"), index=True)
     failure: Mapped[Secret | None]  # why the page could not be fetched or read
@@ -105,7 +107,7 @@ class Entry(Table):
     retry: Mapped[bool] = mapped_column(default=False)  # in the next scan
     retries: Mapped[int] = mapped_column(default=0)  # scans that have tried before
 
-    route: Mapped[Route] = mapped_column(Enum(Route, native_enum=False))
+    route: Mapped[FoundVia] = mapped_column(Enum(FoundVia, native_enum=False))
     source: Mapped[str | None]
     watch_id: Mapped[int | None]
     profile_id: Mapped[ProfileId | None]  # for whose sake it is fetched
@@ -116,7 +118,7 @@ class Entry(Table):
     within: Mapped[Secret | None]
 
 
-class Distance(Table):
+class TermDistance(TableBase):
     """Where a page lies in a profile's term space, clear pages too, so that tuning needs no scoring."""
 
     __tablename__ = "distances"

@@ -7,7 +7,7 @@ from typing import Annotated
 from sqlalchemy import Enum, ForeignKey, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column
 
-from monitor.store.columns import Created, Digest, Encrypted, Id, Secret, SecretBytes, SecretJson, Table
+from monitor.store.columns import Created, Digest, EncryptedType, Id, Secret, SecretBytes, SecretJson, TableBase
 
 ProfileId = Annotated[int, mapped_column(ForeignKey("profiles.id", ondelete="CASCADE"), index=True)]
 
@@ -30,14 +30,14 @@ class QueryMode(StrEnum):
     NONE = "none"
 
 
-class Kind(StrEnum):
+class DocumentKind(StrEnum):
     CONFIDENTIAL = "confidential"
     PUBLIC = "public"
     EXCLUSION = "exclusion"  # a passage that a reviewer declared public
     BACKGROUND = "background"  # a clear page from a scan, for the context graphs to learn from
 
 
-class Profile(Table):
+class Profile(TableBase):
     __tablename__ = "profiles"
     __table_args__ = (_FRESH_IDS,)
 
@@ -57,7 +57,7 @@ class Profile(Table):
     graph_edits: Mapped[SecretJson] = mapped_column(default=dict)  # scores by term; 0 strikes a term out
 
 
-class Term(Table):
+class Term(TableBase):
     __tablename__ = "terms"
     __table_args__ = (UniqueConstraint("profile_id", "digest"),)
 
@@ -73,7 +73,7 @@ class Term(Table):
     removed: Mapped[bool] = mapped_column(default=False)  # kept only so that it is not proposed again
 
 
-class Tripwire(Table):
+class Tripwire(TableBase):
     __tablename__ = "tripwires"
 
     id: Mapped[Id]
@@ -82,7 +82,7 @@ class Tripwire(Table):
     within: Mapped[int]
 
 
-class Document(Table):
+class Document(TableBase):
     """A text as it was read. A file that changes keeps its row, so evidence must keep its own copy of a passage."""
 
     __tablename__ = "documents"
@@ -90,20 +90,20 @@ class Document(Table):
 
     id: Mapped[Id]
     profile_id: Mapped[ProfileId]
-    kind: Mapped[Kind] = mapped_column(Enum(Kind, native_enum=False))
+    kind: Mapped[DocumentKind] = mapped_column(Enum(DocumentKind, native_enum=False))
     name: Mapped[Secret]  # for an exclusion, the note on where it came from
     path: Mapped[Secret | None]  # absolute; None for an upload
     digest: Mapped[Digest]  # of the bytes
     format: Mapped[str]
     length: Mapped[int]  # in characters
-    text: Mapped[str] = mapped_column(Encrypted(), deferred=True)
+    text: Mapped[str] = mapped_column(EncryptedType(), deferred=True)
     spans: Mapped[SecretJson] = mapped_column(deferred=True, default=list)  # of [label, start, end]
     released_at: Mapped[datetime | None]  # public text counts as public from then; None means always
     added_at: Mapped[Created]
     queries_stale: Mapped[bool] = mapped_column(default=True)  # its queries are yet to be proposed
 
 
-class Fit(Table):
+class CachedFit(TableBase):
     """A part of the cache of a fitted profile, good while the profile's revision and the scoring's version match."""
 
     __tablename__ = "fits"
@@ -115,7 +115,7 @@ class Fit(Table):
     data: Mapped[SecretBytes]
 
 
-class SealedFile(Table):
+class SealedFile(TableBase):
     """A sealed profile's file, as it was imported."""
 
     __tablename__ = "sealed_files"

@@ -5,11 +5,11 @@ from datetime import datetime
 from sqlalchemy import ForeignKey, Index, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column
 
-from monitor.store.columns import Created, Digest, Id, Secret, Table
+from monitor.store.columns import Created, Digest, Id, Secret, TableBase
 from monitor.store.tables.profiles import ProfileId
 
 
-class Query(Table):
+class Query(TableBase):
     """Its text never changes, and its id is never reused: what a person approved is what is sent."""
 
     __tablename__ = "queries"
@@ -29,7 +29,7 @@ class Query(Table):
     removed: Mapped[bool] = mapped_column(default=False)  # kept only so that it is not proposed again
 
 
-class Approval(Table):
+class QueryApproval(TableBase):
     """A query may go to a source only while this row exists."""
 
     __tablename__ = "approvals"
@@ -40,7 +40,7 @@ class Approval(Table):
     last_sent_at: Mapped[datetime | None]
 
 
-class StruckWord(Table):
+class StruckWord(TableBase):
     """No query of its profile may hold it."""
 
     __tablename__ = "struck_words"

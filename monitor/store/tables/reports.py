@@ -7,7 +7,7 @@ from typing import Annotated
 from sqlalchemy import Enum, ForeignKey, Index
 from sqlalchemy.orm import Mapped, mapped_column
 
-from monitor.store.columns import Created, Id, SecretJson, Table
+from monitor.store.columns import Created, Id, SecretJson, TableBase
 from monitor.store.tables.findings import FindingId
 from monitor.store.tables.profiles import ProfileId
 from scoring.evidence import Verdict
@@ -15,7 +15,7 @@ from scoring.evidence import Verdict
 ReportId = Annotated[int, mapped_column(ForeignKey("reports.id", ondelete="CASCADE"))]
 
 
-class Report(Table):
+class Report(TableBase):
     """It covers the events and scans after an earlier daily report's. They are told by id, so no clock can lose one."""
 
     __tablename__ = "reports"
@@ -31,23 +31,23 @@ class Report(Table):
     checked: Mapped[int]  # pages
 
 
-class ReportPart(Table):
+class ReportPart(TableBase):
     __tablename__ = "report_parts"
 
     id: Mapped[Id]
     report_id: Mapped[ReportId] = mapped_column(index=True)
     profile_id: Mapped[ProfileId | None]  # None for what concerns everyone
-    content: Mapped[SecretJson]  # a `monitor.reports.parts.Part`
+    content: Mapped[SecretJson]  # a `monitor.reports.parts.ReportPartData`
 
 
-class Section(StrEnum):
+class ReportSection(StrEnum):
     NEW = "new"
     CHANGED = "changed"  # or back
     REMOVED = "removed"
     SUSPECTED = "suspected"
 
 
-class ReportLine(Table):
+class ReportLine(TableBase):
     """A finding, as it was judged at the time."""
 
     __tablename__ = "report_lines"
@@ -56,7 +56,7 @@ class ReportLine(Table):
     report_id: Mapped[ReportId] = mapped_column(primary_key=True)
     finding_id: Mapped[FindingId] = mapped_column(primary_key=True, index=True)
     profile_id: Mapped[int]
-    section: Mapped[Section] = mapped_column(Enum(Section, native_enum=False))
+    section: Mapped[ReportSection] = mapped_column(Enum(ReportSection, native_enum=False))
     verdict: Mapped[Verdict] = mapped_column(Enum(Verdict, native_enum=False))
     score: Mapped[float]
     exposure: Mapped[float]

@@ -7,7 +7,7 @@ from typing import Annotated
 from sqlalchemy import Enum, ForeignKey, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
-from monitor.store.columns import Created, Digest, Id, Secret, Table
+from monitor.store.columns import Created, Digest, Id, Secret, TableBase
 from monitor.store.tables.profiles import ProfileId
 
 ScanId = Annotated[int, mapped_column(ForeignKey("scans.id", ondelete="CASCADE"))]
@@ -22,7 +22,7 @@ class ScanState(StrEnum):
     FAILED = "failed"
 
 
-class Stage(StrEnum):
+class ScanStage(StrEnum):
     """In the order that a scan passes them."""
 
     SEARCH = "search"
@@ -32,13 +32,13 @@ class Stage(StrEnum):
     DONE = "done"
 
 
-class Scan(Table):
+class Scan(TableBase):
     __tablename__ = "scans"
     __table_args__ = ({"sqlite_autoincrement": True},)
 
     id: Mapped[Id]
     state: Mapped[ScanState] = mapped_column(Enum(ScanState, native_enum=False), default=ScanState.RUNNING)
-    stage: Mapped[Stage] = mapped_column(Enum(Stage, native_enum=False), default=Stage.SEARCH)
+    stage: Mapped[ScanStage] = mapped_column(Enum(ScanStage, native_enum=False), default=ScanStage.SEARCH)
     started_at: Mapped[Created]
     progressed_at: Mapped[Created]
     finished_at: Mapped[datetime | None]  # at most one scan has none
@@ -53,7 +53,7 @@ class Scan(Table):
     flagged: Mapped[Count]  # hold a finding that is neither dismissed nor ignored
     new_findings: Mapped[Count]
 
-    problems: Mapped[list["Problem"]] = relationship(order_by="Problem.id", lazy="selectin", viewonly=True)
+    problems: Mapped[list["ScanProblem"]] = relationship(order_by="ScanProblem.id", lazy="selectin", viewonly=True)
 
 
 class ProblemKind(StrEnum):
@@ -63,7 +63,7 @@ class ProblemKind(StrEnum):
     FATAL = "fatal"  # the scan could not go on
 
 
-class Problem(Table):
+class ScanProblem(TableBase):
     """Why a scan is partial or failed. One that has a profile is for the eyes of that profile's users."""
 
     __tablename__ = "problems"
@@ -77,7 +77,7 @@ class Problem(Table):
     remedy: Mapped[Secret]
 
 
-class Coverage(Table):
+class ScanCoverage(TableBase):
     """What a scan did for one profile. It is whole once the scan has finished."""
 
     __tablename__ = "coverage"
@@ -89,7 +89,7 @@ class Coverage(Table):
     candidates: Mapped[Count]  # that its queries, their links and its follow-ups led to
 
 
-class Health:
+class SourceHealth:
     """How a source or a watch last fared."""
 
     finished_scan_id: Mapped[int | None]  # the last scan that it has done its part of
@@ -99,7 +99,7 @@ class Health:
     remedy: Mapped[Secret | None]
 
 
-class Source(Health, Table):
+class SourceUsage(SourceHealth, TableBase):
     """A source that takes queries."""
 
     __tablename__ = "sources"
@@ -109,7 +109,7 @@ class Source(Health, Table):
     spent: Mapped[Count]  # searches on that day
 
 
-class Watch(Health, Table):
+class Watch(SourceHealth, TableBase):
     """A site, feed, gist feed or archive. Its pages are scored against every profile."""
 
     __tablename__ = "watches"
@@ -124,7 +124,7 @@ class Watch(Health, Table):
     added_at: Mapped[Created]
 
 
-class HostTurn(Table):
+class HostRateLimit(TableBase):
     """When workers may next send to a host. Its times are seconds by the database's clock, which they all share."""
 
     __tablename__ = "host_turns"
@@ -135,7 +135,7 @@ class HostTurn(Table):
     paused_until: Mapped[float]
 
 
-class LedgerEntry(Table):
+class LedgerEntry(TableBase):
     """One outgoing request, written before it is sent. One that has a profile is for that profile's users."""
 
     __tablename__ = "ledger"

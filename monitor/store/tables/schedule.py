@@ -6,18 +6,18 @@ from enum import StrEnum
 from sqlalchemy import Enum
 from sqlalchemy.orm import Mapped, mapped_column
 
-from monitor.store.columns import Table
+from monitor.store.columns import TableBase
 
 
-class Duty(StrEnum):
+class DailyTask(StrEnum):
     SCAN = "scan"
     REPORT = "report"
 
 
-class Claim(Table):
+class DailyRun(TableBase):
     """Committed together with the scan's start or the report, so that a day has exactly one of each."""
 
     __tablename__ = "claims"
 
-    duty: Mapped[Duty] = mapped_column(Enum(Duty, native_enum=False), primary_key=True)
+    duty: Mapped[DailyTask] = mapped_column(Enum(DailyTask, native_enum=False), primary_key=True)
     day: Mapped[date] = mapped_column(primary_key=True)  # in the user's zone

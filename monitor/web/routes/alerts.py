@@ -7,54 +7,54 @@ from fastapi import Form, Response
 from monitor.alerts import channels
 from monitor.alerts.delivery import try_channel
 from monitor.progress import Progress
-from monitor.store.tables.alerts import Topic
+from monitor.store.tables.alerts import AlertTopic
+from monitor.web.context import Context, PageContext, require_admin, signed_in_router
 from monitor.web.forms import Flag, Id, Text
-from monitor.web.jobs import Told
-from monitor.web.notices import Notice
-from monitor.web.visits import Visit, Visiting, administrator, pages
+from monitor.web.jobs import RedirectResult
+from monitor.web.responses import Notice
 
-router = pages("/alerts", administrator)
+router = signed_in_router("/alerts", require_admin)
 
 
 @router.get("")
-def alerts(visit: Visiting) -> Response:
-    return visit.page("settings/alerts.html", channels=channels.list_channels(visit.store))
+def alerts(ctx: Context) -> Response:
+    return ctx.render("settings/alerts.html", channels=channels.list_channels(ctx.store))
 
 
 @router.post("")
 def add_channel(
-    visit: Visiting,
-    topics: Annotated[list[Topic], Form(default_factory=list)],
+    ctx: Context,
+    topics: Annotated[list[AlertTopic], Form(default_factory=list)],
     url: Text = "",
     name: Text = "",
     details: Flag = False,
     restricted: Flag = False,
 ) -> Response:
-    user_id = visit.account.id if restricted else None  # never another's, whose profiles this user may not see
-    return _test(visit, channels.add_channel(visit.store, url, name, topics=topics, details=details, user_id=user_id))
+    user_id = ctx.account.id if restricted else None  # never another's, whose profiles this user may not see
+    return _test(ctx, channels.add_channel(ctx.store, url, name, topics=topics, details=details, user_id=user_id))
 
 
 @router.post("/heartbeat")
-def add_heartbeat(visit: Visiting, url: Text = "") -> Response:
-    return _test(visit, channels.add_heartbeat(visit.store, url))
+def add_heartbeat(ctx: Context, url: Text = "") -> Response:
+    return _test(ctx, channels.add_heartbeat(ctx.store, url))
 
 
 @router.post("/{channel_id}/test")
-def test_channel(visit: Visiting, channel_id: Id) -> Response:
-    return _test(visit, channel_id)
+def test_channel(ctx: Context, channel_id: Id) -> Response:
+    return _test(ctx, channel_id)
 
 
 @router.post("/{channel_id}/remove")
-def remove_channel(visit: Visiting, channel_id: Id) -> Response:
-    channels.remove_channel(visit.store, channel_id)
-    return visit.done("The channel is removed.")
+def remove_channel(ctx: Context, channel_id: Id) -> Response:
+    channels.remove_channel(ctx.store, channel_id)
+    return ctx.done("The channel is removed.")
 
 
-def _test(visit: Visit, channel_id: int) -> Response:
-    def work(progress: Progress) -> Told:
+def _test(ctx: PageContext, channel_id: int) -> Response:
+    def work(progress: Progress) -> RedirectResult:
         progress("Sending a test message", 0, None)
-        if failure := try_channel(visit.store, channel_id):
-            return Told(Notice(f"The channel is saved, but its test failed. {failure}", "bad"), "/alerts")
-        return Told(Notice("The test message was delivered."), "/alerts")
+        if failure := try_channel(ctx.store, channel_id):
+            return RedirectResult(Notice(f"The channel is saved, but its test failed. {failure}", "bad"), "/alerts")
+        return RedirectResult(Notice("The test message was delivered."), "/alerts")
 
-    return visit.run("Testing the channel", work)
+    return ctx.run_job("Testing the channel", work)

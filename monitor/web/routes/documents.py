@@ -8,17 +8,17 @@ from pydantic import Field
 
 from monitor.errors import SeepageError
 from monitor.profiles import documents
-from monitor.profiles.registration import Additions, register
-from monitor.profiles.standing import coverage_by_document
+from monitor.profiles.queries.status import coverage_by_document
+from monitor.profiles.registration import ProfileAdditions, register
 from monitor.progress import Progress
 from monitor.rendering import plural
-from monitor.store.tables.profiles import Kind
+from monitor.store.tables.profiles import DocumentKind
+from monitor.web.context import Context, PageContext
 from monitor.web.forms import Files, Id, Ids, PageNumber, ticked, uploads
-from monitor.web.jobs import Told
-from monitor.web.profile_pages import about, changed, intake_notice, profile_pages
-from monitor.web.visits import Visit, Visiting
+from monitor.web.jobs import RedirectResult
+from monitor.web.profile_pages import ingest_notice, profile_heading, profile_router, refresh_and_notify
 
-router = profile_pages("/documents")
+router = profile_router("/documents")
 ROWS = 100
 
 LocalTime = Annotated[datetime, Field(ge=datetime(1970, 1, 2), le=datetime(2999, 12, 31))]  # noqa: DTZ001
@@ -26,22 +26,24 @@ Released = Annotated[LocalTime | None, Form()]
 
 
 @router.get("")
-def list_documents(visit: Visiting, profile_id: Id, kind: Kind = Kind.CONFIDENTIAL, page: PageNumber = 1) -> Response:
-    counts = documents.count_documents(visit.store, profile_id)
-    return visit.page(
+def list_documents(
+    ctx: Context, profile_id: Id, kind: DocumentKind = DocumentKind.CONFIDENTIAL, page: PageNumber = 1
+) -> Response:
+    counts = documents.count_documents(ctx.store, profile_id)
+    return ctx.render(
         "profiles/documents.html",
-        **about(visit, profile_id),
+        **profile_heading(ctx, profile_id),
         kind=kind,
         counts=counts,
-        documents=documents.list_documents(visit.store, profile_id, kind, offset=(page - 1) * ROWS, limit=ROWS),
-        coverage=coverage_by_document(visit.store, profile_id) if kind is Kind.CONFIDENTIAL else {},
+        documents=documents.list_documents(ctx.store, profile_id, kind, offset=(page - 1) * ROWS, limit=ROWS),
+        coverage=coverage_by_document(ctx.store, profile_id) if kind is DocumentKind.CONFIDENTIAL else {},
         paging=(page, ROWS, counts[kind]),
     )
 
 
 @router.post("")
 def add_documents(
-    visit: Visiting,
+    ctx: Context,
     profile_id: Id,
     files: Files,
     kind: Annotated[Literal["confidential", "public"], Form()],
@@ -49,28 +51,28 @@ def add_documents(
 ) -> Response:
     if not (chosen := uploads(files)):
         raise SeepageError("Choose at least one file.")
-    additions = Additions(uploaded_documents=chosen)
+    additions = ProfileAdditions(uploaded_documents=chosen)
     if kind == "public":
-        additions = Additions(uploaded_public=chosen, released_at=_in_zone(visit, released))
+        additions = ProfileAdditions(uploaded_public=chosen, released_at=_in_zone(ctx, released))
 
-    def work(progress: Progress) -> Told:
-        return Told(intake_notice(register(visit.store, profile_id, additions, progress)), visit.came_from)
+    def work(progress: Progress) -> RedirectResult:
+        return RedirectResult(ingest_notice(register(ctx.store, profile_id, additions, progress)), ctx.referrer)
 
-    return visit.run("Adding the files", work, profile_id)
+    return ctx.run_job("Adding the files", work, profile_id)
 
 
 @router.post("/remove")
-def remove_documents(visit: Visiting, profile_id: Id, ids: Ids) -> Response:
-    documents.remove_documents(visit.store, profile_id, ticked(ids, "texts to remove"))
-    return changed(visit, profile_id, f"Removed {plural(len(ids), 'text')}.")
+def remove_documents(ctx: Context, profile_id: Id, ids: Ids) -> Response:
+    documents.remove_documents(ctx.store, profile_id, ticked(ids, "texts to remove"))
+    return refresh_and_notify(ctx, profile_id, f"Removed {plural(len(ids), 'text')}.")
 
 
 @router.post("/release")
-def set_release(visit: Visiting, profile_id: Id, ids: Ids, released: Released = None) -> Response:
+def set_release(ctx: Context, profile_id: Id, ids: Ids, released: Released = None) -> Response:
     for document_id in ticked(ids, "public texts"):
-        documents.set_release(visit.store, profile_id, document_id, _in_zone(visit, released))
-    return changed(visit, profile_id, "The release time is saved.")
+        documents.set_release(ctx.store, profile_id, document_id, _in_zone(ctx, released))
+    return refresh_and_notify(ctx, profile_id, "The release time is saved.")
 
 
-def _in_zone(visit: Visit, moment: datetime | None) -> datetime | None:
-    return moment.replace(tzinfo=visit.store.settings.timezone) if moment else None
+def _in_zone(ctx: PageContext, moment: datetime | None) -> datetime | None:
+    return moment.replace(tzinfo=ctx.store.settings.timezone) if moment else None

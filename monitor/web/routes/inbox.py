@@ -11,28 +11,28 @@ from pydantic import BaseModel, Field
 from crawler.urls import BadUrlError
 from monitor.errors import SeepageError
 from monitor.findings import inbox, review
-from monitor.findings.inbox import Order
+from monitor.findings.inbox import SortOrder
 from monitor.profiles.documents import list_documents
-from monitor.profiles.gaps import gaps
-from monitor.scans.history import coverage, narrow
-from monitor.store.tables.findings import State
-from monitor.store.tables.profiles import Kind
-from monitor.web.first_steps import first_steps
+from monitor.profiles.queries.gaps import gaps
+from monitor.scans.history import coverage, subtract_hidden
+from monitor.store.tables.findings import ReviewState
+from monitor.store.tables.profiles import DocumentKind
+from monitor.web.checklist import setup_checklist
+from monitor.web.context import Context, signed_in_router
 from monitor.web.forms import Day, RowId, Text, start_of
 from monitor.web.responses import redirect
-from monitor.web.visits import Visiting, pages
 from scoring.evidence import Verdict
 
-router = pages()
+router = signed_in_router()
 ROWS = 50
 DOCUMENTS_OFFERED = 500
 
 
-class View(BaseModel):
+class InboxParams(BaseModel):
     """Only ids and digests, since an address ends up in histories and in a proxy's log."""
 
-    state: State = State.OPEN
-    order: Order = Order.CONFIDENCE
+    state: ReviewState = ReviewState.OPEN
+    order: SortOrder = SortOrder.CONFIDENCE
     page: int = Field(1, ge=1, le=10**6)
     profile: RowId | None = None
     document: RowId | None = None
@@ -46,8 +46,8 @@ class View(BaseModel):
     def filtered(self) -> bool:
         return any((self.profile, self.document, self.site, self.leak, self.verdict, self.since, self.until))
 
-    def filter(self, zone: ZoneInfo) -> inbox.Filter:
-        return inbox.Filter(
+    def filter(self, zone: ZoneInfo) -> inbox.FindingFilter:
+        return inbox.FindingFilter(
             states=[self.state],
             verdicts=[self.verdict] if self.verdict else [],
             profile_id=self.profile,
@@ -60,21 +60,21 @@ class View(BaseModel):
 
 
 @router.get("/")
-def findings(visit: Visiting, view: Annotated[View, Query()]) -> Response:
-    store, visible = visit.store, visit.visible
+def findings(ctx: Context, view: Annotated[InboxParams, Query()]) -> Response:
+    store, visible = ctx.store, ctx.visible
     wanted = view.filter(store.settings.timezone)
     counts = inbox.counts(store, visible, wanted)
     offset = (view.page - 1) * ROWS
     if offset and offset >= counts[view.state]:  # the last page has been cleared
-        return redirect(visit.address(page=None))
+        return redirect(ctx.url_with(page=None))
     documents = []
     if view.profile and view.profile in visible:
-        documents = list_documents(store, view.profile, Kind.CONFIDENTIAL, limit=DOCUMENTS_OFFERED)
-    scan, profiles = visit.pulse.finished, visit.profiles()
+        documents = list_documents(store, view.profile, DocumentKind.CONFIDENTIAL, limit=DOCUMENTS_OFFERED)
+    scan, profiles = ctx.scan_health.finished, ctx.profiles()
     scanned = {row.profile_id for row in coverage(store, visible, scan.id)} if scan else set()
-    if scan and not counts[State.OPEN]:
-        narrow(store, visible, [scan])
-    return visit.page(
+    if scan and not counts[ReviewState.OPEN]:
+        subtract_hidden(store, visible, [scan])
+    return ctx.render(
         "findings/inbox.html",
         view=view,
         size=ROWS,
@@ -82,19 +82,19 @@ def findings(visit: Visiting, view: Annotated[View, Query()]) -> Response:
         rows=inbox.inbox(store, visible, wanted, view.order, offset=offset, limit=ROWS),
         profiles=profiles,
         unscanned=[profile for profile in profiles if profile.id not in scanned],
-        gaps=[] if counts[State.OPEN] else gaps(store, visible),
+        gaps=[] if counts[ReviewState.OPEN] else gaps(store, visible),
         documents=documents,
-        ignored_sites=review.ignored_sites(store, visible) if view.state is State.IGNORED else [],
-        steps=None if view.filtered or any(counts.values()) else first_steps(visit),
+        ignored_sites=review.ignored_sites(store, visible) if view.state is ReviewState.IGNORED else [],
+        steps=None if view.filtered or any(counts.values()) else setup_checklist(ctx),
     )
 
 
 @router.post("/findings/filter")
-def filter_findings(visit: Visiting, site_name: Text = "") -> Response:
-    chosen = {name: value for name, value in visit.form.items() if name in View.model_fields and value}
+def filter_findings(ctx: Context, site_name: Text = "") -> Response:
+    chosen = {name: value for name, value in ctx.form.items() if name in InboxParams.model_fields and value}
     if site_name.strip():
         try:
-            chosen["site"] = inbox.site_digest(visit.store, site_name.strip())
+            chosen["site"] = inbox.site_digest(ctx.store, site_name.strip())
         except BadUrlError:
             raise SeepageError("Give the site as a host name, such as paste.example.org.") from None
     return redirect(f"/?{urlencode(chosen)}")

@@ -2,20 +2,20 @@
 
 from fastapi import Response
 
-from monitor.web.jobs import Shown, Told
-from monitor.web.visits import Visiting, pages
+from monitor.web.context import Context, signed_in_router
+from monitor.web.jobs import PageResult, RedirectResult
 
-router = pages("/jobs")
+router = signed_in_router("/jobs")
 
 
 @router.get("/{job_id}")
-def job(visit: Visiting, job_id: str) -> Response:
-    job = visit.jobs.get(job_id, visit.account.id)
+def job(ctx: Context, job_id: str) -> Response:
+    job = ctx.jobs.get(job_id, ctx.account.id)
     if job.profile_id:
-        visit.require(job.profile_id)
+        ctx.require_visible(job.profile_id)
     match job.outcome:
-        case Told(notice, to):
-            return visit.tell(notice, to)
-        case Shown(template, context):
-            return visit.page(template, **context)
-    return visit.page("job.html", job=job)
+        case RedirectResult(notice, to):
+            return ctx.redirect_with(notice, to)
+        case PageResult(template, context):
+            return ctx.render(template, **context)
+    return ctx.render("job.html", job=job)

@@ -3,13 +3,13 @@
 from fastapi import APIRouter, Request, Response
 
 from monitor.accounts import audit, credentials, links, logins, users
-from monitor.accounts.credentials import LIFETIMES, Kind
+from monitor.accounts.credentials import LIFETIMES, CredentialKind
+from monitor.accounts.request_context import client_address
 from monitor.accounts.users import Account
-from monitor.callers import address_of
 from monitor.errors import NotFoundError, SeepageError
+from monitor.web.context import cookie_name
 from monitor.web.forms import Text
 from monitor.web.responses import html, redirect, store_of
-from monitor.web.visits import cookie_name
 
 router = APIRouter(max_body_size=16 * 1024)
 
@@ -22,15 +22,17 @@ def login_form(request: Request, next: str = "/") -> Response:
 @router.post("/login")
 def log_in(request: Request, name: Text = "", password: Text = "", next: Text = "/") -> Response:
     try:
-        account = logins.log_in(store_of(request), name, password, address_of(request))
+        account = logins.log_in(store_of(request), name, password, client_address(request))
     except SeepageError as error:
-        return _login_page(request, next, name, str(error), 429 if isinstance(error, logins.ThrottledError) else 400)
+        return _login_page(
+            request, next, name, str(error), 429 if isinstance(error, logins.LoginThrottledError) else 400
+        )
     return _start_session(request, account, "log in", next)
 
 
 @router.get("/link")
 def open_link(request: Request, code: str = "") -> Response:
-    if links.inspect(store_of(request), code).kind is Kind.SIGN_IN:
+    if links.inspect(store_of(request), code).kind is CredentialKind.SIGN_IN:
         return redeem_link(request, code)
     return _link_page(request, code)
 
@@ -47,7 +49,7 @@ def redeem_link(request: Request, code: Text = "", name: Text = "", password: Te
 
 
 def _login_page(request: Request, next: str, name: str = "", error: str = "", status: int = 200) -> Response:
-    nobody = not users.everyone(store_of(request))
+    nobody = not users.list_accounts(store_of(request))
     return html(request, "access/login.html", status, next=next, name=name, error=error, nobody=nobody)
 
 
@@ -58,13 +60,13 @@ def _link_page(request: Request, code: str, name: str = "", error: str = "") -> 
 
 
 def _start_session(request: Request, account: Account, action: str, next: str) -> Response:
-    store, address = store_of(request), address_of(request)
+    store, address = store_of(request), client_address(request)
     audit.record(store, account.name, action, address=address)
     response = redirect(next)
     response.set_cookie(
         cookie_name(store),
-        credentials.issue(store, Kind.SESSION, account.id, address),
-        max_age=int(LIFETIMES[Kind.SESSION].total_seconds()),
+        credentials.issue(store, CredentialKind.SESSION, account.id, address),
+        max_age=int(LIFETIMES[CredentialKind.SESSION].total_seconds()),
         httponly=True,
         samesite="lax",  # not strict, so that the link in an alert opens signed in
         secure=request.url.scheme == "https" or store.settings.link("").startswith("https:"),

@@ -4,66 +4,66 @@ from fastapi import Response
 
 from monitor.errors import SeepageError
 from monitor.profiles import terms
-from monitor.profiles.termlists import TypedTerm, parse_weight
+from monitor.profiles.term_input import TermInput, parse_weight
 from monitor.rendering import plural
 from monitor.store.tables.profiles import Term
+from monitor.web.context import Context, PageContext
 from monitor.web.forms import Files, Id, Ids, PageNumber, Text, lines, typed_terms
-from monitor.web.profile_pages import about, changed, profile_pages
-from monitor.web.visits import Visit, Visiting
+from monitor.web.profile_pages import profile_heading, profile_router, refresh_and_notify
 
-router = profile_pages()
+router = profile_router()
 ROWS = 100
 
 
 @router.get("/terms")
-def list_terms(visit: Visiting, profile_id: Id, page: PageNumber = 1) -> Response:
-    every = terms.list_terms(visit.store, profile_id)
-    return visit.page(
+def list_terms(ctx: Context, profile_id: Id, page: PageNumber = 1) -> Response:
+    every = terms.list_terms(ctx.store, profile_id)
+    return ctx.render(
         "profiles/terms.html",
-        **about(visit, profile_id),
+        **profile_heading(ctx, profile_id),
         terms=every[(page - 1) * ROWS : page * ROWS],
         paging=(page, ROWS, len(every)),
-        tripwires=terms.list_tripwires(visit.store, profile_id),
+        tripwires=terms.list_tripwires(ctx.store, profile_id),
     )
 
 
 @router.post("/terms")
-def change_terms(visit: Visiting, profile_id: Id, shown: Ids, never_send: Ids, remove: Ids) -> Response:
-    stored = [term for term in terms.list_terms(visit.store, profile_id) if term.id in shown]
-    edits = [_edit(visit, term, term.id in never_send) for term in stored if term.id not in remove]
-    terms.set_terms(visit.store, profile_id, list(filter(None, edits)))
+def change_terms(ctx: Context, profile_id: Id, shown: Ids, never_send: Ids, remove: Ids) -> Response:
+    stored = [term for term in terms.list_terms(ctx.store, profile_id) if term.id in shown]
+    edits = [_edit(ctx, term, term.id in never_send) for term in stored if term.id not in remove]
+    terms.set_terms(ctx.store, profile_id, list(filter(None, edits)))
     if removed := [term.words for term in stored if term.id in remove]:
-        terms.remove_terms(visit.store, profile_id, removed)
-    return changed(visit, profile_id, "The terms are saved.")
+        terms.remove_terms(ctx.store, profile_id, removed)
+    return refresh_and_notify(ctx, profile_id, "The terms are saved.")
 
 
 @router.post("/terms/add")
-def add_terms(visit: Visiting, profile_id: Id, term_lists: Files, written: Text = "") -> Response:
+def add_terms(ctx: Context, profile_id: Id, term_lists: Files, written: Text = "") -> Response:
     if not (typed := typed_terms(written, term_lists)):
         raise SeepageError("Type a term, or choose a file of them.")
-    terms.set_terms(visit.store, profile_id, typed)
-    return changed(visit, profile_id, f"Added {plural(len(typed), 'term')}.")
+    terms.set_terms(ctx.store, profile_id, typed)
+    return refresh_and_notify(ctx, profile_id, f"Added {plural(len(typed), 'term')}.")
 
 
 @router.post("/tripwires")
-def add_tripwire(visit: Visiting, profile_id: Id, written: Text = "") -> Response:
-    terms.add_tripwires(visit.store, profile_id, [terms.parse_tripwire(line) for line in lines(written) or [""]])
-    return changed(visit, profile_id, "The tripwire is set. No query will hold its words.")
+def add_tripwire(ctx: Context, profile_id: Id, written: Text = "") -> Response:
+    terms.add_tripwires(ctx.store, profile_id, [terms.parse_tripwire(line) for line in lines(written) or [""]])
+    return refresh_and_notify(ctx, profile_id, "The tripwire is set. No query will hold its words.")
 
 
 @router.post("/tripwires/{tripwire_id}/remove")
-def remove_tripwire(visit: Visiting, profile_id: Id, tripwire_id: Id) -> Response:
-    terms.remove_tripwire(visit.store, profile_id, tripwire_id)
-    return changed(visit, profile_id, "The tripwire is removed.")
+def remove_tripwire(ctx: Context, profile_id: Id, tripwire_id: Id) -> Response:
+    terms.remove_tripwire(ctx.store, profile_id, tripwire_id)
+    return refresh_and_notify(ctx, profile_id, "The tripwire is removed.")
 
 
-def _edit(visit: Visit, term: Term, never_send: bool) -> TypedTerm | None:
+def _edit(ctx: PageContext, term: Term, never_send: bool) -> TermInput | None:
     """Only what the person changed, since an edited term no longer follows the documents."""
-    weight, aliases = (str(visit.form.get(f"{part}-{term.id}", "")).strip() for part in ("weight", "aliases"))
-    edit = TypedTerm(
+    weight, aliases = (str(ctx.form.get(f"{part}-{term.id}", "")).strip() for part in ("weight", "aliases"))
+    edit = TermInput(
         term.words,
         None if weight == f"{term.weight:.3g}" else parse_weight(weight),
         None if aliases == ", ".join(term.aliases) else tuple(lines(aliases.replace(",", "\n"))),
         None if never_send == term.never_send else never_send,
     )
-    return None if edit == TypedTerm(term.words) else edit
+    return None if edit == TermInput(term.words) else edit

@@ -3,44 +3,46 @@
 from fastapi import Response
 
 from crawler.formats import Reading
-from monitor.checking import try_profile
-from monitor.drill import run_drill
+from monitor.analysis.check import try_profile
+from monitor.analysis.drill import run_drill
 from monitor.findings.excerpts import excerpts_of
 from monitor.profiles.documents import get_document
 from monitor.progress import Progress
-from monitor.web.drawings import matched_graphs
+from monitor.web.context import Context
 from monitor.web.forms import Id, Text
-from monitor.web.jobs import Shown
-from monitor.web.marks import mark_passages
-from monitor.web.profile_pages import about, profile_pages
-from monitor.web.visits import Visiting
+from monitor.web.graph_layout import matched_graphs
+from monitor.web.highlighting import highlight_passages
+from monitor.web.jobs import PageResult
+from monitor.web.profile_pages import profile_heading, profile_router
 from scoring.drill.plants import DESCRIPTIONS
 
-router = profile_pages()
+router = profile_router()
 
 
 @router.post("/try")
-def try_text(visit: Visiting, profile_id: Id, text: Text = "") -> Response:
-    def work(progress: Progress) -> Shown:
+def try_text(ctx: Context, profile_id: Id, text: Text = "") -> Response:
+    def work(progress: Progress) -> PageResult:
         progress("Scoring it", 0, None)
-        checked = try_profile(visit.store, profile_id, text)
-        examined, passages = checked.examined, []
-        assessment = next(iter(examined.assessments), None)
-        if assessment and examined.findings and examined.reading:
-            matched = (get_document(visit.store, profile_id, match.document_id) for match in assessment.matches)
+        checked = try_profile(ctx.store, profile_id, text)
+        scored, passages = checked.scored, []
+        assessment = next(iter(scored.assessments), None)
+        if assessment and scored.findings and scored.reading:
+            matched = (get_document(ctx.store, profile_id, match.document_id) for match in assessment.matches)
             documents = {document.id: Reading(document.text, document.format) for document in matched}
-            passages = mark_passages(excerpts_of(assessment, examined.reading, documents), assessment)
+            passages = highlight_passages(excerpts_of(assessment, scored.reading, documents), assessment)
         drawings = matched_graphs(assessment.opinions if assessment else {})
         shown = {"text": text, "checked": checked, "assessment": assessment, "drawings": drawings}
-        return Shown("profiles/tried.html", about(visit, profile_id) | shown | {"passages": passages})
+        return PageResult("profiles/tried.html", profile_heading(ctx, profile_id) | shown | {"passages": passages})
 
-    return visit.run("Trying the profile", work, profile_id)
+    return ctx.run_job("Trying the profile", work, profile_id)
 
 
 @router.post("/drill")
-def drill(visit: Visiting, profile_id: Id) -> Response:
-    def work(progress: Progress) -> Shown:
-        result = run_drill(visit.store, profile_id, progress)
-        return Shown("profiles/drill.html", about(visit, profile_id) | {"drill": result, "kinds": DESCRIPTIONS})
+def drill(ctx: Context, profile_id: Id) -> Response:
+    def work(progress: Progress) -> PageResult:
+        result = run_drill(ctx.store, profile_id, progress)
+        return PageResult(
+            "profiles/drill.html", profile_heading(ctx, profile_id) | {"drill": result, "kinds": DESCRIPTIONS}
+        )
 
-    return visit.run("Running the drill", work, profile_id)
+    return ctx.run_job("Running the drill", work, profile_id)

@@ -10,9 +10,9 @@ from playwright.sync_api import expect
 
 from monitor.accounts.links import first_account_link
 from monitor.findings import inbox, review
+from monitor.profiles.tuning import load_tuning
 from monitor.store.database import Store
-from monitor.store.tables.findings import State
-from monitor.tuning import load_tuning
+from monitor.store.tables.findings import ReviewState
 from tests.journeys.dashboard.accessibility import check_accessibility
 from tests.support.files import docx
 from tests.support.scene import FINANCING, MEMO, publish_leaks, settings_for
@@ -111,17 +111,17 @@ def test_a_newcomer_is_led_from_the_first_link_to_the_first_finding(tmp_path, op
         assert struck not in sent
 
 
-def test_the_report_leads_to_findings_that_are_reviewed_by_keyboard(scene, open_dashboard):
+def test_the_report_leads_to_findings_that_are_reviewed_by_keyboard(scanned_store, open_dashboard):
     def state_of(row):
-        return next(now.state for now in inbox.inbox(scene, [1, 2]) if now.id == row.id)
+        return next(now.state for now in inbox.inbox(scanned_store, [1, 2]) if now.id == row.id)
 
     def type_keys(*keys):
         page.wait_for_load_state()
         for key in keys:
             page.keyboard.press(key)
 
-    first, second, third, fourth, *_ = inbox.inbox(scene, [1, 2])
-    page = open_dashboard(scene)
+    first, second, third, fourth, *_ = inbox.inbox(scanned_store, [1, 2])
+    page = open_dashboard(scanned_store)
     press(page, "Report", "link")
     press(page, "Make one now")
     expect(page.locator(".statement")).to_contain_text("new leaks were found")
@@ -141,7 +141,7 @@ def test_the_report_leads_to_findings_that_are_reviewed_by_keyboard(scene, open_
     expect(page.locator(".history")).to_contain_text("cd jk")
     type_keys("c")
     told(page, "Confirmed 1 finding")
-    assert state_of(first) is State.CONFIRMED
+    assert state_of(first) is ReviewState.CONFIRMED
     with page.expect_download() as download:
         press(page, "Evidence bundle", "link")
     assert download.value.suggested_filename == f"evidence-{first.id}.zip"
@@ -152,26 +152,30 @@ def test_the_report_leads_to_findings_that_are_reviewed_by_keyboard(scene, open_
     expect(page.get_by_role("button", name="Not our text")).to_be_focused()
     type_keys("Enter")
     told(page, "Dismissed 1 finding")
-    assert state_of(second) is State.DISMISSED
+    assert state_of(second) is ReviewState.DISMISSED
     type_keys("z")
     told(page, "Undone")
-    assert state_of(second) is State.OPEN
+    assert state_of(second) is ReviewState.OPEN
 
     type_keys("u")
     page.wait_for_url("/")
     type_keys("j", "j", "x", "j", "x", "c")
     told(page, "Confirmed 2 findings")
-    assert [state_of(row) for row in (second, third, fourth)] == [State.OPEN, State.CONFIRMED, State.CONFIRMED]
+    assert [state_of(row) for row in (second, third, fourth)] == [
+        ReviewState.OPEN,
+        ReviewState.CONFIRMED,
+        ReviewState.CONFIRMED,
+    ]
     type_keys("?")
     expect(page.get_by_role("dialog")).to_be_visible()
 
 
-def test_the_sliders_redraw_at_once_and_save_only_when_asked(scene, open_dashboard):
-    before = load_tuning(scene, 2)
+def test_the_sliders_redraw_at_once_and_save_only_when_asked(scanned_store, open_dashboard):
+    before = load_tuning(scanned_store, 2)
     suspected = [placed for placed in before.pages.values() if placed.finding_id and not placed.pinned]
     farthest = max(suspected, key=lambda placed: placed.distance)
-    review.dismiss(scene, [2], [farthest.finding_id], "analyst", "Not our text")
-    page = open_dashboard(scene)
+    review.dismiss(scanned_store, [2], [farthest.finding_id], "analyst", "Not our text")
+    page = open_dashboard(scanned_store)
     page.goto("/profiles/2/tuning")
     outcome, disc = page.locator("#outcome"), page.locator(".disc > svg")
 
@@ -183,13 +187,13 @@ def test_the_sliders_redraw_at_once_and_save_only_when_asked(scene, open_dashboa
     expect(disc.locator(".halo")).to_have_count(int(outcome.inner_text().split()[0]))
     expect(disc.locator(".dismissed")).to_have_count(1)
     check_accessibility(page)
-    assert load_tuning(scene, 2).measure == before.measure
+    assert load_tuning(scanned_store, 2).measure == before.measure
 
     press(page, "Suggested by your reviews", "link")
     expect(page.locator(".crossing")).to_contain_text("Dismissed")
     press(page, "Save these values")
     told(page, "Saved")
-    assert load_tuning(scene, 2).measure.line < farthest.distance
+    assert load_tuning(scanned_store, 2).measure.line < farthest.distance
 
     page.goto("/profiles/1/tuning")
     assert page.locator(".key-terms").bounding_box()["y"] < page.locator("#preview").bounding_box()["y"]  # beside
@@ -199,8 +203,8 @@ def test_the_sliders_redraw_at_once_and_save_only_when_asked(scene, open_dashboa
     expect(page.locator(".graph text.key", has_text="aarhus")).to_have_count(0)
 
 
-def test_the_other_pages_are_accessible_on_a_phone_at_night(scene, open_dashboard):
-    page = open_dashboard(scene, **PHONE_AT_NIGHT)
+def test_the_other_pages_are_accessible_on_a_phone_at_night(scanned_store, open_dashboard):
+    page = open_dashboard(scanned_store, **PHONE_AT_NIGHT)
     profile = [f"/profiles/1{path}" for path in ("", "/documents", "/terms", "/tuning", "/settings", "/delete")]
     settings = ["/sources", "/schedule", "/alerts", "/users", "/audit", "/account"]
     for path in (
@@ -217,8 +221,8 @@ def test_the_other_pages_are_accessible_on_a_phone_at_night(scene, open_dashboar
         check_accessibility(page)
 
 
-def test_reviewing_needs_no_script(scene, open_dashboard):
-    page = open_dashboard(scene, java_script_enabled=False)
+def test_reviewing_needs_no_script(scanned_store, open_dashboard):
+    page = open_dashboard(scanned_store, java_script_enabled=False)
     page.get_by_label("Tick Depot closures").check()
     page.locator("summary", has_text="Dismiss").click()
     press(page, "Already public")

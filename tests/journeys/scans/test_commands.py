@@ -14,8 +14,8 @@ def register(seepage, tmp_path, *options):
 
 
 @needs_ocr
-def test_one_scan_finds_a_leak_in_each_place_that_leaks_land(world, seepage, tmp_path):
-    site, blog, news = world.site, world.web.site(), world.web.site()
+def test_one_scan_finds_a_leak_in_each_place_that_leaks_land(harness, seepage, tmp_path):
+    site, blog, news = harness.site, harness.web.site(), harness.web.site()
     hit = site.page("/thread", page("Rumour", PRICE[:150]) + '<a href="/pack.pdf">the pack</a>', indexed=MEMO)
     linked = site.page("/pack.pdf", pdf("Cover", FINANCING), indexed=False)
     workbook = xlsx({"Notes": [[sentence] for sentence in CLOSURES.split(". ")]})
@@ -45,19 +45,19 @@ def test_one_scan_finds_a_leak_in_each_place_that_leaks_land(world, seepage, tmp
         archived,
     }
     assert {(one["verdict"], one["matches"][0]["document"]) for one in records} == {("copied", "memo.txt")}
-    assert "page 2" in world.view(linked).excerpts[0].page.where
-    assert "plans.xlsx" in world.view(zipped).excerpts[0].page.where
+    assert "page 2" in harness.view(linked).excerpts[0].page.where
+    assert "plans.xlsx" in harness.view(zipped).excerpts[0].page.where
 
 
-def test_from_an_unwatched_profile_to_a_dismissed_finding(world, seepage, tmp_path):
+def test_from_an_unwatched_profile_to_a_dismissed_finding(harness, seepage, tmp_path):
     assert seepage("scan").status == 2
     register(seepage, tmp_path)
     unwatched = seepage("scan")
-    assert (unwatched.status, "Nothing watches" in unwatched.err, world.web.log) == (3, True, [])
+    assert (unwatched.status, "Nothing watches" in unwatched.err, harness.web.log) == (3, True, [])
 
-    seepage("watch", "add", "site", url := world.site.page("/", page("Pack", PRICE)))
+    seepage("watch", "add", "site", url := harness.site.page("/", page("Pack", PRICE)))
     assert seepage("scan").status == 1
-    assert url in seepage("findings", "--document", "memo.txt", "--site", world.site.host).out
+    assert url in seepage("findings", "--document", "memo.txt", "--site", harness.site.host).out
     assert "41 euros a share" in seepage("findings", 1).out
     assert url in seepage("ledger").out
     assert [one["state"] for one in seepage("scans", "--json").records] == ["complete", "partial"]

@@ -11,10 +11,10 @@ from contextlib import ExitStack
 import pytest
 from sqlalchemy import text
 
+from monitor.outbound.watches import add_watch
 from monitor.scans import control
-from monitor.scans.watches import add_watch
 from monitor.store.rotation import rotate_key
-from monitor.store.tables.findings import Event
+from monitor.store.tables.findings import FindingEvent
 from monitor.store.tables.scans import Scan
 from tests.support.databases import only_postgresql, only_sqlite
 from tests.support.scene import CLOSURES, MEMO, PRICE, page
@@ -39,10 +39,10 @@ def start():
         yield start
 
 
-def stalling(world, reached):
+def stalling(harness, reached):
     def stall(_):
         reached.set()
-        world.web.closing.wait()
+        harness.web.closing.wait()
         return Reply(status=500)
 
     return stall
@@ -56,62 +56,62 @@ def wait_for(condition, *processes):
         time.sleep(0.05)
 
 
-def has_worker(world, where):
-    return control.has_workers(world.store) and world.count(text("procrastinate_workers"), text(where))
+def has_worker(harness, where):
+    return control.has_workers(harness.store) and harness.count(text("procrastinate_workers"), text(where))
 
 
 @only_sqlite
-def test_a_scan_killed_while_searching_and_while_fetching_resumes(world, start):
-    world.profile()
+def test_a_scan_killed_while_searching_and_while_fetching_resumes(harness, start):
+    harness.profile()
     reached = threading.Event()
-    leaks = [world.site.page(f"/{number}", page(str(number), PRICE), indexed=MEMO) for number in range(5)]
-    world.engine.route("/search", world.engine.search, stalling(world, reached), world.engine.search)
-    world.site.route("/3", stalling(world, reached), Reply(PRICE))
+    leaks = [harness.site.page(f"/{number}", page(str(number), PRICE), indexed=MEMO) for number in range(5)]
+    harness.engine.route("/search", harness.engine.search, stalling(harness, reached), harness.engine.search)
+    harness.site.route("/3", stalling(harness, reached), Reply(PRICE))
     for _ in range(2):
         process = start("scan")
         wait_for(reached.is_set, process)
         process.kill()
         reached.clear()
     assert start("scan").wait(PATIENCE) == 1
-    assert (world.found(), world.count(Event), world.count(Scan)) == (leaks, 5, 1)
+    assert (harness.found(), harness.count(FindingEvent), harness.count(Scan)) == (leaks, 5, 1)
 
 
 @only_postgresql
-def test_workers_share_a_scan_politely_and_take_over_from_a_killed_one(world, start, monkeypatch, tmp_path):
+def test_workers_share_a_scan_politely_and_take_over_from_a_killed_one(harness, start, monkeypatch, tmp_path):
     monkeypatch.setenv("SEEPAGE_POLITE_DELAY", "0.3")
     monkeypatch.setenv("SEEPAGE_QUERY_BUDGET", "3")
     monkeypatch.setenv("SEEPAGE_FETCH_TIMEOUT", str(PATIENCE))  # the stalled page must outlast the others' start
-    world.profile()
-    reached, slow = threading.Event(), world.web.site()
+    harness.profile()
+    reached, slow = threading.Event(), harness.web.site()
     leaks = [
-        world.site.page(f"/{n}", page("x", PRICE) + f'<a href="/{n}.txt">file</a>', indexed=MEMO) for n in range(2)
+        harness.site.page(f"/{n}", page("x", PRICE) + f'<a href="/{n}.txt">file</a>', indexed=MEMO) for n in range(2)
     ]
-    leaks += [world.site.page(f"/{n}.txt", CLOSURES, indexed=False) for n in range(2)]
+    leaks += [harness.site.page(f"/{n}.txt", CLOSURES, indexed=False) for n in range(2)]
     leaks.append(slow.page("/slow", PRICE, indexed=MEMO))
-    slow.route("/slow", stalling(world, reached), Reply(PRICE))
+    slow.route("/slow", stalling(harness, reached), Reply(PRICE))
     for number in range(2):
         leaks.append(f"{slow.url}/archived/{number}")
         (tmp_path / f"{number}.warc").write_bytes(warc({leaks[-1]: page("x", PRICE)}))
-        add_watch(world.store, "archive", str(tmp_path / f"{number}.warc"))
+        add_watch(harness.store, "archive", str(tmp_path / f"{number}.warc"))
 
     doomed = start("worker")
-    control.start_scan(world.store)
+    control.start_scan(harness.store)
     wait_for(reached.is_set, doomed)
     others = [start("worker"), start("worker")]
-    wait_for(lambda: has_worker(world, "true") == 3, doomed, *others)
+    wait_for(lambda: has_worker(harness, "true") == 3, doomed, *others)
     doomed.kill()
     with monkeypatch.context() as patch, ThreadPoolExecutor() as threads:
         patch.setattr("monitor.scans.runner._run_here", lambda *_: pytest.fail("the workers were to run it"))
-        waiting = threads.submit(world.scan)
+        waiting = threads.submit(harness.scan)
         try:
             scan = waiting.result(PATIENCE)
         finally:
-            control.stop_scan(world.store)
+            control.stop_scan(harness.store)
 
-    assert (scan.state, world.found(), world.count(Event)) == ("complete", sorted(leaks), len(leaks))
-    assert len(world.engine.queries) == 3
+    assert (scan.state, harness.found(), harness.count(FindingEvent)) == ("complete", sorted(leaks), len(leaks))
+    assert len(harness.engine.queries) == 3
     # No page can leave before robots.txt has come. Gaps are not compared: a busy machine can shorten one.
-    robots, *pages = world.site.log
+    robots, *pages = harness.site.log
     assert all(visit.at - robots.at >= n * 0.3 for n, visit in enumerate(pages))
     for worker in others:
         worker.terminate()
@@ -119,16 +119,16 @@ def test_workers_share_a_scan_politely_and_take_over_from_a_killed_one(world, st
 
 
 @only_postgresql
-def test_a_worker_takes_up_new_settings_and_leaves_when_its_key_is_outdated(world, start, monkeypatch, tmp_path):
+def test_a_worker_takes_up_new_settings_and_leaves_when_its_key_is_outdated(harness, start, monkeypatch, tmp_path):
     (settings := tmp_path / "home/seepage.env").write_text("SEEPAGE_QUERY_BUDGET=1")
-    monkeypatch.setenv("SEEPAGE_KEY_FILE", str(shutil.copy(world.store.keyring.path, tmp_path / "copied.key")))
+    monkeypatch.setenv("SEEPAGE_KEY_FILE", str(shutil.copy(harness.store.keyring.path, tmp_path / "copied.key")))
     monkeypatch.setattr("monitor.scans.runner._run_here", lambda *_: False)
     worker = start("worker")
-    world.profile()
-    wait_for(lambda: has_worker(world, "id = 1"), worker)
+    harness.profile()
+    wait_for(lambda: has_worker(harness, "id = 1"), worker)
     settings.write_text("SEEPAGE_QUERY_BUDGET=2")
-    wait_for(lambda: has_worker(world, "id > 1"), worker)  # it signs on anew
-    assert world.scan().searches == 2
+    wait_for(lambda: has_worker(harness, "id > 1"), worker)  # it signs on anew
+    assert harness.scan().searches == 2
 
-    rotate_key(world.store)
+    rotate_key(harness.store)
     assert (worker.wait(PATIENCE), b"does not open this database" in worker.stderr.read()) == (2, True)

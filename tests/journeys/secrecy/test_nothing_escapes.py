@@ -133,7 +133,7 @@ def use_the_dashboard(browser, store):
     assert len(seen) > 20
     assert holds_secret(seen["/findings/"].content)
 
-    api = {"Authorization": f"Bearer {credentials.issue(store, credentials.Kind.TOKEN, account.id, 'test')}"}
+    api = {"Authorization": f"Bearer {credentials.issue(store, credentials.CredentialKind.TOKEN, account.id, 'test')}"}
     assert holds_secret(browser.get("/api/findings/1", headers=api).content)
     assert browser.post("/api/checks", json={"texts": [SECRET]}, headers=api).status_code == 200
 

@@ -5,7 +5,7 @@ from fastapi.testclient import TestClient
 
 from monitor.accounts import credentials, users
 from monitor.web.app import create_app
-from tests.monitor.scans.conftest import fetchers, word_lists, world  # noqa: F401
+from tests.monitor.scans.conftest import fetchers, harness, word_lists  # noqa: F401
 
 
 @pytest.fixture(autouse=True)
@@ -16,7 +16,7 @@ def no_workers_left():
 
 
 def token_of(store, name):
-    return credentials.issue(store, credentials.Kind.TOKEN, users.add(store, name).id)
+    return credentials.issue(store, credentials.CredentialKind.TOKEN, users.add(store, name).id)
 
 
 def client(store, name="analyst"):
@@ -26,5 +26,5 @@ def client(store, name="analyst"):
 
 
 @pytest.fixture
-def api(scene):
-    return client(scene)
+def api(scanned_store):
+    return client(scanned_store)

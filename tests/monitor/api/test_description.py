@@ -13,7 +13,7 @@ from schemathesis.checks import CHECKS, load_all_checks
 
 from monitor.api.app import create_api
 from monitor.findings import review
-from monitor.reports.making import make_report
+from monitor.reports.building import make_report
 from monitor.scans.control import start_scan
 from tests.monitor.api.conftest import token_of
 from tests.support.scene import PRICE, page
@@ -26,7 +26,14 @@ CONFORMANCE = (
     "content_type_conformance",
     "response_schema_conformance",
 )
-
+RELEASED_SCHEMAS = """
+    Approval Changes Check Checked Choice Contents DisclosedWord Disclosure Document Event EventKind Evidence
+    Excerpt Fault File Format Intake Kind ListedQuery Match NewProfile NewTerm Opinion Order Overview Page_Document_
+    Page_ListedQuery_ Page_Overview_ Page_Request_ Page_Row_ Page_Scan_ Page_UnreadablePage_ Passage Problem
+    ProblemKind Profile ProfileChange ProfileCoverage ProfileDetails QueryMode Quote Refusal Registered ReportView
+    Request Review Row Scan ScanState SealedCounts Severity SourceStanding Stage Standing State Strike Tally Term
+    Tripwire Trouble UnreadablePage Verdict Withdrawn
+"""
 
 # What random input would seldom hit upon, so that each endpoint's successful reply is seen too.
 GOOD_BODIES = {
@@ -39,12 +46,12 @@ GOOD_BODIES = {
 
 
 @pytest.fixture
-def call(world, monkeypatch, tmp_path):
+def call(harness, monkeypatch, tmp_path):
     """Sends a case to the API, checks the reply against the description, and gives its status."""
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("monitor.scans.background.run_scan", lambda store: None)
+    monkeypatch.setattr("monitor.scans.runner.run_scan", lambda store: None)
     load_all_checks()
-    headers = {"Authorization": f"Bearer {token_of(world.store, 'analyst')}"}
+    headers = {"Authorization": f"Bearer {token_of(harness.store, 'analyst')}"}
     return lambda case: case.call_and_validate(headers=headers, checks=CHECKS.get_by_names(CONFORMANCE)).status_code
 
 
@@ -77,14 +84,14 @@ def fuzz(call, operation, mode):
     return statuses
 
 
-def test_every_endpoint_succeeds_and_refuses_as_described(world, call):
-    world.profile()
-    world.site.page("/leak", page("Paste", PRICE))
-    world.scan()
-    make_report(world.store)
-    start_scan(world.store)
-    review.confirm(world.store, [1], [1], "analyst")
-    operations = described(create_api(world.store))
+def test_every_endpoint_succeeds_and_refuses_as_described(harness, call):
+    harness.profile()
+    harness.site.page("/leak", page("Paste", PRICE))
+    harness.scan()
+    make_report(harness.store)
+    start_scan(harness.store)
+    review.confirm(harness.store, [1], [1], "analyst")
+    operations = described(create_api(harness.store))
     assert len(operations) == len(list(reference()))
     statuses = set()
     for stage in ([one for one in operations if one.method != "delete"], *([one] for one in operations[-2:])):
@@ -94,12 +101,16 @@ def test_every_endpoint_succeeds_and_refuses_as_described(world, call):
     assert statuses >= {200, 201, 400, 404, 422}
 
 
-def test_a_reply_that_differs_from_the_description_is_caught(world, call):
-    api = create_api(world.store)
+def test_a_reply_that_differs_from_the_description_is_caught(harness, call):
+    api = create_api(harness.store)
     api.openapi()["components"]["schemas"]["Changes"]["properties"]["more"]["type"] = "string"
     [changes] = [one for one in described(api) if one.path == "/changes"]
     with pytest.raises(BaseExceptionGroup, match="violates schema"):
         call(good_case(changes))
+
+
+def test_the_released_schemas_keep_their_names():
+    assert set(RELEASED_SCHEMAS.split()) <= set(create_api(None).openapi()["components"]["schemas"])
 
 
 def _deletions_last(operation):

@@ -7,7 +7,7 @@ from sqlalchemy import update
 from sqlalchemy.exc import OperationalError
 
 from monitor.accounts import access, audit, users
-from monitor.api import app, standby
+from monitor.api import app, warm_pool
 from monitor.store.tables.findings import Evidence
 from tests.monitor.api.conftest import client, token_of
 from tests.support.scene import CLOSURES, FINANCING, MEMO, PRICE, page
@@ -31,8 +31,8 @@ def operations(api):
     return [(method, re.sub(r"{.*?}", "1", path)) for path, methods in paths.items() for method in methods]
 
 
-def test_a_program_registers_approves_scans_and_reads_the_finding(world):
-    api, leak = client(world.store), world.site.page("/leak", page("Paste", PRICE))
+def test_a_program_registers_approves_scans_and_reads_the_finding(harness):
+    api, leak = client(harness.store), harness.site.page("/leak", page("Paste", PRICE))
     documents = [file("memo.txt", MEMO), file("broken.pdf", "%PDF-1.7 cut off")]
     made = api.post("/profiles", json={"name": "merger", "documents": documents, "restricted": True}).json()
     assert (made["profile"]["restricted"], made["files"]["confidential"]["unreadable"][0][0]) == (True, "broken.pdf")
@@ -61,23 +61,23 @@ def test_a_program_registers_approves_scans_and_reads_the_finding(world):
     assert api.get("/profiles/1/evidence").content.startswith(b"PK")
     assert api.delete("/profiles/1", params={"discard_evidence": True}).status_code == 204
     assert {"register profile", "approve queries", "delete profile"} <= {
-        one.action for one in audit.entries(world.store)
+        one.action for one in audit.entries(harness.store)
     }
 
 
-def test_a_check_scores_texts_files_and_urls_and_stores_no_finding(world):
-    world.profile()
-    api, url = client(world.store), world.site.page("/leak", page("Paste", CLOSURES))
+def test_a_check_scores_texts_files_and_urls_and_stores_no_finding(harness):
+    harness.profile()
+    api, url = client(harness.store), harness.site.page("/leak", page("Paste", CLOSURES))
     check = {"texts": [PRICE, "/etc/hostname"], "files": [file("a.pdf", "%PDF-1.7")], "urls": [url]}
     checked = api.post("/checks", json=check).json()
     verdicts = [("text 1", "copied"), ("text 2", "clear"), ("a.pdf", "unreadable"), (url, "copied")]
     assert [(one["page"], one["verdict"]) for one in checked] == verdicts
-    assert (checked[0]["matches"][0]["document"], world.findings()) == ("memo.txt", [])
+    assert (checked[0]["matches"][0]["document"], harness.findings()) == ("memo.txt", [])
 
 
 def test_checks_share_workers_until_a_profile_changes(api, monkeypatch):
-    loads, load = [], standby.load_scorer
-    monkeypatch.setattr(standby, "load_scorer", lambda *arguments: loads.append(1) or load(*arguments))
+    loads, load = [], warm_pool.load_scorer
+    monkeypatch.setattr(warm_pool, "load_scorer", lambda *arguments: loads.append(1) or load(*arguments))
 
     def verdict(text):
         return api.post("/checks", json={"texts": [text]}).json()[0]["verdict"]
@@ -87,9 +87,9 @@ def test_checks_share_workers_until_a_profile_changes(api, monkeypatch):
     assert (verdict("Operation Kestrel is on."), len(loads)) == ("suspected", 2)
 
 
-def test_kept_workers_serve_no_profile_that_is_hidden_or_deleted(scene):
-    owner = client(scene, "owner")
-    outsider = {"Authorization": f"Bearer {token_of(scene, 'outsider')}"}
+def test_kept_workers_serve_no_profile_that_is_hidden_or_deleted(scanned_store):
+    owner = client(scanned_store, "owner")
+    outsider = {"Authorization": f"Bearer {token_of(scanned_store, 'outsider')}"}
     owner.post("/profiles", json={"name": "bid", "tripwires": ["Operation Kestrel"], "restricted": True})
 
     def verdict(headers=None):
@@ -143,15 +143,15 @@ def test_polling_gives_each_change_once(api):
     assert (changed["id"], changed["state"]) == (2, "dismissed")
 
 
-def test_text_that_has_no_utf8_is_still_served(api, scene):
-    with scene.write() as session:
+def test_text_that_has_no_utf8_is_still_served(api, scanned_store):
+    with scanned_store.write() as session:
         session.execute(update(Evidence).values(title="half \ud83d"))
     assert api.get("/findings").json()["items"][0]["title"] == api.get("/findings/1").json()["finding"]["title"]
     assert api.post("/reports").status_code == 201
 
 
-def test_all_but_health_need_a_valid_token(api, scene):
-    users.remove(scene, users.named(scene, "analyst").id)
+def test_all_but_health_need_a_valid_token(api, scanned_store):
+    users.remove(scanned_store, users.find_account(scanned_store, "analyst").id)
     for authorization in (api.headers["Authorization"], "Bearer", "Basic YTpi", ""):
         api.headers["Authorization"] = authorization
         open_to_all = [
@@ -160,12 +160,12 @@ def test_all_but_health_need_a_valid_token(api, scene):
         assert open_to_all == ["/health"]
 
 
-def test_a_restricted_profile_shows_nowhere_to_others(api, scene):
+def test_a_restricted_profile_shows_nowhere_to_others(api, scanned_store):
     api.post("/reports")
     assert api.post("/checks", json={"texts": [PRICE]}).json()[0]["verdict"] == "copied"
     hidden = every_page(api, "/findings", profile_id=1)[0]["id"]
     [query, *_] = every_page(api, "/profiles/1/queries")
-    access.restrict(scene, 1, [users.add(scene, "member").id])
+    access.restrict(scanned_store, 1, [users.add(scanned_store, "member").id])
     for method, path in operations(api):
         path = path.replace("/findings/1", f"/findings/{hidden}")
         if path.startswith(("/profiles/1", "/findings/")):
@@ -179,14 +179,14 @@ def test_a_restricted_profile_shows_nowhere_to_others(api, scene):
     assert api.post("/checks", json={"texts": [PRICE]}).json()[0]["verdict"] == "clear"
 
 
-def test_the_pages_found_for_a_restricted_profile_are_not_counted_for_others(world):
-    api, member = client(world.store), client(world.store, "member")
-    access.restrict(world.store, world.profile(), [users.named(world.store, "member").id])
-    world.site.page("/leak", page("Paste", PRICE))
-    world.site.route("/members", Reply("Forbidden", 403))
-    world.site.indexed["/members"] = FINANCING
-    world.scan()
-    world.scan()
+def test_the_pages_found_for_a_restricted_profile_are_not_counted_for_others(harness):
+    api, member = client(harness.store), client(harness.store, "member")
+    access.restrict(harness.store, harness.profile(), [users.find_account(harness.store, "member").id])
+    harness.site.page("/leak", page("Paste", PRICE))
+    harness.site.route("/members", Reply("Forbidden", 403))
+    harness.site.indexed["/members"] = FINANCING
+    harness.scan()
+    harness.scan()
     report = f"/reports/{api.post('/reports').json()['id']}"
     counts = ("searches", "candidates", "checked", "unreadable")
     for scan in [*every_page(api, "/scans"), api.get("/scans/1").json()]:
@@ -195,9 +195,9 @@ def test_the_pages_found_for_a_restricted_profile_are_not_counted_for_others(wor
     assert (api.get(report).json()["checked"], member.get(report).json()["checked"]) == (0, 4)
 
 
-def test_a_body_past_the_limit_is_refused(scene, monkeypatch):
+def test_a_body_past_the_limit_is_refused(scanned_store, monkeypatch):
     monkeypatch.setattr(app, "MAX_BODY_BYTES", 1000)
-    api = client(scene)
+    api = client(scanned_store)
     for content in (b" " * 1001, iter([b" " * 600] * 2)):
         reply = api.post("/checks", content=content, headers={"Content-Type": "application/json"})
         assert (reply.status_code, "several calls" in reply.json()["error"]) == (413, True)
@@ -206,11 +206,11 @@ def test_a_body_past_the_limit_is_refused(scene, monkeypatch):
 @pytest.mark.parametrize(
     ("error", "status"), [(OperationalError("", (), OSError("Halden")), 503), (KeyError("Halden"), 500)]
 )
-def test_health_fails_with_the_database_and_quotes_nothing(api, scene, monkeypatch, caplog, error, status):
+def test_health_fails_with_the_database_and_quotes_nothing(api, scanned_store, monkeypatch, caplog, error, status):
     def fail():
         raise error
 
     assert api.get("/health").json() == {"status": "ok"}
-    monkeypatch.setattr(scene, "read", fail)
+    monkeypatch.setattr(scanned_store, "read", fail)
     reply = api.get("/health")
     assert (reply.status_code, list(reply.json()), "Halden" in reply.text + caplog.text) == (status, ["error"], False)

@@ -1,7 +1,7 @@
 import pytest
 
 from monitor.profiles.catalogue import create_profile
-from monitor.profiles.registration import Additions, register
+from monitor.profiles.registration import ProfileAdditions, register
 from tests.monitor.profiles.texts import MERGER, RECALL
 
 
@@ -17,5 +17,5 @@ def folder(tmp_path):
 @pytest.fixture
 def profile_id(store, folder):
     profile_id = create_profile(store, "Board").id
-    register(store, profile_id, Additions(documents=[folder]))
+    register(store, profile_id, ProfileAdditions(documents=[folder]))
     return profile_id

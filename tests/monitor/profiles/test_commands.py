@@ -5,7 +5,7 @@ from xml.etree import ElementTree
 import pytest
 from sqlalchemy import select
 
-from monitor.profiles.description import describe
+from monitor.profiles.loading import load_profile
 from monitor.store.tables.scans import LedgerEntry
 from tests.monitor.profiles.texts import GARDEN, MERGER, RECALL
 from tests.support.files import zip_of
@@ -184,7 +184,7 @@ def test_clear_pages_of_a_scan_become_the_background_and_leaks_do_not(seepage, s
         assert seepage("scan").status == 1
     assert seepage("profile", "learn", "board").status == 0
     with store.read() as session:
-        assert [page.text.strip() for page in describe(session, profile_id).background] == [GARDEN]
+        assert [page.text.strip() for page in load_profile(session, profile_id).background] == [GARDEN]
 
 
 def test_a_damaged_database_is_named(seepage, write):

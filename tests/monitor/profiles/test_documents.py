@@ -3,14 +3,14 @@ from datetime import UTC, datetime
 import pytest
 from sqlalchemy import func, select
 
-from monitor.checking import try_profile
+from monitor.analysis.check import try_profile
 from monitor.errors import NotFoundError, SeepageError
 from monitor.profiles import catalogue, documents, fits, terms
-from monitor.profiles.intake import add_files, add_uploads
-from monitor.profiles.registration import Additions, refresh, register
-from monitor.profiles.termlists import TypedTerm
-from monitor.store.columns import Table
-from monitor.store.tables.profiles import Kind
+from monitor.profiles.ingest import add_files, add_uploads
+from monitor.profiles.registration import ProfileAdditions, refresh, register
+from monitor.profiles.term_input import TermInput
+from monitor.store.columns import TableBase
+from monitor.store.tables.profiles import DocumentKind
 from scoring.packing import pack
 from scoring.passages.index import PassageIndex
 from tests.monitor.profiles.texts import GARDEN, MERGER, RECALL
@@ -24,7 +24,7 @@ def ids_by_name(store, profile_id):
 
 
 def verdict(store, profile_id, text):
-    return try_profile(store, profile_id, text).examined.verdict
+    return try_profile(store, profile_id, text).scored.verdict
 
 
 def test_adding_a_folder_again_picks_up_what_changed(store, profile_id, folder):
@@ -80,7 +80,9 @@ def test_uploads_of_one_name_are_all_kept_and_known_again(store):
 
 
 def test_public_text_counts_only_from_its_release(store, profile_id):
-    embargo = Additions(uploaded_public=[("release", MERGER.encode())], released_at=datetime(2999, 1, 1, tzinfo=UTC))
+    embargo = ProfileAdditions(
+        uploaded_public=[("release", MERGER.encode())], released_at=datetime(2999, 1, 1, tzinfo=UTC)
+    )
     register(store, profile_id, embargo)
     assert verdict(store, profile_id, MERGER) == "copied"
     documents.set_release(store, profile_id, ids_by_name(store, profile_id)["release"], None)
@@ -89,7 +91,7 @@ def test_public_text_counts_only_from_its_release(store, profile_id):
 
 def test_an_exclusion_silences_a_passage_until_it_is_undone(store, profile_id):
     exclusion = exclude_passage(store, profile_id, MERGER, "in the annual report")
-    assert [each.text for each in documents.list_documents(store, profile_id, Kind.EXCLUSION)] == [MERGER]
+    assert [each.text for each in documents.list_documents(store, profile_id, DocumentKind.EXCLUSION)] == [MERGER]
     assert verdict(store, profile_id, MERGER) == "clear"
     documents.remove_documents(store, profile_id, [exclusion])
     assert verdict(store, profile_id, MERGER) == "copied"
@@ -106,9 +108,9 @@ def test_one_profile_cannot_reach_the_documents_of_another(store, profile_id):
 
 def test_edits_to_proposed_terms_survive_new_documents(store, profile_id):
     first, second, *_ = terms.list_terms(store, profile_id)
-    terms.set_terms(store, profile_id, [TypedTerm(first.words.upper(), 0.25)])
+    terms.set_terms(store, profile_id, [TermInput(first.words.upper(), 0.25)])
     terms.remove_terms(store, profile_id, [second.words])
-    register(store, profile_id, Additions(uploaded_documents=[("garden", GARDEN.encode())]))
+    register(store, profile_id, ProfileAdditions(uploaded_documents=[("garden", GARDEN.encode())]))
     weights = {term.words: term.weight for term in terms.list_terms(store, profile_id)}
     assert weights[first.words] == 0.25
     assert second.words not in weights
@@ -117,7 +119,9 @@ def test_edits_to_proposed_terms_survive_new_documents(store, profile_id):
 
 def test_typed_terms_are_not_diluted_by_proposals(store, folder):
     profile_id = catalogue.create_profile(store, "typed").id
-    register(store, profile_id, Additions(terms=[TypedTerm("ferry"), TypedTerm("kettle", 3)], documents=[folder]))
+    register(
+        store, profile_id, ProfileAdditions(terms=[TermInput("ferry"), TermInput("kettle", 3)], documents=[folder])
+    )
     assert [term.words for term in terms.list_terms(store, profile_id)] == ["kettle", "ferry"]
 
 
@@ -136,7 +140,7 @@ def test_the_passage_index_is_built_again_only_when_a_text_changes(store, profil
     built, build = [], PassageIndex.build
     monkeypatch.setattr(PassageIndex, "build", lambda profile: built.append(profile) or build(profile))
 
-    terms.set_terms(store, profile_id, [TypedTerm("heron", 3)])
+    terms.set_terms(store, profile_id, [TermInput("heron", 3)])
     assert "heron" in fits.load_fitted(store, profile_id).terms.names
     assert not built
 
@@ -174,6 +178,8 @@ def test_names_are_unique_whatever_their_case(store, profile_id):
 def test_deleting_a_profile_leaves_no_row_and_frees_no_id(store, profile_id):
     catalogue.delete_profile(store, profile_id)
     with store.read() as session:
-        count = {name: session.scalar(select(func.count()).select_from(t)) for name, t in Table.metadata.tables.items()}
+        count = {
+            name: session.scalar(select(func.count()).select_from(t)) for name, t in TableBase.metadata.tables.items()
+        }
     assert [name for name, rows in count.items() if rows] == ["home"]
     assert catalogue.create_profile(store, "Board").id > profile_id

@@ -3,14 +3,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from monitor.errors import SeepageError
-from monitor.profiles.termlists import TypedTerm, parse_term
+from monitor.profiles.term_input import TermInput, parse_term
+from monitor.profiles.term_tables import read_terms
 from monitor.profiles.terms import parse_tripwire
-from monitor.profiles.termtables import read_terms
 from scoring.profile import Tripwire
 from tests.support.files import xlsx
 
 CLEAN = "term,weight,aliases,never send\nmerger,2.5,takeover|buyout,\nMüller Werft,1,,yes\n"
-TERMS = [TypedTerm("merger", 2.5, ("takeover", "buyout")), TypedTerm("Müller Werft", 1, None, True)]
+TERMS = [TermInput("merger", 2.5, ("takeover", "buyout")), TermInput("Müller Werft", 1, None, True)]
 ROWS = [line.split(",") for line in CLEAN.splitlines()]
 
 
@@ -63,7 +63,7 @@ def test_headings_in_other_languages_are_understood(headings, yes):
 
 
 def test_a_column_that_numbers_the_rows_is_passed_over():
-    assert read_terms(b"Nr.;Begriff\n1;Fusion\n2;Werft\n") == [TypedTerm("Fusion"), TypedTerm("Werft")]
+    assert read_terms(b"Nr.;Begriff\n1;Fusion\n2;Werft\n") == [TermInput("Fusion"), TermInput("Werft")]
 
 
 def test_a_plain_list_keeps_a_late_term_that_looks_like_a_heading():
@@ -104,9 +104,9 @@ def test_other_weights_settle_what_a_comma_means():
 @pytest.mark.parametrize(
     ("written", "term"),
     [
-        ("merger", TypedTerm("merger")),
-        (" ferry  route = 0,5", TypedTerm("ferry route", 0.5)),
-        ("merger|takeover=40%", TypedTerm("merger", 0.4, ("takeover",))),
+        ("merger", TermInput("merger")),
+        (" ferry  route = 0,5", TermInput("ferry route", 0.5)),
+        ("merger|takeover=40%", TermInput("merger", 0.4, ("takeover",))),
     ],
 )
 def test_a_typed_term(written, term):

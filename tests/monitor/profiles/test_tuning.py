@@ -2,18 +2,18 @@ import pytest
 
 from monitor import clock
 from monitor.profiles.catalogue import create_profile, get_profile
-from monitor.profiles.registration import Additions, register
-from monitor.profiles.termlists import TypedTerm
-from monitor.store.tables.findings import Finding, State
-from monitor.store.tables.pages import Distance, Page
-from monitor.tuning import load_tuning
+from monitor.profiles.registration import ProfileAdditions, register
+from monitor.profiles.term_input import TermInput
+from monitor.profiles.tuning import load_tuning
+from monitor.store.tables.findings import Finding, ReviewState
+from monitor.store.tables.pages import Page, TermDistance
 from scoring.detectors.hyperbolic import Measure
 from scoring.evidence import Verdict
 
 PAGES = [  # distance, and the finding on it
-    (0.1, Verdict.COPIED, State.DISMISSED),
-    (0.2, Verdict.SUSPECTED, State.CONFIRMED),
-    (0.4, Verdict.SUSPECTED, State.DISMISSED),
+    (0.1, Verdict.COPIED, ReviewState.DISMISSED),
+    (0.2, Verdict.SUSPECTED, ReviewState.CONFIRMED),
+    (0.4, Verdict.SUSPECTED, ReviewState.DISMISSED),
     (0.9, None, None),
     (1.2, None, None),
 ]
@@ -22,13 +22,13 @@ PAGES = [  # distance, and the finding on it
 @pytest.fixture
 def scanned(store):
     profile_id = create_profile(store, "deal").id
-    register(store, profile_id, Additions(terms=[TypedTerm(word) for word in ("ferry", "shipyard", "merger")]))
+    register(store, profile_id, ProfileAdditions(terms=[TermInput(word) for word in ("ferry", "shipyard", "merger")]))
     with store.write() as session:
         for distance, verdict, state in PAGES:
             session.add(page := Page(url=f"http://a.test/{distance}", digest=str(distance), site_digest="a"))
             session.flush()
             place = {"page_id": page.id, "profile_id": profile_id}
-            session.add(Distance(**place, distance=distance, term_counts=[]))
+            session.add(TermDistance(**place, distance=distance, term_counts=[]))
             if verdict:
                 facts = {"site_digest": "a", "leak_id": 1, "tripped": False, "score": 0.5, "exposure": 0}
                 times = dict.fromkeys(["first_seen_at", "found_at", "last_seen_at"], clock.now())

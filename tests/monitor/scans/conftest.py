@@ -6,7 +6,7 @@ from crawler.fetch import Fetcher
 from scoring.profile import Document, Profile
 from scoring.queries.proposals import Mode, propose
 from tests.support.databases import database  # noqa: F401
-from tests.support.scanning import World
+from tests.support.scanning import ScanHarness
 from tests.support.scene import MEMO
 from tests.support.web import Web
 
@@ -34,11 +34,11 @@ def word_lists():
 
 
 @pytest.fixture
-def world(store, monkeypatch, fetchers, word_lists):
+def harness(store, monkeypatch, fetchers, word_lists):
     # The web's threads only wait for requests, so workers can be forked, as they are for the command line.
-    monkeypatch.setattr("monitor.workers.nursery.threading", SimpleNamespace(active_count=lambda: 1))
+    monkeypatch.setattr("monitor.processes.forkserver.threading", SimpleNamespace(active_count=lambda: 1))
     monkeypatch.setattr(
-        "monitor.scans.work.Fetcher", lambda policy, _: fetchers.setdefault(policy, LastingFetcher(policy))
+        "monitor.scans.context.Fetcher", lambda policy, _: fetchers.setdefault(policy, LastingFetcher(policy))
     )
     with Web() as web:
-        yield World(store, web, monkeypatch)
+        yield ScanHarness(store, web, monkeypatch)

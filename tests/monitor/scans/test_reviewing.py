@@ -20,106 +20,108 @@ def publish(site, path, *paragraphs):
     return site.page(path, page("Pack", *paragraphs), indexed=MEMO)
 
 
-def state(world, url):
-    return world.view(url).row.state
+def state(harness, url):
+    return harness.view(url).row.state
 
 
-def test_a_dismissed_finding_stays_so_until_the_page_leaks_something_new(world):
-    world.profile(tripwires=[parse_tripwire(TRIPWIRE)])
-    url = publish(world.site, "/leak", PRICE)
-    world.scan()
+def test_a_dismissed_finding_stays_so_until_the_page_leaks_something_new(harness):
+    harness.profile(tripwires=[parse_tripwire(TRIPWIRE)])
+    url = publish(harness.site, "/leak", PRICE)
+    harness.scan()
     for news in (CLOSURES, f"It is called {TRIPWIRE}."):
-        world.act(review.dismiss, url, "Known")
-        publish(world.site, "/leak", "A new header.", PRICE.replace("Bergen", "Oslo"))
-        assert (world.scan().flagged, state(world, url)) == (0, "dismissed")
-        publish(world.site, "/leak", PRICE, news)
-        assert (world.scan().flagged, state(world, url), world.history(url)[-1]) == (1, "open", "changed")
+        harness.act(review.dismiss, url, "Known")
+        publish(harness.site, "/leak", "A new header.", PRICE.replace("Bergen", "Oslo"))
+        assert (harness.scan().flagged, state(harness, url)) == (0, "dismissed")
+        publish(harness.site, "/leak", PRICE, news)
+        assert (harness.scan().flagged, state(harness, url), harness.history(url)[-1]) == (1, "open", "changed")
 
 
-def test_a_public_passage_raises_no_alarm_anywhere_until_that_is_undone(world):
-    world.profile()
-    first, second = publish(world.site, "/a", PRICE), publish(world.site, "/b", PRICE)
-    other = publish(world.site, "/c", PRICE, CLOSURES)
-    world.scan()
-    review.declare_public(world.store, world.visible, world.view(first).row.id, "analyst", 0)
-    assert state(world, first) == "dismissed"
-    world.scan()
-    assert (world.found(states=["open"]), world.history(second)) == ([other], ["new", "cleared"])
-    world.act(review.undo, first)
-    world.scan()
-    assert world.found(states=["open"]) == [first, second, other]
+def test_a_public_passage_raises_no_alarm_anywhere_until_that_is_undone(harness):
+    harness.profile()
+    first, second = publish(harness.site, "/a", PRICE), publish(harness.site, "/b", PRICE)
+    other = publish(harness.site, "/c", PRICE, CLOSURES)
+    harness.scan()
+    review.declare_public(harness.store, harness.visible, harness.view(first).row.id, "analyst", 0)
+    assert state(harness, first) == "dismissed"
+    harness.scan()
+    assert (harness.found(states=["open"]), harness.history(second)) == ([other], ["new", "cleared"])
+    harness.act(review.undo, first)
+    harness.scan()
+    assert harness.found(states=["open"]) == [first, second, other]
 
 
-def test_an_ignored_site_covers_later_findings_and_undoing_it_restores_them(world):
-    world.profile()
-    first, confirmed = publish(world.site, "/a", PRICE), publish(world.site, "/b", CLOSURES)
-    elsewhere = publish(world.web.site(), "/a", PRICE)
-    world.scan()
-    world.act(review.confirm, confirmed)
-    world.act(review.ignore_sites, first)
-    later = publish(world.site, "/c", FINANCING)
-    assert (world.scan().new_findings, world.found(states=["ignored"])) == (0, [first, later])
-    world.act(review.undo, first)
-    assert world.found(states=["open"]) == [first, later, elsewhere]
-    assert review.ignored_sites(world.store, world.visible) == []
+def test_an_ignored_site_covers_later_findings_and_undoing_it_restores_them(harness):
+    harness.profile()
+    first, confirmed = publish(harness.site, "/a", PRICE), publish(harness.site, "/b", CLOSURES)
+    elsewhere = publish(harness.web.site(), "/a", PRICE)
+    harness.scan()
+    harness.act(review.confirm, confirmed)
+    harness.act(review.ignore_sites, first)
+    later = publish(harness.site, "/c", FINANCING)
+    assert (harness.scan().new_findings, harness.found(states=["ignored"])) == (0, [first, later])
+    harness.act(review.undo, first)
+    assert harness.found(states=["open"]) == [first, later, elsewhere]
+    assert review.ignored_sites(harness.store, harness.visible) == []
 
 
-def test_actions_are_undone_one_by_one_and_the_cursor_tells_of_each(world):
-    world.profile()
-    url, other = publish(world.site, "/a", PRICE), publish(world.site, "/b", CLOSURES)
-    world.scan()
-    rows = inbox.changes(world.store, world.visible)
+def test_actions_are_undone_one_by_one_and_the_cursor_tells_of_each(harness):
+    harness.profile()
+    url, other = publish(harness.site, "/a", PRICE), publish(harness.site, "/b", CLOSURES)
+    harness.scan()
+    rows = inbox.changes(harness.store, harness.visible)
     assert sorted(row.url for row in rows) == [url, other]
-    assert inbox.changes(world.store, world.visible, rows[-1].change) == []
-    world.act(review.confirm, url)
-    world.act(review.dismiss, url, "Ours")
-    world.act(review.add_note, url, "Asked legal")
-    assert [row.url for row in inbox.changes(world.store, world.visible, rows[-1].change)] == [url]
+    assert inbox.changes(harness.store, harness.visible, rows[-1].change) == []
+    harness.act(review.confirm, url)
+    harness.act(review.dismiss, url, "Ours")
+    harness.act(review.add_note, url, "Asked legal")
+    assert [row.url for row in inbox.changes(harness.store, harness.visible, rows[-1].change)] == [url]
     for expected in ("dismissed", "confirmed", "open"):
-        world.act(review.undo, url)
-        assert state(world, url) == expected
+        harness.act(review.undo, url)
+        assert state(harness, url) == expected
     with pytest.raises(SeepageError, match="nothing to undo"):
-        world.act(review.undo, url)
+        harness.act(review.undo, url)
     with pytest.raises(SeepageError, match="a reason"):
-        world.act(review.dismiss, url, " ")
+        harness.act(review.dismiss, url, " ")
 
 
-def test_the_inbox_filters_orders_and_groups_copies(world):
-    merger = world.profile(documents={"memo.txt": f"{PRICE}\n\n{CLOSURES}"}, tripwires=[parse_tripwire(TRIPWIRE)])
-    loans = world.profile("loans", {"loan.txt": FINANCING})
-    catalogue.change_profile(world.store, loans, severity=Severity.LOW)
-    half, loan = publish(world.site, "/half", PRICE), publish(world.site, "/loan", FINANCING)
-    copy, rumour = publish(world.web.site(), "/copy", "Mirror.", PRICE), publish(world.site, "/rumour", TRIPWIRE)
-    world.scan()
+def test_the_inbox_filters_orders_and_groups_copies(harness):
+    merger = harness.profile(documents={"memo.txt": f"{PRICE}\n\n{CLOSURES}"}, tripwires=[parse_tripwire(TRIPWIRE)])
+    loans = harness.profile("loans", {"loan.txt": FINANCING})
+    catalogue.change_profile(harness.store, loans, severity=Severity.LOW)
+    half, loan = publish(harness.site, "/half", PRICE), publish(harness.site, "/loan", FINANCING)
+    copy, rumour = publish(harness.web.site(), "/copy", "Mirror.", PRICE), publish(harness.site, "/rumour", TRIPWIRE)
+    harness.scan()
 
     def ordered(order, **paging):
-        return [row.url for row in inbox.inbox(world.store, world.visible, order=order, **paging)]
+        return [row.url for row in inbox.inbox(harness.store, harness.visible, order=order, **paging)]
 
     assert (ordered("confidence")[0], ordered("exposure")[-1], ordered("severity")[-1]) == (loan, rumour, loan)
     assert ordered("confidence", offset=1, limit=2) == ordered("confidence")[1:3]
-    assert world.found(profile_id=loans) == [loan]
-    assert world.found(document_id=list_documents(world.store, merger)[0].id) == [half, copy]
-    assert world.found(site_digest=inbox.site_digest(world.store, copy)) == [copy]
-    assert world.found(verdicts=["suspected"]) == [rumour]
-    assert (world.found(since=clock.now()), len(world.found(until=clock.now() + timedelta(1)))) == ([], 4)
-    assert ([row.url for row in world.view(half).copies], world.view(loan).row.copies) == ([copy], 0)
-    assert inbox.counts(world.store, {merger})["open"] == inbox.open_by_profile(world.store, {merger})[merger] == 3
+    assert harness.found(profile_id=loans) == [loan]
+    assert harness.found(document_id=list_documents(harness.store, merger)[0].id) == [half, copy]
+    assert harness.found(site_digest=inbox.site_digest(harness.store, copy)) == [copy]
+    assert harness.found(verdicts=["suspected"]) == [rumour]
+    assert (harness.found(since=clock.now()), len(harness.found(until=clock.now() + timedelta(1)))) == ([], 4)
+    assert ([row.url for row in harness.view(half).copies], harness.view(loan).row.copies) == ([copy], 0)
+    assert inbox.counts(harness.store, {merger})["open"] == inbox.open_by_profile(harness.store, {merger})[merger] == 3
 
 
-def test_findings_of_other_profiles_can_be_neither_seen_nor_touched(world):
-    mine, _ = world.profile(documents={"a.txt": PRICE}), world.profile("theirs", {"b.txt": CLOSURES})
-    urls = publish(world.site, "/a", PRICE), publish(world.site, "/b", CLOSURES)
-    world.scan()
-    own, hidden = (world.view(url) for url in urls)
-    assert [row.url for row in inbox.inbox(world.store, {mine}) + inbox.changes(world.store, {mine})] == [urls[0]] * 2
+def test_findings_of_other_profiles_can_be_neither_seen_nor_touched(harness):
+    mine, _ = harness.profile(documents={"a.txt": PRICE}), harness.profile("theirs", {"b.txt": CLOSURES})
+    urls = publish(harness.site, "/a", PRICE), publish(harness.site, "/b", CLOSURES)
+    harness.scan()
+    own, hidden = (harness.view(url) for url in urls)
+    assert [row.url for row in inbox.inbox(harness.store, {mine}) + inbox.changes(harness.store, {mine})] == [
+        urls[0]
+    ] * 2
     for forbidden in (
-        lambda: view.view(world.store, {mine}, hidden.row.id),
-        lambda: view.page_text(world.store, {mine}, own.row.id, hidden.version.id),
-        lambda: review.confirm(world.store, {mine}, [own.row.id, hidden.row.id], "analyst"),
+        lambda: view.view(harness.store, {mine}, hidden.row.id),
+        lambda: view.page_text(harness.store, {mine}, own.row.id, hidden.version.id),
+        lambda: review.confirm(harness.store, {mine}, [own.row.id, hidden.row.id], "analyst"),
     ):
         with pytest.raises(NotFoundError):
             forbidden()
-    assert world.found(states=["confirmed"]) == []
+    assert harness.found(states=["confirmed"]) == []
 
 
 def excerpt(text):

@@ -6,20 +6,21 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from crawler.fetch import Claim, Outcome, Request
-from monitor.scans import retention, turns
-from monitor.scans.work import Work
-from monitor.store.tables.scans import HostTurn
+from monitor.outbound import throttle
+from monitor.scans import retention
+from monitor.scans.context import ScanContext
+from monitor.store.tables.scans import HostRateLimit
 from tests.support.databases import only_postgresql
-from tests.support.scanning import World
+from tests.support.scanning import ScanHarness
 from tests.support.web import Reply, Web
 
 DELAY = 0.2
 
 
 @pytest.fixture
-def world(store, monkeypatch):
+def harness(store, monkeypatch):
     with Web() as web:
-        yield World(store, web, monkeypatch)
+        yield ScanHarness(store, web, monkeypatch)
 
 
 def fetch(work, *urls):
@@ -27,13 +28,13 @@ def fetch(work, *urls):
 
 
 @only_postgresql
-def test_a_hosts_crawl_delay_and_its_pause_hold_for_all_workers(world):
-    host, shorteners = world.site, [world.web.site(), world.web.site()]
+def test_a_hosts_crawl_delay_and_its_pause_hold_for_all_workers(harness):
+    host, shorteners = harness.site, [harness.web.site(), harness.web.site()]
     host.page("/robots.txt", f"User-agent: *\nCrawl-delay: {DELAY}")
     links = [[one.redirect(f"/{n}", host.page(f"/{n}", "text")) for n in range(3)] for one in shorteners]
     with (
-        Work(world.store, among_workers=True) as first,
-        Work(world.store, among_workers=True) as second,
+        ScanContext(harness.store, among_workers=True) as first,
+        ScanContext(harness.store, among_workers=True) as second,
         ThreadPoolExecutor() as threads,
     ):
         list(threads.map(fetch, [first, second], [host.url] * 2))  # both have started, and know the rules
@@ -49,8 +50,8 @@ def test_a_hosts_crawl_delay_and_its_pause_hold_for_all_workers(world):
 
 
 @only_postgresql
-def test_an_idle_host_is_forgotten_unless_it_is_paused(world, monkeypatch):
-    assert turns.grant(world.store, [Claim("idle", 0), Claim("paused", 0, pause=3600)]).keys() == {"paused"}
-    monkeypatch.setattr(turns, "KEPT_SECONDS", 0)
-    retention.prune(world.store)
-    assert (world.count(HostTurn), turns.grant(world.store, [Claim("paused", 0)]).keys()) == (1, {"paused"})
+def test_an_idle_host_is_forgotten_unless_it_is_paused(harness, monkeypatch):
+    assert throttle.grant(harness.store, [Claim("idle", 0), Claim("paused", 0, pause=3600)]).keys() == {"paused"}
+    monkeypatch.setattr(throttle, "KEPT_SECONDS", 0)
+    retention.prune(harness.store)
+    assert (harness.count(HostRateLimit), throttle.grant(harness.store, [Claim("paused", 0)]).keys()) == (1, {"paused"})

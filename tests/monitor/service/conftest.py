@@ -2,9 +2,9 @@ from contextlib import closing
 
 import pytest
 
-from tests.monitor.scans.conftest import database, fetchers, word_lists, world  # noqa: F401
+from tests.monitor.scans.conftest import database, fetchers, harness, word_lists  # noqa: F401
 from tests.support.mail import MailServer
-from tests.support.scene import copy_scene
+from tests.support.scene import copy_sample_home
 
 
 @pytest.fixture
@@ -14,6 +14,6 @@ def mail():
 
 
 @pytest.fixture
-def scene(tmp_path_factory, tmp_path):
-    with closing(copy_scene(tmp_path_factory, tmp_path / "home")) as store:
+def scanned_store(tmp_path_factory, tmp_path):
+    with closing(copy_sample_home(tmp_path_factory, tmp_path / "home")) as store:
         yield store

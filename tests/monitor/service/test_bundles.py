@@ -6,9 +6,9 @@ from zipfile import ZipFile
 
 import pytest
 
-from monitor.bundles import bundle, confirmed_bundle
 from monitor.errors import NotFoundError, SeepageError
 from monitor.findings import inbox, review
+from monitor.findings.bundles import bundle, confirmed_bundle
 from tests.support.scene import CLOSURES, PRICE, REWORDED, TRIPWIRE, page
 
 BOTH = {1, 2}
@@ -23,16 +23,16 @@ def finding_at(store, ending):
     return next(row.id for row in inbox.inbox(store, BOTH) if row.url.endswith(ending))
 
 
-def test_a_bundle_holds_every_version_as_fetched_with_its_hash(world):
-    world.profile()
+def test_a_bundle_holds_every_version_as_fetched_with_its_hash(harness):
+    harness.profile()
     bodies = [page("Paste", PRICE).encode(), page("Paste", PRICE, CLOSURES).encode("utf-16")]
-    url = world.site.page("/leak", bodies[0], headers={"X-Served-By": "cache-7"})
-    world.scan()
-    world.act(review.confirm, url)
-    world.site.page("/leak", bodies[1], indexed=PRICE)
-    world.scan()
+    url = harness.site.page("/leak", bodies[0], headers={"X-Served-By": "cache-7"})
+    harness.scan()
+    harness.act(review.confirm, url)
+    harness.site.page("/leak", bodies[1], indexed=PRICE)
+    harness.scan()
 
-    files = unzipped(bundle(world.store, world.visible, world.view(url).row.id).data)
+    files = unzipped(bundle(harness.store, harness.visible, harness.view(url).row.id).data)
     manifest = json.loads(files["manifest.json"])
     assert [files[f"{version['folder']}/body.bin"] for version in manifest["versions"]] == bodies
     assert [version["sha256"] for version in manifest["versions"]] == [hashlib.sha256(b).hexdigest() for b in bodies]
@@ -43,36 +43,36 @@ def test_a_bundle_holds_every_version_as_fetched_with_its_hash(world):
     assert sums == {name: hashlib.sha256(data).hexdigest() for name, data in files.items()}
 
 
-def test_the_default_bundle_holds_nothing_of_ours(scene):
-    finding_id = finding_at(scene, "/t/2")
-    review.add_note(scene, BOTH, [finding_id], "ingrid", "Suspect the adviser")
+def test_the_default_bundle_holds_nothing_of_ours(scanned_store):
+    finding_id = finding_at(scanned_store, "/t/2")
+    review.add_note(scanned_store, BOTH, [finding_id], "ingrid", "Suspect the adviser")
     ours = ("board-paper", "Halden merger", "ingrid", "the adviser", "we would close the depots")
 
-    public = b"".join(unzipped(bundle(scene, BOTH, finding_id).data).values()).decode()
+    public = b"".join(unzipped(bundle(scanned_store, BOTH, finding_id).data).values()).decode()
     assert REWORDED in public
     assert [secret for secret in ours if secret in public] == []
-    private = unzipped(bundle(scene, BOTH, finding_id, include_documents=True).data)["summary.html"].decode()
+    private = unzipped(bundle(scanned_store, BOTH, finding_id, include_documents=True).data)["summary.html"].decode()
     assert [secret for secret in ours if secret in private] == list(ours)
 
 
-def test_the_default_bundle_does_not_point_to_a_tripwire(scene):
-    files = unzipped(bundle(scene, BOTH, finding_at(scene, "/24")).data)
+def test_the_default_bundle_does_not_point_to_a_tripwire(scanned_store):
+    files = unzipped(bundle(scanned_store, BOTH, finding_at(scanned_store, "/24")).data)
     assert json.loads(files["manifest.json"])["passages"] == []
     assert not re.search(f"{TRIPWIRE}|ripwire", (files["summary.html"] + files["manifest.json"]).decode())
 
 
-def test_only_those_who_may_see_a_profile_get_its_evidence(scene):
+def test_only_those_who_may_see_a_profile_get_its_evidence(scanned_store):
     with pytest.raises(NotFoundError):
-        bundle(scene, {2}, finding_at(scene, "/p/1"))
+        bundle(scanned_store, {2}, finding_at(scanned_store, "/p/1"))
     with pytest.raises(NotFoundError):
-        confirmed_bundle(scene, {2}, 1)
+        confirmed_bundle(scanned_store, {2}, 1)
     with pytest.raises(SeepageError, match="No finding"):
-        confirmed_bundle(scene, BOTH, 1)
+        confirmed_bundle(scanned_store, BOTH, 1)
 
 
-def test_deleting_a_profile_offers_its_confirmed_findings_first(scene, seepage, tmp_path):
-    finding_id, saved = finding_at(scene, "/p/1"), tmp_path / "kept.zip"
-    review.confirm(scene, BOTH, [finding_id], "analyst")
+def test_deleting_a_profile_offers_its_confirmed_findings_first(scanned_store, seepage, tmp_path):
+    finding_id, saved = finding_at(scanned_store, "/p/1"), tmp_path / "kept.zip"
+    review.confirm(scanned_store, BOTH, [finding_id], "analyst")
     assert seepage("bundle", finding_id, "-o", tmp_path).status == 0
     assert "summary.html" in unzipped((tmp_path / f"evidence-{finding_id}.zip").read_bytes())
 

@@ -9,19 +9,20 @@ from zoneinfo import ZoneInfo
 import pytest
 from sqlalchemy import func, select
 
-from monitor import clock, daily, schedule
+from monitor import clock
 from monitor.alerts.channels import add_channel
 from monitor.alerts.delivery import deliver
 from monitor.profiles import catalogue
-from monitor.reports.making import make_report
-from monitor.reports.reading import get_report, list_reports
+from monitor.reports.building import make_report
+from monitor.reports.views import get_report, list_reports
 from monitor.scans import control, retention
-from monitor.scans.conclusion import end
 from monitor.scans.history import list_scans
-from monitor.store.columns import Table
+from monitor.scans.steps.conclude import end
+from monitor.schedule import daily, scheduler
+from monitor.store.columns import TableBase
 from monitor.store.database import Store
 from monitor.store.tables.scans import ScanState
-from monitor.store.tables.schedule import Duty
+from monitor.store.tables.schedule import DailyTask
 from tests.support.databases import only_sqlite
 from tests.support.scene import PRICE, page
 
@@ -91,7 +92,7 @@ def test_a_time_that_is_skipped_or_repeated_comes_once(days, start, time_of_day,
 @only_sqlite
 def test_downtime_is_made_up_once_and_a_clock_set_back_repeats_nothing(days):
     days.tick(NOON)
-    assert (days.scans, daily.next_time(days.store, Duty.SCAN)) == ([], datetime(2027, 6, 2, 2, tzinfo=UTC))
+    assert (days.scans, daily.next_time(days.store, DailyTask.SCAN)) == ([], datetime(2027, 6, 2, 2, tzinfo=UTC))
     days.run(NOON + timedelta(days=7), 2)
     days.run(NOON + timedelta(days=7, hours=-11), 12)
     assert (days.scans, days.reports) == (["08 12:00"], [date(2027, 6, 8)])
@@ -110,7 +111,7 @@ def test_moving_the_time_later_does_not_repeat_the_day(days):
     days.tick(NOON)
     days.tick(NOON + timedelta(days=3))
     days.store.settings.scan_time = at(20)
-    assert daily.next_time(days.store, Duty.SCAN) == datetime(2027, 6, 5, 20, tzinfo=UTC)
+    assert daily.next_time(days.store, DailyTask.SCAN) == datetime(2027, 6, 5, 20, tzinfo=UTC)
     days.run(NOON + timedelta(days=3), 33)
     assert days.scans == ["04 12:00", "05 20:00"]
 
@@ -147,18 +148,18 @@ def test_services_that_tick_at_once_give_one_scan_and_one_report(days):
     assert at_once(daily.make_due_report) == 1
 
 
-def test_two_running_schedules_make_up_a_missed_day_between_them(world, mail, monkeypatch):
-    monkeypatch.setattr(schedule, "TICK", timedelta(seconds=0.1))
-    world.profile()
-    world.site.page("/leak", page("Paste", PRICE))
-    add_channel(world.store, mail.url())
-    daily.start_due_scan(world.store)
-    daily.make_due_report(world.store)
-    world.wait(days=3)
-    with closing(Store(world.store.settings)) as other, schedule.running(world.store), schedule.running(other):
+def test_two_running_schedules_make_up_a_missed_day_between_them(harness, mail, monkeypatch):
+    monkeypatch.setattr(scheduler, "TICK", timedelta(seconds=0.1))
+    harness.profile()
+    harness.site.page("/leak", page("Paste", PRICE))
+    add_channel(harness.store, mail.url())
+    daily.start_due_scan(harness.store)
+    daily.make_due_report(harness.store)
+    harness.wait(days=3)
+    with closing(Store(harness.store.settings)) as other, scheduler.running(harness.store), scheduler.running(other):
         wait_for(lambda: len(mail.received) >= 2)
-    assert (len(list_scans(world.store)), len(mail.received)) == (1, 2)
-    assert [report.sentence for report in list_reports(world.store, world.visible)] == ["1 new leak was found."]
+    assert (len(list_scans(harness.store)), len(mail.received)) == (1, 2)
+    assert [report.sentence for report in list_reports(harness.store, harness.visible)] == ["1 new leak was found."]
 
 
 @only_sqlite
@@ -169,19 +170,19 @@ def test_the_ticks_go_on_after_a_fault_and_after_the_clock_is_set_back(store, mo
 
     ticked = Event()
     monkeypatch.setattr(daily, "start_due_scan", fail)
-    with schedule.running(store) as scheduler:
+    with scheduler.running(store) as running:
         wait_for(lambda: "ValueError" in caplog.text)
         ticked.clear()
-        for job in scheduler.get_jobs():  # as it would stand if the clock were now a day earlier
+        for job in running.get_jobs():  # as it would stand if the clock were now a day earlier
             job.modify(next_run_time=datetime.now(UTC) + timedelta(days=1))
         assert ticked.wait(30)
     assert "Halden" not in caplog.text
 
 
 @only_sqlite
-def test_thirty_days_give_thirty_reports_and_storage_that_stops_growing(world, mail, monkeypatch):
+def test_thirty_days_give_thirty_reports_and_storage_that_stops_growing(harness, mail, monkeypatch):
     def stored():
-        with world.store.read() as session:
+        with harness.store.read() as session:
             rows = {name: session.scalar(select(func.count()).select_from(table)) for name, table in tables}
             pages, free, size = (
                 session.connection().exec_driver_sql(f"PRAGMA {name}").scalar()
@@ -189,29 +190,29 @@ def test_thirty_days_give_thirty_reports_and_storage_that_stops_growing(world, m
             )
         return rows, (pages - free) * size
 
-    tables, days = Table.metadata.tables.items(), Days(world.store, monkeypatch)
-    world.configure(keep_days=7, history_days=10)
-    world.profile()
-    add_channel(world.store, mail.url())
-    world.site.page("/leak", page("Paste", PRICE))
+    tables, days = TableBase.metadata.tables.items(), Days(harness.store, monkeypatch)
+    harness.configure(keep_days=7, history_days=10)
+    harness.profile()
+    add_channel(harness.store, mail.url())
+    harness.site.page("/leak", page("Paste", PRICE))
     days.tick(NOON)
     history, reports = [], []
     for day in range(30):
-        world.site.page(f"/news/{day}", page("News", f"Nothing happened on day {day}. " * 2000), indexed=PRICE)
+        harness.site.page(f"/news/{day}", page("News", f"Nothing happened on day {day}. " * 2000), indexed=PRICE)
         days.now += timedelta(days=1)
-        assert daily.start_due_scan(world.store)
-        world.scan()
-        make_report(world.store)
-        report = get_report(world.store, world.visible, daily.make_due_report(world.store))
+        assert daily.start_due_scan(harness.store)
+        harness.scan()
+        make_report(harness.store)
+        report = get_report(harness.store, harness.visible, daily.make_due_report(harness.store))
         reports.append((report.day, report.new))
-        retention.prune(world.store)
-        deliver(world.store)
-        world.site.remove(f"/news/{day}")
+        retention.prune(harness.store)
+        deliver(harness.store)
+        harness.site.remove(f"/news/{day}")
         history.append(stored())
 
     assert [made for made, _ in reports] == [NOON.date() + timedelta(days=day) for day in range(1, 31)]
     assert days.reports == [made for made, new_leaks in reports if new_leaks or made >= date(2027, 6, 21)]
-    assert days.reports[0] == date(2027, 6, 2) and len(world.findings()) == 1
+    assert days.reports[0] == date(2027, 6, 2) and len(harness.findings()) == 1
     assert sum("daily report" in subject for subject in mail.subjects) == len(mail.subjects) - 1 == 30
     (rows_before, bytes_before), (rows, size) = history[19], history[29]
     assert rows == rows_before

@@ -11,33 +11,33 @@ from monitor.store.database import Store, is_set_up
 from monitor.store.keys import WrongKeyError, new_key
 from tests.support.contents import contents
 from tests.support.databases import only_sqlite
-from tests.support.scene import copy_scene, settings_for
+from tests.support.scene import copy_sample_home, settings_for
 
 
 @pytest.fixture
-def scene(tmp_path_factory, tmp_path, monkeypatch):
+def scanned_store(tmp_path_factory, tmp_path, monkeypatch):
     """On SQLite, whichever database the test has."""
     with monkeypatch.context() as environment:
         environment.delenv("SEEPAGE_DATABASE_URL", raising=False)
-        store = copy_scene(tmp_path_factory, tmp_path / "scene")
+        store = copy_sample_home(tmp_path_factory, tmp_path / "scene")
     yield store
     store.close()
 
 
-def test_a_running_home_moves_to_either_database_and_back_whole(database, scene, tmp_path):
-    catalogue.delete_profile(scene, deleted := catalogue.create_profile(scene, "deleted").id)
+def test_a_running_home_moves_to_either_database_and_back_whole(database, scanned_store, tmp_path):
+    catalogue.delete_profile(scanned_store, deleted := catalogue.create_profile(scanned_store, "deleted").id)
     moved = settings_for(tmp_path / "moved")
 
-    restore(moved, scene.settings.home / "seepage.db", scene.keyring.path)
+    restore(moved, scanned_store.settings.home / "seepage.db", scanned_store.keyring.path)
     with closing(Store(moved)) as store:
         assert store.engine.dialect.name == database
-        assert contents(store) == contents(scene)
+        assert contents(store) == contents(scanned_store)
         back_up(store, tmp_path / "backup")
         assert catalogue.create_profile(store, "new").id > deleted
-    restore(back := settings_for(tmp_path / "back", database_url=None), tmp_path / "backup", scene.keyring.path)
+    restore(back := settings_for(tmp_path / "back", database_url=None), tmp_path / "backup", scanned_store.keyring.path)
 
     with closing(Store(back)) as store:
-        assert contents(store) == contents(scene)
+        assert contents(store) == contents(scanned_store)
         assert catalogue.create_profile(store, "new").id > deleted
 
 
@@ -54,8 +54,10 @@ def test_a_backup_is_of_one_moment_and_holds_up_no_writer(store, tmp_path):
         assert contents(restored) == expected
 
 
-def test_a_restore_that_is_refused_or_cut_short_leaves_the_database_empty(database, scene, tmp_path, monkeypatch):
-    back_up(scene, backup := tmp_path / "backup")
+def test_a_restore_that_is_refused_or_cut_short_leaves_the_database_empty(
+    database, scanned_store, tmp_path, monkeypatch
+):
+    back_up(scanned_store, backup := tmp_path / "backup")
     settings = settings_for(tmp_path / "new")
     (wrong := tmp_path / "wrong.key").write_text(new_key().written)
     (cut := tmp_path / "cut").write_bytes(backup.read_bytes()[:100_000])
@@ -66,10 +68,10 @@ def test_a_restore_that_is_refused_or_cut_short_leaves_the_database_empty(databa
         restore(settings, backup, wrong)
     for other in (cut, wrong):
         with pytest.raises(SeepageError, match="not a backup"):
-            restore(settings, other, scene.keyring.path)
+            restore(settings, other, scanned_store.keyring.path)
     monkeypatch.setattr(backups, "_set_last_id", lambda *_: 1 / 0)
     with pytest.raises(ZeroDivisionError):
-        restore(settings, backup, scene.keyring.path)
+        restore(settings, backup, scanned_store.keyring.path)
 
     assert not is_set_up(settings)
 

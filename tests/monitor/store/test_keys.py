@@ -8,7 +8,7 @@ from sqlalchemy import Enum, LargeBinary, String, TypeDecorator, text
 from monitor.profiles import catalogue
 from monitor.settings import load_settings
 from monitor.store.backups import back_up, restore
-from monitor.store.columns import Table
+from monitor.store.columns import TableBase
 from monitor.store.database import Store
 from monitor.store.keys import WrongKeyError, read_key_file
 from monitor.store.rotation import rotate_key
@@ -35,7 +35,7 @@ def reopened(store):
 def test_no_plain_column_could_hold_a_confidential_word():
     plain = {
         (table.name, column.name)
-        for table in Table.metadata.sorted_tables
+        for table in TableBase.metadata.sorted_tables
         for column in table.columns
         if not isinstance(column.type, TypeDecorator | Enum)
         and (isinstance(column.type, String | LargeBinary) or column.type.python_type in (dict, list))

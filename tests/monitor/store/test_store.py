@@ -7,17 +7,17 @@ from alembic.migration import MigrationContext
 from sqlalchemy import select, text
 
 from monitor.errors import SeepageError
-from monitor.store.columns import Table
+from monitor.store.columns import TableBase
 from monitor.store.database import Store, key_path
 from monitor.store.keys import WrongKeyError, new_key
 from monitor.store.locks import exclusive, scan_lock
-from monitor.store.tables.scans import LedgerEntry, Source
+from monitor.store.tables.scans import LedgerEntry, SourceUsage
 from tests.support.databases import only_postgresql
 
 
 def test_the_migrations_make_the_tables_that_the_code_declares(store):
     with store.engine.connect() as connection:
-        assert compare_metadata(MigrationContext.configure(connection), Table.metadata) == []
+        assert compare_metadata(MigrationContext.configure(connection), TableBase.metadata) == []
 
 
 def test_any_text_is_stored_encrypted_and_any_time_keeps_its_instant(store):
@@ -42,17 +42,17 @@ def test_exclusive_writers_lose_no_update(store):
     def spend():
         for _ in range(20):
             with exclusive(store) as session:
-                session.get_one(Source, "searxng").spent += 1
+                session.get_one(SourceUsage, "searxng").spent += 1
 
     with store.write() as session:
-        session.add(Source(name="searxng"))
+        session.add(SourceUsage(name="searxng"))
     threads = [threading.Thread(target=spend) for _ in range(3)]
     for thread in threads:
         thread.start()
     for thread in threads:
         thread.join()
     with store.read() as session:
-        assert session.get_one(Source, "searxng").spent == 60
+        assert session.get_one(SourceUsage, "searxng").spent == 60
 
 
 def test_the_scan_lock_has_one_holder(store):

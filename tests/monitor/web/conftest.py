@@ -2,7 +2,7 @@ import pytest
 from argon2 import PasswordHasher, profiles
 
 from monitor.accounts import users
-from monitor.web import visits
+from monitor.web import context
 from tests.monitor.web.client import Client
 
 
@@ -11,13 +11,13 @@ def unhurried(monkeypatch):
     """Hashing is made cheap, and background work is waited for."""
     cheap = PasswordHasher.from_parameters(profiles.CHEAPEST)
     monkeypatch.setattr(PasswordHasher, "hash", lambda _, password, real=PasswordHasher.hash: real(cheap, password))
-    monkeypatch.setattr(visits, "MOMENT_SECONDS", 120)
+    monkeypatch.setattr(context, "JOB_WAIT_SECONDS", 120)
 
 
 @pytest.fixture
-def analyst(scene):
+def analyst(scanned_store):
     """An administrator, signed in to the scene."""
-    return Client(scene).signed_in(users.add(scene, "analyst", admin=True))
+    return Client(scanned_store).signed_in(users.add(scanned_store, "analyst", admin=True))
 
 
 @pytest.fixture

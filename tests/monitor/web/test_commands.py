@@ -53,8 +53,8 @@ def test_users_are_added_granted_a_profile_and_removed(seepage, store):
         assert "/link?code=" in seepage("user", "add", name).out
     assert seepage("user", "add", "FIRST").status == 2
     profile_id = create_profile(store, "Plans").id
-    access.restrict(store, profile_id, [users.named(store, "second").id])
+    access.restrict(store, profile_id, [users.find_account(store, "second").id])
     seepage("user", "remove", "second")
     seepage("user", "grant", "first", "Plans")
     assert seepage("user", "list", "--json").records == [{"name": "first", "admin": True}]
-    assert access.visible_profiles(store, users.named(store, "first")) == {profile_id}
+    assert access.visible_profiles(store, users.find_account(store, "first")) == {profile_id}

@@ -8,7 +8,7 @@ from monitor.findings import inbox
 from monitor.profiles import catalogue
 from monitor.scans.runner import run_scan
 from monitor.store.tables.findings import Evidence, Finding
-from monitor.store.tables.scans import Scan, ScanState, Stage
+from monitor.store.tables.scans import Scan, ScanStage, ScanState
 from monitor.web.routes import inbox as inbox_page
 from scoring.detectors.protocol import NAMES
 from tests.monitor.web.client import notice, soup, titles, words
@@ -162,7 +162,12 @@ def test_a_title_that_is_not_valid_unicode_does_not_break_the_inbox(analyst):
 
 def test_a_scan_is_stopped_and_resumed(analyst, monkeypatch):
     monkeypatch.setattr("monitor.web.routes.scans.scan_in_background", lambda store: run_scan(store).id)
-    unfinished = {"state": ScanState.RUNNING, "stage": Stage.RANK, "finished_at": None, "progressed_at": clock.now()}
+    unfinished = {
+        "state": ScanState.RUNNING,
+        "stage": ScanStage.RANK,
+        "finished_at": None,
+        "progressed_at": clock.now(),
+    }
     change(analyst.store, update(Scan).values(unfinished))
     assert soup(analyst.get("/scans/1")).select("[data-live]")
     assert "Resume the scan" in words(analyst.submit("/scans/stop", page="/scans/1"))

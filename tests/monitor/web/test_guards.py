@@ -9,7 +9,7 @@ import pytest
 
 from monitor.accounts import users
 from monitor.findings import inbox
-from monitor.profiles.queries import list_queries
+from monitor.profiles.queries.editing import list_queries
 from monitor.web import app
 from monitor.web.routes import login
 from tests.monitor.web.client import Client, notice, soup, titles, words

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from monitor.web.marks import pieces, shared_spans, unwrapped
+from monitor.web.highlighting import pieces, shared_spans, unwrapped
 
 SPANS = st.lists(st.tuples(st.integers(-5, 30), st.integers(0, 9)).map(lambda span: (span[0], sum(span))))
 

@@ -1,10 +1,11 @@
 from threading import Event
 
 from monitor.accounts import users
-from monitor.profiles import approvals, catalogue, queries, terms
-from monitor.profiles.standing import standing
-from monitor.tuning import load_tuning
-from monitor.web import profile_pages, visits
+from monitor.profiles import catalogue, terms
+from monitor.profiles.queries import approvals, editing
+from monitor.profiles.queries.status import query_status
+from monitor.profiles.tuning import load_tuning
+from monitor.web import context, profile_pages
 from tests.monitor.web.client import Client, notice, soup, words
 from tests.support.scene import FINANCING, MEMO, PRICE
 
@@ -17,7 +18,7 @@ def test_registering_names_the_file_that_failed_and_approves_nothing(newcomer):
     files = [("documents", ("memo.txt", MEMO.encode())), ("documents", ("broken.pdf", b"%PDF-1.7 and no more"))]
     reply = newcomer.submit("/profiles/new", files, name="Merger", restricted="on")
     assert "Added 1 document. Could not read broken.pdf" in notice(reply)
-    now = standing(newcomer.store, 1)
+    now = query_status(newcomer.store, 1)
     assert (now.approved, now.waiting > 0) == (0, True)
     assert catalogue.get_profile(newcomer.store, 1).restricted
 
@@ -45,17 +46,17 @@ def test_saving_the_terms_edits_only_those_that_were_changed(analyst):
 def test_approving_all_spares_queries_that_appeared_after_the_page_was_shown(analyst):
     approvals.revoke(analyst.store, 1)
     up_to = value(analyst.get("/profiles/1/queries"), "up_to")
-    unseen = queries.add_query(analyst.store, 1, "takeover rumour")
+    unseen = editing.add_query(analyst.store, 1, "takeover rumour")
     assert "Tick at least one source" in notice(analyst.submit("/profiles/1/queries/approve", up_to=up_to))
     analyst.submit("/profiles/1/queries/approve", up_to=up_to, sources="searxng")
-    assert [query.id for query in queries.list_queries(analyst.store, 1, waiting=True)] == [unseen]
+    assert [query.id for query in editing.list_queries(analyst.store, 1, waiting=True)] == [unseen]
 
 
 def test_queries_are_found_edited_withdrawn_and_removed(analyst):
     def shown(reply):
         return [cell.get_text() for cell in soup(reply).select("td.query")]
 
-    first, second, third, *_ = queries.list_queries(analyst.store, 1)
+    first, second, third, *_ = editing.list_queries(analyst.store, 1)
     analyst.submit(f"/profiles/1/queries/{first.id}/edit", text="takeover rumour")
     analyst.submit("/profiles/1/queries/revoke-ticked", ids=second.id)
     analyst.submit("/profiles/1/queries/remove", ids=third.id)
@@ -87,7 +88,7 @@ def test_long_work_shows_its_progress_and_then_its_result(analyst, monkeypatch):
         started.set()
         released.wait()
 
-    monkeypatch.setattr(visits, "MOMENT_SECONDS", 0)
+    monkeypatch.setattr(context, "JOB_WAIT_SECONDS", 0)
     monkeypatch.setattr(profile_pages, "refresh", slow_refresh)
     address = analyst.submit("/profiles/2/terms/add", written="separator").url
     started.wait()

@@ -40,7 +40,7 @@ def test_the_first_account_needs_the_link_which_works_once(store):
 
     assert "Nothing is watched yet" in words(redeem(client, link, name="first", password=PASSWORD))
     assert redeem(Client(store), link, name="second", password=PASSWORD).status_code == 404
-    assert [(user.name, user.admin) for user in users.everyone(store)] == [("first", True)]
+    assert [(user.name, user.admin) for user in users.list_accounts(store)] == [("first", True)]
     assert links.first_account_link(store) is None
 
 
@@ -92,7 +92,7 @@ def test_guesses_spread_over_names_or_addresses_are_throttled_too(store, ada, na
     for number in range(limit):
         with pytest.raises(SeepageError, match="wrong"):
             logins.log_in(store, name.format(number), "guess", address.format(number))
-    with pytest.raises(logins.ThrottledError):
+    with pytest.raises(logins.LoginThrottledError):
         logins.log_in(store, name.format(limit), "guess", address.format(limit))
 
 
@@ -140,6 +140,6 @@ def test_an_invited_user_chooses_a_password_and_is_out_once_removed(store, ada):
     redeem(invited, link, password=PASSWORD)
     assert "signed in as counsel" in invited.read("/account")
     assert "last administrator" in notice(admin.submit(f"/users/{ada.id}/remove"))
-    admin.submit(f"/users/{users.named(store, 'counsel').id}/remove")
+    admin.submit(f"/users/{users.find_account(store, 'counsel').id}/remove")
     assert not is_signed_in(invited)
     assert "Remove user /users/2/remove counsel" in admin.read("/audit")

@@ -1,0 +1,134 @@
+"""The way out: one message to one Apprise service, or one fetch of a heartbeat URL."""
+
+import logging
+from dataclasses import dataclass, replace
+
+import httpx
+from apprise import Apprise, AppriseAsset, NotifyBase, NotifyFormat, NotifyType
+
+from crawler import guard
+from crawler.policy import Policy
+from crawler.sources.transport import GuardedTransport
+from crawler.urls import BadUrlError, host
+from monitor.errors import SeepageError
+from monitor.outbound.config import policy
+from monitor.settings import Settings
+
+TIMEOUT_SECONDS = 60
+HEARTBEAT_SECONDS = 15
+LONGEST = 4000  # characters, wherever the service would take more
+
+# Of other services' URLs the host may be a token, and says nothing of where the message goes.
+_HOST_ATTRIBUTES = {"NotifyEmail": "smtp_host", "NotifyJSON": "host", "NotifyForm": "host", "NotifyXML": "host"}
+# Without its logo, which a reader's client would fetch from Apprise's site.
+_ASSET = AppriseAsset(app_id="Seepage", app_desc="Seepage", app_url="", image_url_mask="", image_url_logo="")
+
+# Its warnings can quote a URL. They are kept, encrypted, as the channel's failure.
+logging.getLogger("apprise").propagate = False
+
+
+class DeliveryError(Exception):
+    """Its message says why, in the service's words."""
+
+
+@dataclass(frozen=True)
+class AlertMessage:
+    title: str
+    text: str
+    link: str
+    grave: bool = False
+
+    def body(self, limit: int) -> str:
+        """The text gives way to the link."""
+        room = limit - len(self.link) - len("\n\n")
+        if room < 2:
+            return self.link[:limit]
+        text = self.text if len(self.text) <= room else self.text[: room - 1].rstrip() + "…"
+        return f"{text}\n\n{self.link}"
+
+
+class AppriseSender:
+    """Made anew for each message: Apprise would wait seconds between two from the same one."""
+
+    def __init__(self, url: str, settings: Settings) -> None:
+        service = Apprise.instantiate(url, asset=_ASSET)
+        if service is None:
+            raise SeepageError(
+                "That is no Apprise URL, or a part of it is missing. Mail looks like "
+                "mailtos://user:password@example.com?to=security@example.com, a webhook like jsons://example.com/hook."
+            )
+        self._service: NotifyBase = service
+        self._policy = _own_server(settings)
+        attribute = _HOST_ATTRIBUTES.get(type(service).__name__)
+        self._host = str(getattr(service, attribute)).strip("[]") if attribute else None
+
+    @property
+    def destination(self) -> str:
+        return f"{self._service.service_name}" + (f" at {self._host}" if self._host else "")
+
+    def check(self) -> None:
+        """Raises DeliveryError if the settings keep messages from going there."""
+        if self._policy.public_web:
+            return
+        if not self._host or getattr(self._service, "use_wkd", False):
+            raise DeliveryError(
+                "Only mail and webhooks on the allowed networks work while SEEPAGE_PUBLIC_WEB is false."
+            )
+        _check_host(self._host, self._policy)
+        self._service.redirects = False
+
+    def send(self, message: AlertMessage) -> None:
+        service = self._service
+        # Without a place for the title, Apprise would put it in the body, past the limit.
+        title = message.title[: max(0, service.title_maxlen)]
+        body = message.body(min(LONGEST, service.body_maxlen - len(title) if service.body_maxlen > 0 else LONGEST))
+        kind = NotifyType.WARNING if message.grave else NotifyType.INFO
+        result = Apprise(service).notify(body, title, kind, NotifyFormat.TEXT, timeout=TIMEOUT_SECONDS)
+        if not result:
+            reasons = " ".join(dict.fromkeys(entry.message.rstrip(".") + "." for entry in result.logs()))
+            raise DeliveryError(reasons[:500] or f"The service reported {result.status.name.lower()}.")
+
+
+class HeartbeatSender:
+    def __init__(self, url: str, settings: Settings) -> None:
+        try:
+            self._host = host(url)
+        except BadUrlError:
+            raise SeepageError(
+                "A heartbeat URL is an http:// or https:// address that your monitor gave you."
+            ) from None
+        self._url, self._policy = url, _own_server(settings)
+
+    @property
+    def destination(self) -> str:
+        return f"Heartbeat at {self._host}"
+
+    def check(self) -> None:
+        _check_host(self._host, self._policy)
+
+    def send(self, message: AlertMessage) -> None:
+        """Only the request says anything, so the message is not sent."""
+        try:
+            with (
+                httpx.Client(transport=GuardedTransport(self._policy), trust_env=False) as client,
+                client.stream("GET", self._url, timeout=HEARTBEAT_SECONDS) as reply,
+            ):
+                status = reply.status_code
+        except (httpx.HTTPError, httpx.InvalidURL, guard.ForbiddenAddressError) as error:
+            raise DeliveryError(f"The monitor could not be reached ({type(error).__name__}).") from None
+        if not httpx.codes.is_success(status):
+            raise DeliveryError(f"The monitor answered {status}.")
+
+
+def _own_server(settings: Settings) -> Policy:
+    """An administrator names these servers, and the proxy is for hiding from strangers."""
+    return replace(policy(settings), proxy=None).for_own_server()
+
+
+def _check_host(name: str, rules: Policy) -> None:
+    try:
+        guard.resolve(name, rules)
+    except guard.ForbiddenAddressError as refusal:
+        raise DeliveryError(f"It may not be reached: {refusal}.") from None
+    except (OSError, UnicodeError):
+        raise DeliveryError("Its name could not be looked up.") from None

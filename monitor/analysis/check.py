@@ -1,0 +1,122 @@
+"""Scores files, archives, URLs or pasted text now. Nothing is stored, save the ledger's record of what was fetched."""
+
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain
+from typing import Any
+
+from crawler.files import walk
+from crawler.formats import Reading
+from crawler.formats.limits import TOO_LARGE
+from monitor.errors import SeepageError
+from monitor.processes.child import Failure
+from monitor.processes.reading import RawContent
+from monitor.processes.scoring import ScoredPage, ScoreRequest, ScoringPool
+from monitor.profiles.fits import load_scorer
+from monitor.progress import Progress, no_progress
+from monitor.store.database import Store
+from scoring.evidence import Assessment, Passage, Verdict
+
+_ARCHIVES = (".warc", ".warc.gz", ".wet", ".wet.gz")
+
+
+@dataclass(frozen=True)
+class CheckResult:
+    page: str
+    scored: ScoredPage
+
+    @property
+    def partial(self) -> bool:
+        """Whether some or all of the page could not be read."""
+        return bool(self.scored.unreadable or (self.scored.reading and self.scored.reading.skipped))
+
+    def record(self) -> dict[str, Any]:
+        """As plain data, for JSON."""
+        scored, gravest = self.scored, next(iter(self.scored.assessments), None)
+        return {
+            "page": self.page,
+            "verdict": scored.verdict,
+            "score": round(gravest.score, 6) if gravest else 0.0,
+            "why": scored.unreadable or (gravest.why if gravest and scored.findings else None),
+            "matches": [match for finding in scored.findings for match in match_records(finding)],
+            "detectors": {name: opinion.score for name, opinion in gravest.opinions.items()} if gravest else {},
+            "not_read": scored.reading.skipped if scored.reading else (),
+        }
+
+
+@dataclass(frozen=True)
+class CheckTargets:
+    """What there is to check, sorted by how it is got."""
+
+    files: Sequence[ScoreRequest] = ()
+    archives: Sequence[str] = ()
+    urls: Sequence[str] = ()
+    skipped: Sequence[str] = ()  # hidden files and the like
+
+
+def is_url(target: str) -> bool:
+    return target[:8].lower().startswith(("http://", "https://"))
+
+
+def find_targets(paths_and_urls: Sequence[str]) -> CheckTargets:
+    listing = walk([target for target in paths_and_urls if not is_url(target)], honour_gitignore=False)
+    files, archives = [], []
+    missed = [(str(skipped.path), skipped.reason) for skipped in listing.skipped if not skipped.deliberate]
+    for path, reason in [*((str(file.path), None) for file in listing.files), *missed]:
+        if path.lower().endswith(_ARCHIVES) and reason in (None, TOO_LARGE):  # streamed, so any size will do
+            archives.append(path)
+        else:
+            files.append(ScoreRequest(Failure(reason) if reason else RawContent(path), path))
+    skipped = [str(skipped.path) for skipped in listing.skipped if skipped.deliberate]
+    return CheckTargets(files, archives, list(filter(is_url, paths_and_urls)), skipped)
+
+
+def check(
+    store: Store,
+    targets: CheckTargets,
+    profile_ids: Collection[int] | None = None,
+    *,
+    every_detector: bool = False,
+    progress: Progress = no_progress,
+) -> Iterator[CheckResult]:
+    """Against these profiles, or all that are not paused. Files come in their order, URLs as they arrive."""
+    loaded = load_scorer(store, profile_ids, progress)
+    if not loaded.revisions:
+        raise SeepageError("There is no active profile to check against. Add one with `seepage profile add`.")
+    jobs: Iterable[ScoreRequest] = targets.files
+    if targets.archives or targets.urls:
+        from monitor.analysis.remote_pages import archived_pages, fetched_pages
+
+        # The ledger shows a request to the users of the profile that it was made for, if it was made for just one.
+        owner = next(iter(profile_ids)) if profile_ids and len(profile_ids) == 1 else None
+        jobs = chain(
+            jobs, *(archived_pages(store, path) for path in targets.archives), fetched_pages(store, targets.urls, owner)
+        )
+    total = None if targets.archives else len(targets.files) + len(targets.urls)
+    with ScoringPool(loaded.scorer, every_detector=every_detector, near_misses=False) as pool:
+        for done, (job, scored) in enumerate(pool.score(jobs), 1):
+            progress("Checking", done, total)
+            yield CheckResult(str(job.key), scored)
+
+
+def try_profile(store: Store, profile_id: int, text_or_url: str) -> CheckResult:
+    """What every detector makes of a pasted text, or of the page at a URL. It never names a file of this machine."""
+    if not (pasted := text_or_url.strip()):
+        raise SeepageError("Paste a text or a URL.")
+    if is_url(pasted) and len(pasted.split()) == 1:
+        targets = CheckTargets(urls=[pasted])
+    else:
+        targets = CheckTargets(files=[ScoreRequest(Reading(text_or_url, "text"), "pasted text", keep_text=True)])
+    [checked] = check(store, targets, [profile_id], every_detector=True)
+    return checked
+
+
+def match_records(finding: Assessment) -> list[dict[str, Any]]:
+    """One for each document that a finding names; for a suspected page, one without a document."""
+    named: list[tuple[str | None, Verdict, tuple[Passage, ...]]] = [
+        (match.document, match.verdict, match.passages) for match in finding.matches
+    ]
+    return [
+        {"profile": finding.profile, "document": document, "verdict": verdict, "passages": list(map(vars, passages))}
+        for document, verdict, passages in named or [(None, finding.verdict, ())]
+    ]

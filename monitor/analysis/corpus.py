@@ -1,0 +1,37 @@
+"""Reads folders into documents, for work that stores nothing: sealing and evaluating."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from crawler.files import walk
+from monitor.processes.child import Failure
+from monitor.processes.pool import ProcessPool
+from monitor.processes.reading import RawContent, read_content
+from monitor.progress import Progress
+from scoring.profile import Document
+
+
+@dataclass(frozen=True)
+class Corpus:
+    documents: list[Document]  # numbered from 1
+    skipped: list[tuple[str, str]]  # on purpose; this and the next give a path and a reason
+    unreadable: list[tuple[str, str]]
+
+
+def read_corpus(paths: Sequence[Path], progress: Progress) -> Corpus:
+    listing, texts = walk(paths, honour_gitignore=True), Corpus([], [], [])
+    for skipped in listing.skipped:
+        (texts.skipped if skipped.deliberate else texts.unreadable).append((str(skipped.path), skipped.reason))
+    names = {str(file.path): file.name for file in listing.files}
+    with ProcessPool(read_content) as pool:
+        for done, (content, reading) in enumerate(pool.map(map(RawContent, names)), 1):
+            progress("Reading", done, len(names))
+            if isinstance(reading, Failure):
+                texts.unreadable.append((content.name, reading.reason))
+            elif not reading.text.strip():
+                texts.skipped.append((content.name, "holds no text"))
+            else:
+                texts.documents.append(Document(len(texts.documents) + 1, names[content.name], reading.text))
+                texts.skipped.extend((content.name, part) for part in reading.skipped)
+    return texts

@@ -1,0 +1,52 @@
+"""Gets the pages that a check has to fetch, or to take out of a web archive."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from dataclasses import replace
+
+from crawler.fetch import Fetched, Fetcher, FetcherError, ProxyError, Request
+from crawler.sources import SourceError, polled_source
+from monitor.errors import SeepageError
+from monitor.outbound import ledger
+from monitor.outbound.config import policy, source_config
+from monitor.processes.child import Failure
+from monitor.processes.reading import RawContent
+from monitor.processes.scoring import ScoreRequest
+from monitor.store.database import Store
+
+
+def archived_pages(store: Store, path: str) -> Iterator[ScoreRequest]:
+    """The pages of a WARC or WET file. If it is damaged, the file itself follows them as unreadable."""
+    archive = polled_source("archive", path, source_config(store.settings), policy(store.settings), lambda _: None)
+    try:
+        with closing(archive):
+            for page in (polled.candidate for polled in archive.poll(None)):
+                yield ScoreRequest(RawContent(page.url, page.body or b"", page.content_type or "", page.url), page.url)
+    except SourceError as error:
+        yield ScoreRequest(Failure(error.message), path)
+
+
+def fetched_pages(store: Store, urls: Sequence[str], profile_id: int | None) -> Iterator[ScoreRequest]:
+    """Each page as it arrives, while the next ones are being fetched."""
+    if not urls:
+        return
+    record, answered = ledger.FetchLedger(store, dict.fromkeys(urls, profile_id)), []
+    try:
+        with Fetcher(policy(store.settings)) as fetcher:
+            for page in fetcher.fetch(map(Request, urls), record.announce):
+                answered.append(replace(page, body=b"", headers={}))
+                yield _job(page)
+    except (ProxyError, FetcherError) as error:
+        raise SeepageError(str(error)) from None
+    finally:
+        for start in range(0, len(answered), 1000):
+            with store.write() as session:
+                record.settle(session, answered[start : start + 1000])
+
+
+def _job(page: Fetched) -> ScoreRequest:
+    """An error page is scored too, since a browser would show it."""
+    if page.failure and not page.body:
+        return ScoreRequest(Failure(page.failure), page.url)
+    content = RawContent(page.final_url, page.body, page.content_type or "", page.final_url)
+    return ScoreRequest(content, page.url, incomplete=page.failure or page.cut_off)

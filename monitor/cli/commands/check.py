@@ -1,0 +1,61 @@
+"""`seepage check`."""
+
+from collections import Counter
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from monitor.cli.common import AsJson, open_store
+from monitor.cli.output import finish, note, print_json, progress_bar, say
+from monitor.errors import SeepageError
+from monitor.rendering import plural
+
+if TYPE_CHECKING:
+    from monitor.analysis.check import CheckResult
+
+
+def check(
+    pages: Annotated[list[str], typer.Argument(metavar="PATH|URL", help="Files, folders, WARC files or URLs.")],
+    profiles: Annotated[
+        list[str] | None, typer.Option("--profile", metavar="NAME", help="Only this profile, even if it is paused.")
+    ] = None,
+    every_detector: Annotated[
+        bool, typer.Option("--every-detector", help="Skip the screen, so that clear pages get scores too.")
+    ] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Score pages against your profiles now. Stores no finding."""
+    from monitor import model
+    from monitor.analysis import check
+    from monitor.profiles.catalogue import find_profile, list_profiles
+
+    targets = check.find_targets(pages)
+    verdicts: Counter[str] = Counter()
+    found = partial = False
+    with open_store() as store, progress_bar() as progress:
+        ids = {find_profile(store, name).id for name in profiles} if profiles else None
+        for checked in check.check(store, targets, ids, every_detector=every_detector, progress=progress):
+            print_json(checked.record()) if as_json else _show(checked, every_detector)
+            verdicts[checked.scored.verdict] += 1
+            found, partial = found or bool(checked.scored.findings), partial or checked.partial
+        if not profiles and (paused := sum(profile.paused for profile in list_profiles(store))):
+            note(f"Left out {plural(paused, 'paused profile')}. To check against one, name it with --profile.")
+    if targets.skipped:
+        note(f"Skipped {plural(len(targets.skipped), 'hidden file or folder', 'hidden files or folders')}.")
+    if not verdicts:
+        raise SeepageError("There is no page there to check.")
+    if not model.has_model(store.settings):
+        note(model.ABSENT)
+    if not as_json:
+        note(f"{plural(verdicts.total(), 'page')}: {', '.join(f'{n:,} {name}' for name, n in verdicts.items())}.")
+    finish(found=found, partial=partial)
+
+
+def _show(checked: "CheckResult", every_detector: bool) -> None:
+    record = checked.record()
+    reasons = [f"{finding.profile}: {finding.why}" for finding in checked.scored.findings] or [record["why"]]
+    if record["not_read"]:
+        reasons.append(f"Not read: {'; '.join(record['not_read'][:3])}{'; …' * (len(record['not_read']) > 3)}")
+    if every_detector:
+        reasons += [f"{name}={score:.3g}" for name, score in record["detectors"].items() if score is not None]
+    say("  ".join([f"{record['verdict']:<10}", f"{record['score']:.2f}", checked.page, *filter(None, reasons)]))

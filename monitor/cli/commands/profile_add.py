@@ -1,0 +1,155 @@
+"""`seepage profile add`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from monitor.cli.commands.queries import show_approved
+from monitor.cli.common import ProfileName, open_store, parse_moment
+from monitor.cli.output import finish, note, progress_bar, say
+from monitor.errors import NotFoundError, SeepageError
+from monitor.progress import Progress
+from monitor.rendering import plural
+
+if TYPE_CHECKING:
+    from monitor.profiles.ingest import IngestResult
+    from monitor.profiles.registration import IngestResults, ProfileAdditions
+    from monitor.profiles.term_input import TermInput
+    from monitor.store.database import Store
+    from monitor.store.tables.profiles import QueryMode
+
+Terms = Annotated[
+    list[str] | None, typer.Option("--term", metavar="WORDS[|ALIAS]...[=WEIGHT]", help="One to three words.")
+]
+TermLists = Annotated[
+    list[Path] | None, typer.Option("--terms", metavar="FILE", help="A table: term, weight, aliases, never send.")
+]
+NeverSend = Annotated[list[str] | None, typer.Option(metavar="WORDS", help="A term that no query may hold.")]
+Tripwires = Annotated[
+    list[str] | None,
+    typer.Option("--tripwire", metavar="PHRASE[ + PHRASE]...[~WORDS]", help="Its mere presence is a finding."),
+]
+Documents = Annotated[list[Path] | None, typer.Option(metavar="PATH", help="Confidential files or folders.")]
+Public = Annotated[list[Path] | None, typer.Option(metavar="PATH", help="Published or stock text.")]
+ApproveQueries = Annotated[
+    bool, typer.Option("--approve-queries", help="Approve the queries unseen, for the sources enabled now.")
+]
+Mode = Annotated[
+    Literal["discreet", "thorough", "none"] | None,
+    typer.Option("--queries", help="Bland phrases (the default), rare words as well, or no searching at all."),
+]
+FullCoverage = Annotated[
+    bool | None, typer.Option("--full-coverage/--no-full-coverage", help="A query for every passage, beyond 30.")
+]
+
+_MOST_NAMED = 10
+
+
+def add(
+    name: ProfileName,
+    terms: Terms = None,
+    term_lists: TermLists = None,
+    never_send: NeverSend = None,
+    tripwires: Tripwires = None,
+    documents: Documents = None,
+    public: Public = None,
+    released: Annotated[str | None, typer.Option(metavar="TIME", help="From when that text is public.")] = None,
+    mode: Mode = None,
+    full_coverage: FullCoverage = None,
+    approve_queries: ApproveQueries = False,
+) -> None:
+    """Register a profile, or add to one. A folder that is given again is read for what changed."""
+    from monitor.profiles import ingest, registration
+    from monitor.profiles.queries import approvals
+    from monitor.profiles.terms import parse_tripwire
+    from monitor.store.tables.profiles import QueryMode
+
+    if released and not public:
+        raise SeepageError("--released says when the text given with --public became public. Give both.")
+    ingest.require_existing([*(documents or ()), *(public or ())])
+    with open_store() as store:
+        approvals.recipients(store.settings)  # a misspelt source is told before the long work, not after it
+        additions = registration.ProfileAdditions(
+            terms=typed_terms(terms or [], term_lists or [], never_send or []),
+            tripwires=[parse_tripwire(tripwire) for tripwire in tripwires or ()],
+            documents=documents or (),
+            public=public or (),
+            released_at=parse_moment(released, store.settings.timezone) if released else None,
+        )
+        with progress_bar() as progress:
+            profile_id, intakes = _register(store, name, additions, progress, mode and QueryMode(mode), full_coverage)
+        for kind, taken in intakes:
+            _show_intake(f"{kind.capitalize()} files", taken)
+        if approve_queries:
+            show_approved(approvals.approve(store, profile_id))
+        show_next_step(store, profile_id, name)
+    finish(found=False, partial=any(taken.unreadable for _, taken in intakes))
+
+
+def typed_terms(written: list[str], lists: list[Path], never_send: list[str]) -> list["TermInput"]:
+    from dataclasses import replace
+
+    from monitor.profiles.term_input import parse_term
+    from monitor.profiles.term_tables import read_terms
+
+    listed = [term for path in lists for term in read_terms(path.read_bytes(), str(path))]
+    return [*listed, *map(parse_term, written), *(replace(parse_term(words), never_send=True) for words in never_send)]
+
+
+def _register(
+    store: "Store",
+    name: str,
+    additions: "ProfileAdditions",
+    progress: Progress,
+    mode: "QueryMode | None",
+    full_coverage: bool | None,
+) -> tuple[int, "IngestResults"]:
+    from monitor.profiles.catalogue import change_profile, find_profile
+    from monitor.profiles.registration import register, register_new
+
+    try:
+        profile_id = find_profile(store, name).id
+    except NotFoundError:
+        return register_new(store, name, additions, progress, mode=mode, full_coverage=full_coverage)
+    change_profile(store, profile_id, query_mode=mode, full_coverage=full_coverage)
+    return profile_id, register(store, profile_id, additions, progress)
+
+
+def _show_intake(title: str, result: "IngestResult") -> None:
+    for path, reason in result.skipped[:_MOST_NAMED]:
+        note(f"Skipped {path}: {reason}")
+    if len(result.skipped) > _MOST_NAMED:
+        note(f"Skipped {len(result.skipped) - _MOST_NAMED:,} more that are hidden, ignored or empty.")
+    for path, reason in result.unreadable:
+        note(f"Could not read {path}: {reason}")
+    for path, part in result.incomplete:
+        note(f"Left out of {path}: {part}")
+    for name in result.removed:
+        note(f"No longer watching {name}: it has left the folder")
+    counts = [f"{len(files):,} {fate}" for fate, files in vars(result).items() if files and fate != "incomplete"]
+    say(f"{title}: {', '.join(counts) or 'none found'}.")
+
+
+def show_next_step(store: "Store", profile_id: int, name: str) -> None:
+    import shlex
+
+    from monitor.profiles.queries.gaps import gaps, unsendable_terms
+    from monitor.profiles.queries.status import query_status
+    from monitor.profiles.seals import sealed_counts
+    from monitor.profiles.terms import list_terms
+
+    now, terms = query_status(store, profile_id), list_terms(store, profile_id)
+    besides = "is sealed" if sealed_counts(store, profile_id) else plural(len(terms), "term")
+    say(f"{name} has {plural(now.documents, 'document')} and {besides}.")
+    if now.waiting:
+        review = f"seepage queries approve {shlex.quote(name)}"
+        say(f"Waiting for approval: {plural(now.waiting, 'query', 'queries')}. Review with `{review}`.")
+    elif not now.approved:
+        say("No query searches for it. Only `seepage check` and watched sites, feeds and archives will find a leak.")
+    else:
+        for gap in gaps(store, [profile_id]):
+            note(f"{gap.message} {gap.remedy}")
+    if unsendable := unsendable_terms(store, profile_id):
+        named = ", ".join(unsendable[:_MOST_NAMED]) + ", …" * (len(unsendable) > _MOST_NAMED)
+        note(f"No query is made for a term with a figure or an address: {named}. `seepage queries add` takes your own.")

@@ -1,0 +1,117 @@
+"""`seepage report`, `reports` and `bundle`."""
+
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from monitor.cli.common import AsJson, every_profile, open_store
+from monitor.cli.output import note, print_records, print_table, say
+from monitor.errors import SeepageError
+from monitor.rendering import percent
+
+if TYPE_CHECKING:
+    from monitor.reports.views import ReportView
+
+_FORMATS = ("html", "csv", "json")
+_SECTIONS = {"new": "New leaks", "changed": "Changed or back", "removed": "Removed", "suspected": "Strongest suspected"}
+
+
+def report(
+    report_id: Annotated[int | None, typer.Argument(metavar="ID", help="A past report. Default: a new one.")] = None,
+    format: Annotated[Literal["html", "csv", "json"] | None, typer.Option(help="Export it in this format.")] = None,
+    output: Annotated[Path | None, typer.Option("--output", "-o", help="Export it to this file or folder.")] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Short for --format json.")] = False,
+) -> None:
+    """Report on the last scan and all since the last daily report, or show a past report."""
+    from monitor.reports.building import make_report
+    from monitor.reports.exports import ExportFormat, export
+    from monitor.reports.views import get_report
+
+    chosen = "json" if as_json else format or (output and _format_of(output))
+    with open_store() as store:
+        report_id = make_report(store) if report_id is None else report_id
+        if not chosen:
+            _show(get_report(store, every_profile(store), report_id))
+            return
+        download = export(store, every_profile(store), report_id, ExportFormat(chosen))
+    if output:
+        note(f"Saved {download.save(output)}.")
+    else:
+        sys.stdout.buffer.write(download.data)
+
+
+def reports(
+    limit: Annotated[int, typer.Option(metavar="N", min=1, max=10_000, help="The most to list.")] = 30,
+    as_json: AsJson = False,
+) -> None:
+    """List past reports."""
+    from monitor.reports.views import list_reports
+
+    with open_store() as store:
+        listed = list_reports(store, every_profile(store), limit=limit)
+    rows = (
+        {"id": one.id, "made": one.made_at, "kind": "daily" if one.day else "interim", "summary": one.sentence}
+        for one in listed
+    )
+    print_records(map(vars, listed) if as_json else rows, as_json, empty="There is no report yet.")
+
+
+def bundle(
+    finding_id: Annotated[int, typer.Argument(metavar="FINDING", help="The finding's id.")],
+    output: Annotated[Path, typer.Option("--output", "-o", help="A file or folder to save it to.")] = Path(),
+    with_documents: Annotated[
+        bool, typer.Option("--with-documents", help="Add our names, passages and review. Not for the page's host.")
+    ] = False,
+) -> None:
+    """Save a finding's evidence as a ZIP that is fit to send to the page's host."""
+    from monitor.findings import bundles
+
+    with open_store() as store:
+        download = bundles.bundle(store, every_profile(store), finding_id, include_documents=with_documents)
+    say(f"Saved {download.save(output)}.")
+
+
+def _format_of(output: Path) -> str:
+    if output.is_dir():
+        return "html"
+    if (suffix := output.suffix.lower().removeprefix(".")) not in _FORMATS:
+        raise SeepageError("Name a file that ends in .html, .csv or .json, or give --format.")
+    return suffix
+
+
+def _show(report: "ReportView") -> None:
+    from monitor.reports.parts import ReportCount
+
+    say(f"Report {report.id}. {report.sentence}")
+    for trouble in report.troubles:
+        say(f"- {trouble.message} {trouble.remedy}")
+    for section, title in _SECTIONS.items():
+        rows = [
+            (row.id, "tripwire" if row.tripped and row.verdict == "suspected" else row.verdict, row.profile, row.url)
+            for row in getattr(report, section)
+        ]
+        total = len(rows) if section == "suspected" else report.counts[ReportCount(section)]
+        _section(title, ("Finding", "Verdict", "Profile", "Page"), rows, total)
+    coverage = [
+        (
+            one.profile + " (paused)" * one.paused,
+            one.covered and percent(one.covered),
+            one.waiting,
+            one.searches,
+            one.candidates,
+        )
+        for one in report.coverage
+    ]
+    _section("Coverage", ("Profile", "Text covered", "Queries waiting", "Searches", "Pages"), coverage, len(coverage))
+    unreadable = [(page.url, page.reason) for page in report.unreadable]
+    _section("Pages that could not be read", ("Page", "Reason"), unreadable, report.counts[ReportCount.UNREADABLE])
+
+
+def _section(title: str, headings: Sequence[str], rows: Sequence[Sequence[object]], total: int) -> None:
+    if rows:
+        say()
+        say(title if total == len(rows) else f"{title} (the first {len(rows):,} of {total:,})")
+        print_table(headings, rows)

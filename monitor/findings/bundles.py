@@ -1,0 +1,139 @@
+"""Evidence for a lawyer: a ZIP of a finding's page in every kept version, with hashes and a readable summary.
+
+By default it is fit to send to the page's host. It then holds only what the web itself showed, and nothing of ours:
+no name of a profile or document, no passage of a document, no tripwire, query or note.
+"""
+
+import hashlib
+import io
+import json
+from collections.abc import Collection, Iterator
+from dataclasses import asdict
+from typing import Any
+from zipfile import ZIP_DEFLATED, ZipFile
+from zoneinfo import ZoneInfo
+
+from sqlalchemy import select
+
+from monitor import clock
+from monitor.downloads import Download
+from monitor.errors import NotFoundError, SeepageError
+from monitor.findings.view import FindingView, view
+from monitor.rendering import render, static_text
+from monitor.store.database import Store
+from monitor.store.tables.findings import EventKind, Finding, ReviewState
+from monitor.store.tables.pages import PageBody, PageVersion
+
+_SEEN_BY_SCANS = (EventKind.NEW, EventKind.CHANGED, EventKind.REMOVED, EventKind.BACK)
+
+Files = Iterator[tuple[str, bytes]]
+
+
+def bundle(store: Store, visible: Collection[int], finding_id: int, *, include_documents: bool = False) -> Download:
+    """`include_documents` adds our side, for our own lawyer: names, the documents' passages, and the review."""
+    name = f"evidence-{finding_id}{'-confidential' if include_documents else ''}"
+    return _zipped(name, _files(store, view(store, visible, finding_id), include_documents))
+
+
+def confirmed_ids(store: Store, profile_id: int) -> list[int]:
+    confirmed = select(Finding.id).filter_by(profile_id=profile_id).order_by(Finding.id)
+    with store.read() as session:
+        return list(
+            session.scalars(confirmed.where(Finding.state.in_([ReviewState.CONFIRMED, ReviewState.TAKEN_DOWN])))
+        )
+
+
+def confirmed_bundle(store: Store, visible: Collection[int], profile_id: int) -> Download:
+    """A folder for each confirmed finding, our side included, since that is lost when the profile is deleted."""
+    if profile_id not in visible:
+        raise NotFoundError("There is no such profile.")
+    if not (finding_ids := confirmed_ids(store, profile_id)):
+        raise SeepageError("No finding of this profile is confirmed, so there is no evidence to export.")
+    files = (
+        (f"finding-{finding_id}/{name}", data)
+        for finding_id in finding_ids
+        for name, data in _files(store, view(store, visible, finding_id), include_documents=True)
+    )
+    return _zipped(f"evidence-profile-{profile_id}-confidential", files)
+
+
+def _zipped(name: str, files: Files) -> Download:
+    buffer = io.BytesIO()
+    with ZipFile(buffer, "w", ZIP_DEFLATED) as archive:
+        for path, data in files:
+            archive.writestr(path, data)
+    return Download(f"{name}.zip", "application/zip", buffer.getvalue())
+
+
+def _files(store: Store, finding: FindingView, include_documents: bool) -> Files:
+    sums = []
+    for name, data in _contents(store, finding, include_documents):
+        sums.append(f"{hashlib.sha256(data).hexdigest()}  {name}\n")
+        yield name, data
+    yield "SHA256SUMS", "".join(sums).encode()
+
+
+def _contents(store: Store, finding: FindingView, include_documents: bool) -> Files:
+    versions: list[dict[str, Any]] = []
+    for version in sorted(finding.versions, key=lambda version: (version.first_seen_at, version.id)):
+        with store.read() as session:
+            kept = session.execute(
+                select(PageBody.data, PageBody.sha256, PageBody.text).filter_by(version_id=version.id)
+            ).first()
+        if kept is None:  # a clear version that was forgotten just now
+            continue
+        folder, cited = f"versions/{len(versions) + 1}", version.id == finding.version.id
+        # Under a name that no program opens by itself: a stranger made it.
+        yield f"{folder}/body.bin", kept.data
+        headers = "".join(f"{name}: {value}\n" for name, value in version.headers.items())
+        yield f"{folder}/headers.txt", headers.encode(errors="replace")
+        if cited and kept.text is not None:
+            yield f"{folder}/text.txt", kept.text.encode(errors="replace")
+        versions.append({"folder": folder, "sha256": kept.sha256, "cited": cited} | _version_record(version))
+    manifest = _page_record(finding) | {"versions": versions, "ours": _our_side(finding) if include_documents else None}
+    yield "manifest.json", json.dumps(manifest, indent=2, default=lambda moment: moment.isoformat()).encode()
+    summary = render("export/bundle.html", ZoneInfo("UTC"), css=static_text("seepage.css"), **manifest)
+    yield "summary.html", summary.encode(errors="replace")
+
+
+def _version_record(version: PageVersion) -> dict[str, Any]:
+    fields = ("origin", "final_url", "status", "size", "cut_off", "first_seen_at", "last_seen_at")
+    return {name: getattr(version, name) for name in fields} | {"content_type": version.headers.get("content-type")}
+
+
+def _page_record(finding: FindingView) -> dict[str, Any]:
+    row = finding.row
+    return {
+        "url": row.url,
+        "made_at": clock.now(),
+        "verdict": row.verdict,
+        "found_at": row.found_at,
+        "last_seen_at": row.last_seen_at,
+        "removed_at": row.removed_at,
+        # The place of a tripwire would give it away.
+        "passages": [
+            {"start": excerpt.page.start, "end": excerpt.page.end, "where": excerpt.page.where}
+            for excerpt in finding.excerpts
+            if excerpt.document_name
+        ],
+        "sightings": [
+            {"at": event.at, "kind": event.kind} for event in finding.history if event.kind in _SEEN_BY_SCANS
+        ],
+    }
+
+
+def _our_side(finding: FindingView) -> dict[str, Any]:
+    return {
+        "finding": finding.row.id,
+        "profile": finding.row.profile,
+        "state": finding.row.state,
+        "why": finding.row.why,
+        "source": finding.source,
+        "query": finding.query,
+        "excerpts": list(map(asdict, finding.excerpts)),
+        "review": [
+            {"at": event.at, "kind": event.kind, "user": event.user, "text": event.text, "undone": event.undone}
+            for event in finding.history
+            if event.user
+        ],
+    }

@@ -1,0 +1,47 @@
+"""Politeness across workers. Lanes alone would fail it when a page redirects, or a lane changes hands."""
+
+from sqlalchemy import Float, cast, delete, extract, func, select
+
+from crawler.fetch import Claim, Wait
+from monitor.store.database import Store
+from monitor.store.locks import throttle_write
+from monitor.store.tables.scans import HostRateLimit
+
+KEPT_SECONDS = 3600  # after a host's last request, unless it is paused
+_NOW = cast(extract("epoch", func.clock_timestamp()), Float)
+
+
+def grant(store: Store, claims: list[Claim]) -> dict[str, Wait]:
+    """On PostgreSQL. Gives the hosts that must wait; the others' turns are now taken."""
+    digests, waits = {claim.host: store.digest(claim.host) for claim in claims}, {}
+    with throttle_write(store) as session:
+        turns = {
+            one.digest: one
+            for one in session.scalars(select(HostRateLimit).where(HostRateLimit.digest.in_(digests.values())))
+        }
+        now = session.execute(select(_NOW)).scalar_one()
+        for claim in claims:
+            if (digest := digests[claim.host]) not in turns:
+                turns[digest] = HostRateLimit(digest=digest, taken_at=0, delay=0, paused_until=0)
+            if wait := _take(turns[digest], claim, now):
+                waits[claim.host] = wait
+        session.add_all(turns.values())
+    return waits
+
+
+def forget_idle_hosts(store: Store) -> None:
+    with throttle_write(store) as session:
+        session.execute(
+            delete(HostRateLimit).where(HostRateLimit.taken_at < _NOW - KEPT_SECONDS, HostRateLimit.paused_until < _NOW)
+        )
+
+
+def _take(turn: HostRateLimit, claim: Claim, now: float) -> Wait | None:
+    if claim.pause:
+        turn.paused_until = max(turn.paused_until, now + claim.pause)
+    turn.taken_at = min(turn.taken_at, now)  # in case the clock was set back
+    wait = Wait(turn=turn.taken_at + max(turn.delay, claim.delay) - now, pause=turn.paused_until - now)
+    if wait.turn > 0 or wait.pause > 0:
+        return wait
+    turn.taken_at, turn.delay = now, claim.delay
+    return None

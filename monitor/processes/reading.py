@@ -1,0 +1,32 @@
+"""The workers' first task: a file or its bytes in, its text out."""
+
+from dataclasses import dataclass, field
+from io import FileIO
+
+from crawler.formats import Reading, Unreadable, read
+from monitor.processes.child import Failure
+
+
+@dataclass(frozen=True)
+class RawContent:
+    """Without `data`, the worker reads the file at the path `name` itself, which is cheaper."""
+
+    name: str
+    data: bytes | None = field(default=None, repr=False)
+    content_type: str = ""
+    url: str = ""  # what its links are relative to
+
+    def load(self) -> bytes:
+        if self.data is not None:
+            return self.data
+        with FileIO(self.name) as file:  # a buffer would only add to the cost
+            return file.readall()
+
+
+def read_content(content: RawContent, *, links: bool = False) -> Reading | Failure:
+    try:
+        return read(content.load(), name=content.name, content_type=content.content_type, url=content.url, links=links)
+    except Unreadable as error:
+        return Failure(str(error))
+    except OSError as error:
+        return Failure.of(error)

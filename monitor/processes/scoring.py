@@ -1,0 +1,111 @@
+"""The workers' main task: a page in, its assessments out."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from datetime import datetime
+from enum import Enum
+from functools import partial
+from typing import TYPE_CHECKING, Self
+
+from crawler.formats import Reading
+from crawler.formats.reading import FORWARDS
+from monitor.processes.child import Failure, NextStage
+from monitor.processes.pool import ProcessPool
+from monitor.processes.reading import RawContent, read_content
+from scoring.evidence import Assessment, Verdict
+from scoring.page import Page
+
+if TYPE_CHECKING:
+    from scoring.scorer import Scorer
+
+ALARMS = (Verdict.COPIED, Verdict.REWORDED, Verdict.SUSPECTED)  # from the gravest down
+
+
+class LinkExtraction(Enum):
+    NEVER = "never"
+    IF_PROMISING = "if promising"  # only from a page that is a finding, resembles a profile, or frames another
+    ALWAYS = "always"
+
+
+@dataclass(frozen=True)
+class ScoreRequest:
+    """`content` may be text that is already read, or the reason why there is none. `key` is the caller's own."""
+
+    content: RawContent | Reading | Failure
+    key: int | str = 0
+    first_seen: datetime | None = None
+    links: LinkExtraction = LinkExtraction.NEVER
+    keep_text: bool = False  # also for a clear page
+    incomplete: str | None = None  # why this is not the whole page, which therefore cannot be called clear
+
+
+@dataclass(frozen=True)
+class ScoredPage:
+    """The reading keeps its text and spans only if there is a finding. A profile without an assessment is clear."""
+
+    reading: Reading | None = None
+    assessments: tuple[Assessment, ...] = ()  # the gravest first
+    unreadable: str | None = None  # the reason; also set for a login wall or the like with no finding on it
+
+    @property
+    def findings(self) -> list[Assessment]:
+        return [assessment for assessment in self.assessments if assessment.verdict in ALARMS]
+
+    @property
+    def verdict(self) -> Verdict:
+        if findings := self.findings:
+            return findings[0].verdict
+        return Verdict.UNREADABLE if self.unreadable else Verdict.CLEAR
+
+
+class ScoringPool:
+    """A pool of workers that share one scorer. Keep it for as long as no profile changes."""
+
+    def __init__(self, scorer: "Scorer", *, every_detector: bool = False, near_misses: bool = True) -> None:
+        """Without `near_misses`, clear pages that merely hold some terms are not assessed, which is quicker."""
+        self._pool = ProcessPool[ScoreRequest, ScoredPage](_PageScorer(scorer, every_detector, near_misses))
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._pool.close()
+
+    def score(self, jobs: Iterable[ScoreRequest]) -> Iterator[tuple[ScoreRequest, ScoredPage]]:
+        """In order, drawing jobs only a little ahead of the results."""
+        for job, result in self._pool.map(jobs):
+            yield job, ScoredPage(unreadable=result.reason) if isinstance(result, Failure) else result
+
+
+@dataclass(frozen=True)
+class _PageScorer:
+    """In three stages: reading, tokens and scoring."""
+
+    scorer: "Scorer"
+    every_detector: bool
+    near_misses: bool
+
+    def __call__(self, job: ScoreRequest) -> NextStage[ScoredPage] | Failure:
+        reading = _read(job, links=job.links is LinkExtraction.ALWAYS)
+        return reading if isinstance(reading, Failure) else NextStage(partial(self._tokenize, job, reading))
+
+    def _tokenize(self, job: ScoreRequest, reading: Reading) -> NextStage[ScoredPage]:
+        page = Page(reading.text, reading.format, reading.created, job.first_seen)
+        _ = page.tokens  # the page keeps them
+        return NextStage(partial(self._assess, job, reading, page))
+
+    def _assess(self, job: ScoreRequest, reading: Reading, page: Page) -> ScoredPage:
+        assessments = tuple(self.scorer.assess(page, every_detector=self.every_detector, near_misses=self.near_misses))
+        found = any(assessment.verdict in ALARMS for assessment in assessments)
+        is_promising = found or reading.wall == FORWARDS or any(assessment.resembles for assessment in assessments)
+        if job.links is LinkExtraction.IF_PROMISING and is_promising:
+            # Collecting links costs more than scoring, so it is cheaper to read the few such pages twice.
+            linked = _read(job, links=True)
+            reading = reading if isinstance(linked, Failure) else linked
+        if not found and not job.keep_text:
+            reading = replace(reading, text="", spans=())
+        return ScoredPage(reading, assessments, None if found else job.incomplete or reading.wall)
+
+
+def _read(job: ScoreRequest, *, links: bool) -> Reading | Failure:
+    return read_content(job.content, links=links) if isinstance(job.content, RawContent) else job.content

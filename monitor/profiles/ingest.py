@@ -1,0 +1,200 @@
+"""Takes files into a profile. Only what is new or changed is read, and a file that fails does not stop the rest."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy import insert, update
+
+from crawler.files import Listing, walk
+from crawler.formats import Reading
+from monitor.errors import SeepageError
+from monitor.processes.child import Failure
+from monitor.processes.pool import ProcessPool
+from monitor.processes.reading import RawContent, read_content
+from monitor.profiles.catalogue import bump_revision
+from monitor.profiles.documents import list_documents, remove_documents
+from monitor.progress import Progress, no_progress
+from monitor.store.database import Store
+from monitor.store.tables.profiles import Document, DocumentKind
+
+_BATCH_CHARACTERS = 4_000_000  # written in one transaction, during which other writers wait
+
+
+@dataclass
+class IngestResult:
+    """What became of each file, by name. The last three also give the reason."""
+
+    added: list[str] = field(default_factory=list)
+    changed: list[str] = field(default_factory=list)
+    unchanged: list[str] = field(default_factory=list)
+    removed: list[str] = field(default_factory=list)
+    skipped: list[tuple[str, str]] = field(default_factory=list)  # on purpose: hidden, ignored or empty
+    unreadable: list[tuple[str, str]] = field(default_factory=list)  # an earlier version stays registered
+    incomplete: list[tuple[str, str]] = field(default_factory=list)  # registered without a part, such as an image
+
+
+@dataclass(frozen=True)
+class _IncomingFile:
+    name: str
+    path: str | None
+    content: RawContent
+
+
+def add_files(
+    store: Store,
+    profile_id: int,
+    paths: Sequence[Path],
+    kind: DocumentKind = DocumentKind.CONFIDENTIAL,
+    *,
+    released_at: datetime | None = None,
+    progress: Progress = no_progress,
+) -> IngestResult:
+    """Files and folders. A file that has left one of these folders since the last time leaves the profile too."""
+    require_existing(paths)
+    roots = [path.parent.resolve() / path.name if path.is_file() else path.resolve() for path in paths]
+    listing = walk(roots, honour_gitignore=True)
+    offers = {
+        str(file.path): _IncomingFile(file.name, str(file.path), RawContent(str(file.path))) for file in listing.files
+    }
+    taker = _FileIngester(store, profile_id, kind, released_at)
+    for skipped in listing.skipped:
+        passed_over = taker.intake.skipped if skipped.deliberate else taker.intake.unreadable
+        passed_over.append((str(skipped.path), skipped.reason))
+    taker.note_vanished(roots, listing)
+    return taker.take(list(offers.values()), progress)
+
+
+def add_uploads(
+    store: Store,
+    profile_id: int,
+    uploads: Iterable[tuple[str, bytes]],
+    kind: DocumentKind = DocumentKind.CONFIDENTIAL,
+    *,
+    released_at: datetime | None = None,
+    progress: Progress = no_progress,
+) -> IngestResult:
+    """Pairs of a name and bytes. One that is uploaded again under its name replaces its earlier version."""
+    offers = [_IncomingFile(name, None, RawContent(name, data)) for name, data in uploads]
+    return _FileIngester(store, profile_id, kind, released_at).take(offers, progress)
+
+
+def require_existing(paths: Iterable[Path]) -> None:
+    for path in paths:
+        if not path.exists():
+            raise SeepageError(f"There is no file or folder {path}.")
+
+
+class _FileIngester:
+    def __init__(self, store: Store, profile_id: int, kind: DocumentKind, released_at: datetime | None) -> None:
+        self.store, self.profile_id, self.kind = store, profile_id, kind
+        self.release = {"released_at": released_at} if released_at else {}
+        self.intake = IngestResult()
+        self.known: dict[tuple[str | None, str], list[Document]] = defaultdict(list)
+        for document in list_documents(store, profile_id, kind):
+            self.known[_place(document)].append(document)
+        self.vanished: dict[str, list[Document]] = defaultdict(list)  # by digest, since it may only have moved
+        self.unwritten: list[dict[str, Any]] = []
+        self.unwritten_length = 0
+
+    def note_vanished(self, roots: Sequence[Path], listing: Listing) -> None:
+        """A folder that is empty or cannot be listed may only be an unmounted share, so it keeps its documents."""
+        present = {str(file.path) for file in listing.files}
+        folders = tuple(f"{root}/" for root in roots if any(path.startswith(f"{root}/") for path in present))
+        doubtful = tuple(f"{skipped.path}/" for skipped in listing.skipped)
+        for (path, _), documents in self.known.items():
+            if path and path not in present and path.startswith(folders) and not f"{path}/".startswith(doubtful):
+                self.vanished[documents[0].digest] += documents
+
+    def take(self, offers: Sequence[_IncomingFile], progress: Progress) -> IngestResult:
+        with ProcessPool(_read) as pool:
+            for (offer, digest, known_id), reading in pool.map(self._to_read(offers, progress)):
+                self._accept(offer, digest, known_id, reading)
+        self._write()
+        gone = [document for documents in self.vanished.values() for document in documents]
+        remove_documents(self.store, self.profile_id, [document.id for document in gone])
+        self.intake.removed = [document.name for document in gone]
+        return self.intake
+
+    def _to_read(
+        self, offers: Sequence[_IncomingFile], progress: Progress
+    ) -> Iterator[tuple[_IncomingFile, str, int | None]]:
+        for done, offer in enumerate(offers):
+            progress(f"Reading {self.kind} text", done, len(offers))
+            try:
+                data = offer.content.load()
+            except OSError as error:
+                self.intake.unreadable.append((offer.content.name, Failure.of(error).reason))
+                continue
+            digest = self.store.digest(data)
+            known = self._earlier(offer, digest)
+            if not data.strip():
+                self.intake.skipped.append((offer.content.name, "empty"))
+            elif known and known.digest == digest:
+                self._keep(offer, known)
+            else:
+                loaded = _IncomingFile(offer.name, offer.path, RawContent(offer.content.name, data))
+                yield loaded, digest, known.id if known else None
+
+    def _earlier(self, offer: _IncomingFile, digest: str) -> Document | None:
+        """Each is given out once, so that two uploads of one name do not overwrite each other."""
+        candidates = self.known.get(_place(offer)) or self.vanished.get(digest)
+        if not candidates:
+            return None
+        candidates.sort(key=lambda document: document.digest == digest)
+        return candidates.pop()
+
+    def _keep(self, offer: _IncomingFile, known: Document) -> None:
+        self.intake.unchanged.append(offer.name)
+        moved = {"name": offer.name, "path": offer.path} if offer.path != known.path else {}
+        if moved or self.release.get("released_at", known.released_at) != known.released_at:
+            self.unwritten.append({"id": known.id, **moved, **self.release})
+
+    def _accept(self, offer: _IncomingFile, digest: str, known_id: int | None, reading: Reading | Failure) -> None:
+        if isinstance(reading, Failure) or not reading.text.strip():
+            reason = reading.reason if isinstance(reading, Failure) else "holds no text"
+            self.intake.unreadable.append((offer.content.name, reason))
+            return
+        self.intake.incomplete += [(offer.content.name, part) for part in reading.skipped]
+        (self.intake.changed if known_id else self.intake.added).append(offer.name)
+        row = {"id": known_id} if known_id else {"profile_id": self.profile_id, "kind": self.kind}
+        self.unwritten.append(row | _columns(offer, digest, reading) | self.release)
+        self.unwritten_length += len(reading.text)
+        if self.unwritten_length > _BATCH_CHARACTERS:
+            self._write()
+
+    def _write(self) -> None:
+        if not self.unwritten:
+            return
+        with self.store.write() as session:
+            bump_revision(session, self.profile_id)
+            if new := [row for row in self.unwritten if "id" not in row]:
+                session.execute(insert(Document), new)
+            if changed := [row for row in self.unwritten if "id" in row]:
+                session.execute(update(Document), changed)
+        self.unwritten, self.unwritten_length = [], 0
+
+
+def _place(file: Document | _IncomingFile) -> tuple[str | None, str]:
+    """A file is known again by its path, an upload by its name."""
+    return file.path, "" if file.path else file.name
+
+
+def _read(job: tuple[_IncomingFile, str, int | None]) -> Reading | Failure:
+    return read_content(job[0].content)
+
+
+def _columns(offer: _IncomingFile, digest: str, reading: Reading) -> dict[str, Any]:
+    return {
+        "name": offer.name,
+        "path": offer.path,
+        "digest": digest,
+        "format": reading.format,
+        "length": len(reading.text),
+        "text": reading.text,
+        "spans": [[span.label, span.start, span.end] for span in reading.spans],
+        "queries_stale": True,
+    }

@@ -1,0 +1,51 @@
+"""A stored profile, as scoring wants it described."""
+
+from collections.abc import Collection
+from dataclasses import replace
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from monitor.profiles.catalogue import profile_row
+from monitor.store.tables import profiles as tables
+from monitor.store.tables.profiles import DocumentKind
+from scoring.profile import Document, Profile, Term, Tripwire
+
+
+def load_without_texts(session: Session, profile_id: int) -> Profile:
+    """All but its texts."""
+    row = profile_row(session, profile_id)
+    terms = select(tables.Term).filter_by(profile_id=profile_id, removed=False).order_by(tables.Term.id)
+    tripwires = select(tables.Tripwire).filter_by(profile_id=profile_id).order_by(tables.Tripwire.id)
+    return Profile(
+        row.id,
+        row.name,
+        terms=[
+            Term(term.words, term.weight, tuple(term.aliases), term.never_send, term.proposed)
+            for term in session.scalars(terms)
+        ],
+        tripwires=[Tripwire(tuple(tripwire.phrases), tripwire.within) for tripwire in session.scalars(tripwires)],
+        radius=row.radius,
+        threshold=row.threshold,
+        graph_edits=row.graph_edits,
+    )
+
+
+def load_texts(
+    session: Session, profile_id: int, kind: DocumentKind, ids: Collection[int] | None = None
+) -> list[Document]:
+    row = tables.Document
+    stored = select(row.id, row.name, row.text, row.released_at).filter_by(profile_id=profile_id, kind=kind)
+    stored = stored.where(row.format != tables.SEALED)
+    stored = stored if ids is None else stored.where(row.id.in_(ids))
+    return [Document(*fields) for fields in session.execute(stored.order_by(row.id).execution_options(yield_per=100))]
+
+
+def load_profile(session: Session, profile_id: int) -> Profile:
+    return replace(
+        load_without_texts(session, profile_id),
+        documents=load_texts(session, profile_id, DocumentKind.CONFIDENTIAL),
+        public=load_texts(session, profile_id, DocumentKind.PUBLIC),
+        exclusions=load_texts(session, profile_id, DocumentKind.EXCLUSION),
+        background=load_texts(session, profile_id, DocumentKind.BACKGROUND),
+    )

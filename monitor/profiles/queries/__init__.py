@@ -1,0 +1,1 @@
+"""A profile's search queries: proposing, editing and approving them, and what they cover."""

@@ -1,0 +1,109 @@
+"""How well a profile's queries watch it."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from sqlalchemy import ColumnElement, and_, exists, false, func, or_, select
+from sqlalchemy.orm import Session
+
+from monitor.profiles.queries.approvals import count_due, is_approved, is_waiting, recipients
+from monitor.settings import Settings
+from monitor.store.database import Store
+from monitor.store.tables.profiles import Document, DocumentKind, Profile, QueryMode
+from monitor.store.tables.queries import Query
+from scoring.queries.coverage import Coverage, coverage
+
+
+@dataclass(frozen=True)
+class SourceQueryStatus:
+    source: str
+    recipient: str
+    approved: int
+    waiting: int
+    days: int | None  # for one pass once those waiting are approved; all profiles share the budget. None without one
+
+
+@dataclass(frozen=True)
+class QueryStatus:
+    queries: int
+    waiting: int  # for at least one enabled source
+    sources: list[SourceQueryStatus]
+    documents: int
+    unsearched: int  # documents without an approved query
+
+    @property
+    def approved(self) -> int:
+        """Pairs of a query and an enabled source."""
+        return sum(source.approved for source in self.sources)
+
+
+def query_status(store: Store, profile_id: int) -> QueryStatus:
+    return query_statuses(store, [profile_id])[profile_id]
+
+
+def query_statuses(store: Store, profile_ids: Collection[int]) -> dict[int, QueryStatus]:
+    """By the profile's id. Far quicker than asking for each, since the budget's use is counted only once."""
+    enabled = recipients(store.settings)
+    searching = select(Profile.id).where(Profile.id.in_(profile_ids), Profile.query_mode != QueryMode.NONE)
+    confidential = and_(Document.profile_id.in_(profile_ids), Document.kind == DocumentKind.CONFIDENTIAL)
+    searched = and_(
+        Document.profile_id.in_(searching), exists().where(Query.document_id == Document.id, is_sendable(store))
+    )
+    with store.read() as session:
+
+        def count(table: type[Query | Document], *conditions: ColumnElement[bool]) -> Counter[int]:
+            counting = select(table.profile_id, func.count()).where(*conditions).group_by(table.profile_id)
+            return Counter(dict(session.execute(counting).all()))
+
+        def queries(condition: ColumnElement[bool]) -> Counter[int]:
+            return count(Query, Query.profile_id.in_(searching), condition)
+
+        by_source: dict[int, list[SourceQueryStatus]] = {profile_id: [] for profile_id in profile_ids}
+        for source in enabled:
+            due = count_due(session, source.name)
+            approved, waiting = queries(is_approved(source)), queries(is_waiting([source]))
+            for one, listed in by_source.items():
+                days = days_for(due + waiting[one], store.settings)
+                listed.append(SourceQueryStatus(source.name, source.recipient, approved[one], waiting[one], days))
+        live, waiting = queries(~Query.removed), queries(is_waiting(enabled))
+        documents, unsearched = count(Document, confidential), count(Document, confidential, ~searched)
+    return {
+        one: QueryStatus(live[one], waiting[one], by_source[one], documents[one], unsearched[one]) for one in by_source
+    }
+
+
+def days_for(queries: int, settings: Settings) -> int | None:
+    """To send them to one source, if each has all the pages of results that are asked for. None without a budget."""
+    return math.ceil(queries * settings.result_pages / settings.query_budget) if settings.query_budget else None
+
+
+def coverage_by_document(store: Store, profile_id: int, *, approved_only: bool = False) -> dict[int, Coverage]:
+    """Which passages of each confidential document have a query, by the document's id."""
+    with store.read() as session:
+        passages = _passages(session, profile_id, is_sendable(store) if approved_only else ~Query.removed)
+        documents = select(Document.id, Document.length).filter_by(
+            profile_id=profile_id, kind=DocumentKind.CONFIDENTIAL
+        )
+        return {row.id: coverage(row.length, passages[row.id]) for row in session.execute(documents)}
+
+
+def covered_share(store: Store, profile_id: int, *, approved_only: bool = False) -> float | None:
+    """The mean over the documents, if there are any."""
+    shares = [each.share for each in coverage_by_document(store, profile_id, approved_only=approved_only).values()]
+    return sum(shares) / len(shares) if shares else None
+
+
+def is_sendable(store: Store) -> ColumnElement[bool]:
+    return or_(false(), *map(is_approved, recipients(store.settings)))
+
+
+def _passages(
+    session: Session, profile_id: int, chosen: ColumnElement[bool]
+) -> dict[int | None, list[tuple[int, int]]]:
+    passages = defaultdict(list)
+    queries = select(Query.document_id, Query.start, Query.end).where(Query.profile_id == profile_id, chosen)
+    for document_id, start, end in session.execute(queries):
+        passages[document_id].append((start, end))
+    return passages

@@ -1,0 +1,46 @@
+"""Sealing, on the owner's own computer: it opens no database and keeps nothing but the file that it writes."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from monitor.errors import SeepageError
+from monitor.profiles.term_input import TermInput
+from scoring.profile import Document, Profile, Term
+from scoring.proposed_terms import propose_terms
+from scoring.sealing.fingerprints import PAIR
+
+
+@dataclass(frozen=True)
+class SealableDocuments:
+    kept: list[Document]  # numbered from 1
+    repeats: list[tuple[Document, Document]]  # each with the kept one that has the same words
+    too_short: list[Document]  # for their fingerprints to find them
+
+
+def select_sealable(documents: Sequence[Document]) -> SealableDocuments:
+    """A second copy would pass a document's own words off as shared ones, which the masked graphs keep."""
+    sifted, by_words = SealableDocuments([], [], []), dict[bytes, Document]()
+    for document in documents:
+        if len(document.tokens) < PAIR:
+            sifted.too_short.append(document)
+        elif (first := by_words.setdefault(document.tokens.stems.tobytes(), document)) is not document:
+            sifted.repeats.append((document, first))
+        else:
+            sifted.kept.append(replace(document, id=len(sifted.kept) + 1))
+    return sifted
+
+
+def with_terms(profile: Profile, typed: Sequence[TermInput]) -> Profile:
+    """The typed terms and, as for any profile, proposed ones unless several were typed."""
+    terms: dict[str, Term] = {}
+    for new in typed:
+        given = {field: value for field, value in vars(new).items() if value is not None}
+        terms[new.words.casefold()] = replace(terms.get(new.words.casefold(), Term(new.words)), **given)
+    if not (terms or profile.documents or profile.tripwires):
+        raise SeepageError("There is nothing to seal. Give readable --documents, a --term or a --tripwire.")
+    proposed = propose_terms(profile.documents, profile.public) if len(terms) < 2 else []
+    return replace(profile, terms=[*terms.values(), *proposed])
+
+
+def without_file_names(profile: Profile) -> Profile:
+    return replace(profile, documents=[replace(one, name=f"document {one.id}") for one in profile.documents])

@@ -1,0 +1,113 @@
+"""Tunes a profile's radius r and threshold K on the distances that scans stored. No page is scored again."""
+
+import math
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from sqlalchemy import select
+
+from monitor.errors import SeepageError
+from monitor.profiles.catalogue import bump_revision
+from monitor.profiles.fits import load_fitted
+from monitor.progress import Progress, no_progress
+from monitor.store.database import Store
+from monitor.store.tables.findings import Finding, ReviewState
+from monitor.store.tables.pages import Page, TermDistance
+from scoring import categoricity
+from scoring.detectors.hyperbolic import Measure, MeasureError
+from scoring.evidence import Verdict
+from scoring.verdict import measure_for
+
+
+@dataclass(frozen=True, slots=True)
+class PageDistance:
+    """A page that holds two of the profile's terms."""
+
+    page_id: int
+    distance: float
+    finding_id: int | None
+    state: ReviewState | None
+    pinned: bool  # a finding for its passages or a tripwire, wherever the line is drawn
+
+
+@dataclass(frozen=True)
+class TuningPreview:
+    measure: Measure
+    categoricity: float
+    entering: list[PageDistance]  # would become suspected; the nearest first
+    leaving: list[PageDistance]  # would no longer be suspected for their terms
+
+
+@dataclass(frozen=True)
+class TuningData:
+    measure: Measure  # in force
+    default: Measure
+    pages: dict[int, PageDistance]  # by the page's id
+
+    @property
+    def distances(self) -> list[float]:
+        return [page.distance for page in self.pages.values()]
+
+    def choose(
+        self, *, radius: float | None = None, threshold: float | None = None, wanted_categoricity: float | None = None
+    ) -> Measure:
+        """A new r without a new K leaves the alarm line where it is: K moves along with it."""
+        if radius is not None and wanted_categoricity is not None:
+            raise SeepageError("A categoricity sets the radius. Give one or the other.")
+        with _explained():
+            if wanted_categoricity is not None:
+                radius = categoricity.radius_for(self.distances, wanted_categoricity, self.measure.line)
+            if threshold is not None:
+                return Measure(self.measure.radius if radius is None else radius, threshold)
+            return self.measure if radius is None else categoricity.keeping_line(self.measure, radius)
+
+    def suggestion(self) -> Measure | None:
+        """What best agrees with the reviews of suspected pages, if there are any."""
+        movable = [page for page in self.pages.values() if not page.pinned]
+        confirmed = [page.distance for page in movable if page.state in (ReviewState.CONFIRMED, ReviewState.TAKEN_DOWN)]
+        dismissed = [page.distance for page in movable if page.state is ReviewState.DISMISSED]
+        return categoricity.suggest(confirmed, dismissed, self.measure) if confirmed or dismissed else None
+
+    def preview(self, measure: Measure) -> TuningPreview:
+        movable = {page.page_id: page.distance for page in self.pages.values() if not page.pinned}
+        change = categoricity.change(movable, self.measure, measure)
+        entering, leaving = ([self.pages[page_id] for page_id in ids] for ids in (change.entering, change.leaving))
+        return TuningPreview(measure, categoricity.categoricity(self.distances, measure.radius), entering, leaving)
+
+
+def load_tuning(store: Store, profile_id: int, progress: Progress = no_progress) -> TuningData:
+    fitted = load_fitted(store, profile_id, progress)
+    same = (Finding.page_id == TermDistance.page_id) & (Finding.profile_id == TermDistance.profile_id)
+    pinned = Finding.id.is_not(None) & ((Finding.verdict != Verdict.SUSPECTED) | Finding.tripped)
+    placed = select(TermDistance.page_id, TermDistance.distance, Finding.id, Finding.state, pinned).outerjoin(
+        Finding, same
+    )
+    with store.read() as session:
+        pages = {
+            row.page_id: PageDistance(*row)
+            for row in session.execute(placed.where(TermDistance.profile_id == profile_id))
+        }
+    return TuningData(fitted.measure, measure_for(fitted.terms, None, None), pages)
+
+
+def page_urls(store: Store, page_ids: Collection[int]) -> dict[int, str]:
+    """For the few pages that are shown by name."""
+    with store.read() as session:
+        return dict(session.execute(select(Page.id, Page.url).where(Page.id.in_(page_ids))).all())
+
+
+def save_measure(store: Store, profile_id: int, tuning: TuningData, measure: Measure) -> None:
+    """The next scan scores the kept pages by it. An alarm line left at its default goes on following the terms."""
+    with store.write() as session:
+        profile = bump_revision(session, profile_id)
+        profile.radius = None if measure.radius == tuning.default.radius else measure.radius
+        profile.threshold = None if math.isclose(measure.line, tuning.default.line) else measure.threshold
+
+
+@contextmanager
+def _explained() -> Iterator[None]:
+    try:
+        yield
+    except MeasureError as error:
+        raise SeepageError(str(error)) from None

@@ -1,0 +1,176 @@
+"""Makes a report of all that has happened since the last daily one."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import date
+from itertools import chain
+from typing import Any
+
+from sqlalchemy import func, insert, select
+from sqlalchemy.orm import Session
+
+from monitor.findings.states import ACTIVE_STATES, IS_LEAK, IS_ONLINE
+from monitor.profiles.queries.status import covered_share, query_statuses
+from monitor.reports import warnings
+from monitor.reports.parts import PART, ProfileCoverage, ReportCount, ReportPartData
+from monitor.scans.history import UnreadablePage, unreadable_in
+from monitor.store.database import Store
+from monitor.store.locks import exclusive
+from monitor.store.tables.findings import EventKind, Finding, FindingEvent, ReviewState
+from monitor.store.tables.pages import FrontierEntry
+from monitor.store.tables.profiles import Profile
+from monitor.store.tables.reports import Report, ReportLine, ReportPart, ReportSection
+from monitor.store.tables.scans import Scan, ScanCoverage
+
+STRONGEST = 10  # suspected pages
+UNREADABLE_LISTED = 25  # for each profile; the scan's own page has them all
+_NEWS = (EventKind.NEW, EventKind.CHANGED, EventKind.REMOVED, EventKind.BACK)
+_JUDGEMENT = (Finding.id.label("finding_id"), Finding.profile_id, Finding.verdict, Finding.score, Finding.exposure)
+_JUDGEMENT_KEYS = [column.key for column in _JUDGEMENT]
+
+Parts = defaultdict[int | None, ReportPartData]  # by profile
+
+
+@dataclass(frozen=True)
+class ReportDraft:
+    report: Report
+    parts: Parts
+    lines: list[dict[str, Any]]
+
+
+def make_report(store: Store) -> int:
+    """An interim report. It takes nothing from the next daily one, which goes on from the daily one before."""
+    drafted = draft(store, None)
+    with exclusive(store) as session:
+        return save(session, drafted)
+
+
+def draft(store: Store, day: date | None) -> ReportDraft:
+    """The slow half, which only reads, so that a scan need not wait for it."""
+    parts: Parts = defaultdict(ReportPartData)
+    with store.read() as session:
+        last = _predecessor(session, interim=day is None)
+        after_event, after_scan = (last.last_event_id, last.last_scan_id) if last else (0, 0)
+        finished = select(Scan).where(Scan.id > after_scan, Scan.finished_at.is_not(None))
+        scans = session.scalars(finished.order_by(Scan.id)).all()
+        report = Report(
+            day=day,
+            since=last.made_at if last else None,
+            last_event_id=session.scalar(select(func.max(FindingEvent.id))) or after_event,
+            last_scan_id=scans[-1].id if scans else after_scan,
+            scans=len(scans),
+            checked=sum(scan.checked for scan in scans),
+        )
+        lines = [*_news(session, parts, after_event, report.last_event_id)]
+        online = select(Finding.profile_id, func.count()).where(IS_LEAK, IS_ONLINE).group_by(Finding.profile_id)
+        for profile_id, count in session.execute(online):
+            parts[profile_id].counts[ReportCount.ONLINE] = count
+        _add_coverage(store, session, parts, scans)
+        if scans:
+            _add_unreadable(session, parts, scans[-1])
+        for concerned, trouble in chain(
+            warnings.of_service(session, scans), warnings.of_profiles(store, session, scans)
+        ):
+            parts[concerned].troubles.append(trouble)
+        # A page can turn from suspected to copied between these statements, on PostgreSQL.
+        listed = {line["finding_id"] for line in lines}
+        lines += [line for line in _strongest(session) if line["finding_id"] not in listed]
+    return ReportDraft(report, parts, lines)
+
+
+def save(session: Session, drafted: ReportDraft) -> int:
+    """Without whatever belongs to a profile that was deleted since the draft."""
+    report, standing_ids = drafted.report, {None, *session.scalars(select(Profile.id).with_for_update(read=True))}
+    session.add(report)
+    session.flush()
+    session.add_all(
+        ReportPart(report_id=report.id, profile_id=profile_id, content=PART.dump_python(part))
+        for profile_id, part in drafted.parts.items()
+        if profile_id in standing_ids
+    )
+    if lines := [line | {"report_id": report.id} for line in drafted.lines if line["profile_id"] in standing_ids]:
+        session.execute(insert(ReportLine), lines)
+    return report.id
+
+
+def _predecessor(session: Session, *, interim: bool) -> Report | None:
+    """An interim report reaches back to take in the last scan, or it would be empty for most of each day."""
+    daily = select(Report).where(Report.day.is_not(None))
+    if interim:
+        last_finished = select(func.max(Scan.id)).where(Scan.finished_at.is_not(None)).scalar_subquery()
+        daily = daily.where(Report.last_scan_id < last_finished)
+    return session.scalar(daily.order_by(Report.id.desc()).limit(1))
+
+
+def _news(session: Session, parts: Parts, after: int, up_to: int) -> Iterator[dict[str, Any]]:
+    """A line for each leak with news, by where that has left it. One that came and went is still new."""
+    changed = (
+        select(FindingEvent.finding_id, (func.count().filter(FindingEvent.kind == EventKind.NEW) > 0).label("new"))
+        .where(FindingEvent.id > after, FindingEvent.id <= up_to, FindingEvent.kind.in_(_NEWS))
+        .group_by(FindingEvent.finding_id)
+        .subquery()
+    )
+    news = select(*_JUDGEMENT, IS_LEAK.label("is_leak"), changed.c.new, Finding.removed_at, Finding.leak_id)
+    news = news.join_from(changed, Finding, Finding.id == changed.c.finding_id).where(Finding.state.in_(ACTIVE_STATES))
+    for row in session.execute(news):
+        counts = parts[row.profile_id].counts
+        if row.is_leak:
+            section = (
+                ReportSection.NEW if row.new else ReportSection.REMOVED if row.removed_at else ReportSection.CHANGED
+            )
+            counts[ReportCount(section)] += 1
+            counts[ReportCount.COPIES] += row.new and row.leak_id != row.finding_id
+            yield _line(section, row)
+        else:
+            counts[ReportCount.SUSPECTED] += row.new
+
+
+def _strongest(session: Session) -> Iterator[dict[str, Any]]:
+    """Of each profile, since each reader gets the strongest among the profiles that they may see."""
+    place = func.row_number().over(partition_by=Finding.profile_id, order_by=(Finding.score.desc(), Finding.id))
+    ranked = (
+        select(*_JUDGEMENT, place.label("place"))
+        .where(~IS_LEAK, IS_ONLINE, Finding.state == ReviewState.OPEN)
+        .subquery()
+    )
+    for row in session.execute(select(ranked).where(ranked.c.place <= STRONGEST)):
+        yield _line(ReportSection.SUSPECTED, row)
+
+
+def _line(section: ReportSection, row: Sequence[Any]) -> dict[str, Any]:
+    """`row` begins with the judgement."""
+    return dict(zip(_JUDGEMENT_KEYS, row, strict=False), section=section)
+
+
+def _add_coverage(store: Store, session: Session, parts: Parts, scans: Sequence[Scan]) -> None:
+    sums = select(ScanCoverage.profile_id, func.sum(ScanCoverage.searches), func.sum(ScanCoverage.candidates))
+    sums = sums.where(ScanCoverage.scan_id.in_([scan.id for scan in scans])).group_by(ScanCoverage.profile_id)
+    done = {profile_id: list(map(int, counts)) for profile_id, *counts in session.execute(sums)}  # PostgreSQL: decimals
+    profiles = session.scalars(select(Profile)).all()
+    standing = query_statuses(store, [profile.id for profile in profiles])
+    for profile in profiles:
+        now, part = standing[profile.id], parts[profile.id]
+        searches, candidates = done.get(profile.id, (0, 0))
+        part.coverage = ProfileCoverage(
+            profile_id=profile.id,
+            profile=profile.name,
+            paused=profile.paused,
+            documents=now.documents,
+            covered=covered_share(store, profile.id, approved_only=True),
+            approved=now.approved,
+            waiting=now.waiting,
+            searches=searches,
+            candidates=candidates,
+        )
+        if now.approved and not profile.paused:
+            part.counts[ReportCount.UNSEARCHED] = now.unsearched
+
+
+def _add_unreadable(session: Session, parts: Parts, scan: Scan) -> None:
+    """The last scan's, since it tried again whatever had failed for a passing reason."""
+    for *page, profile_id in session.execute(unreadable_in(scan.id).add_columns(FrontierEntry.profile_id)):
+        part = parts[profile_id]
+        part.counts[ReportCount.UNREADABLE] += 1
+        if len(part.unreadable) < UNREADABLE_LISTED:
+            part.unreadable.append(UnreadablePage(*page))

@@ -1,0 +1,78 @@
+"""What is broken or unwatched at the time of a report, and how to mend it."""
+
+from collections.abc import Iterator, Sequence
+
+from sqlalchemy import exists, select
+from sqlalchemy.orm import Session
+
+from monitor import clock
+from monitor.accounts.access import visible_to
+from monitor.profiles.queries.gaps import gaps
+from monitor.rendering import plural
+from monitor.reports.parts import ReportWarning, WarningKind
+from monitor.scans.control import OVERDUE, last_scan
+from monitor.store.database import Store
+from monitor.store.tables.alerts import AlertChannel, AlertTopic
+from monitor.store.tables.profiles import Profile
+from monitor.store.tables.scans import Scan, ScanCoverage, ScanState
+
+Concerns = Iterator[tuple[int | None, ReportWarning]]  # with the profile whose users may know of it; None for everyone
+
+
+def of_service(session: Session, scans: Sequence[Scan]) -> Concerns:
+    """`scans` finished in the report's time. Only the last one's problems count: it took up what the others left."""
+    if not session.scalar(select(exists().where(~Profile.paused))):
+        yield (
+            None,
+            ReportWarning(
+                WarningKind.NO_PROFILE, "No profile is active.", "Register a profile, or resume a paused one."
+            ),
+        )
+    elif (latest := last_scan(session)) and not latest.finished_at:
+        yield None, _unfinished(latest)
+    elif not scans or clock.now() - scans[-1].progressed_at > OVERDUE:
+        remedy = "Start a scan, and keep `seepage serve` running for the daily one."
+        yield None, ReportWarning(WarningKind.NO_SCAN, "No scan has finished lately.", remedy)
+    for problem in scans[-1].problems if scans else ():
+        yield problem.profile_id, ReportWarning(WarningKind(problem.kind), problem.message, problem.remedy)
+    yield from _of_alerts(session)
+
+
+def of_profiles(store: Store, session: Session, scans: Sequence[Scan]) -> Concerns:
+    active = session.scalars(select(Profile).where(~Profile.paused)).all()
+    scanned = set(
+        session.scalars(select(ScanCoverage.profile_id).where(ScanCoverage.scan_id.in_([one.id for one in scans])))
+    )
+    for profile in active:
+        if scans and profile.id not in scanned:
+            message = f"The profile “{profile.name}” has not been scanned for yet."
+            yield profile.id, ReportWarning(WarningKind.UNSCANNED, message, "Start a scan.")
+    for gap in gaps(store, [profile.id for profile in active]):
+        yield (
+            gap.profile_id,
+            ReportWarning(WarningKind.UNAPPROVED if gap.waiting else WarningKind.UNSEARCHED, gap.message, gap.remedy),
+        )
+
+
+def _unfinished(scan: Scan) -> ReportWarning:
+    if scan.state is ScanState.STOPPED:
+        return ReportWarning(WarningKind.UNFINISHED, f"Scan {scan.id} was stopped before its end.", "Resume it.")
+    message = f"Scan {scan.id} had not finished, after {plural(scan.checked, 'page')}."
+    return ReportWarning(
+        WarningKind.UNFINISHED, message, "Resume it if it was interrupted. The next report covers the rest."
+    )
+
+
+def _of_alerts(session: Session) -> Concerns:
+    channels = session.scalars(select(AlertChannel).order_by(AlertChannel.id)).all()
+    for channel in channels:
+        if channel.failure:
+            remedy = "An administrator can see why, and test it, under Alerts or with `seepage alerts list`."
+            yield None, ReportWarning(WarningKind.ALERTS, f"Nothing reaches alert channel {channel.id}.", remedy)
+    if audiences := [
+        visible_to(session, channel.user_id) for channel in channels if AlertTopic.LEAKS in channel.topics
+    ]:
+        for profile in session.scalars(select(Profile).where(Profile.restricted, ~Profile.paused)):
+            if not any(profile.id in told for told in audiences):
+                message = f"No alert channel may tell of the restricted profile “{profile.name}”."
+                yield profile.id, ReportWarning(WarningKind.ALERTS, message, "Add a channel for one of its users.")

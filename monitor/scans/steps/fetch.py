@@ -1,0 +1,136 @@
+"""The step that fetches a batch of the frontier, and keeps what came."""
+
+from contextlib import closing
+from dataclasses import dataclass
+
+from sqlalchemy import select, update
+from sqlalchemy.orm import Session
+
+from crawler.fetch import Fetched, FetcherError, Outcome, Request
+from monitor import clock
+from monitor.findings.recording import FindingRecorder
+from monitor.outbound import ledger
+from monitor.scans import frontier, versions
+from monitor.scans.context import ScanContext
+from monitor.scans.problems import add_problem
+from monitor.scans.steps.batches import batches
+from monitor.scans.steps.record import close_failed
+from monitor.scans.steps.score import score_waiting
+from monitor.store.database import Store
+from monitor.store.tables.pages import ContentOrigin, FrontierEntry, FrontierState, Page, PageVersion
+from monitor.store.tables.scans import ProblemKind, Scan
+
+BATCH = 1000
+MISSES_TO_REMOVAL = 2  # scans in a row; one failed fetch is not a removal
+RETRIES = 2  # later scans that try a page again after a passing fault
+BARE_ERROR = 200  # bytes; an error page this short holds only its status
+
+
+@dataclass(frozen=True)
+class _PendingFetch:
+    request: Request
+    entry_id: int
+    profile_id: int | None
+
+
+def crawl(ctx: ScanContext, scan_id: int, lane: int | None) -> None:
+    """Fetches and scores one batch, from one lane or all."""
+    score_waiting(ctx, scan_id, lane)
+    errands = _waiting(ctx, scan_id, lane)
+    record = ledger.FetchLedger(ctx.store, {url: errand.profile_id for url, errand in errands.items()}, scan_id)
+    try:
+        with closing(ctx.fetcher.fetch([errand.request for errand in errands.values()], record.announce)) as answers:
+            # The fetcher goes on in its own process while this one keeps and scores what has come so far.
+            for batch in batches(answers, lambda fetched: len(fetched.body)):
+                with ctx.commit(scan_id) as (session, scan):
+                    record.settle(session, batch)
+                    _keep(ctx.store, session, scan, {errands.pop(one.url).entry_id: one for one in batch})
+                score_waiting(ctx, scan_id, lane)
+    except FetcherError as error:
+        _put_off(ctx, scan_id, errands, error)
+
+
+def _waiting(ctx: ScanContext, scan_id: int, lane: int | None) -> dict[str, _PendingFetch]:
+    with ctx.commit(scan_id) as (session, _):
+        rows = session.execute(
+            select(FrontierEntry.id, FrontierEntry.profile_id, Page.url, PageVersion.headers, PageVersion.cut_off)
+            .join_from(FrontierEntry, Page)
+            .outerjoin(
+                PageVersion,
+                (PageVersion.page_id == Page.id) & PageVersion.latest & (PageVersion.origin == ContentOrigin.FETCHED),
+            )
+            .where(FrontierEntry.id.in_(frontier.waiting_ids(session, scan_id, FrontierState.FETCH, lane, BATCH)))
+            .order_by(FrontierEntry.id)
+        ).all()
+    errands = {}
+    for row in rows:
+        # A page that was cut off is asked for whole, or the rest of it would never come.
+        known = row.headers if row.headers and not row.cut_off else {}
+        request = Request(row.url, known.get("etag"), known.get("last-modified"))
+        errands[row.url] = _PendingFetch(request, row.id, row.profile_id)
+    return errands
+
+
+def _put_off(ctx: ScanContext, scan_id: int, owed: dict[str, _PendingFetch], death: FetcherError) -> None:
+    """The pages that a dead fetcher still owed wait for the next scan: one of them may have killed it."""
+    reason = "the crawler's process ended"
+    answers = {errand.entry_id: Fetched(url, url, Outcome.PASSING, reason) for url, errand in owed.items()}
+    with ctx.commit(scan_id) as (session, scan):
+        remedy = "The next scan tries those pages again. The machine may be short of memory."
+        add_problem(session, scan, ProblemKind.CRAWL, str(death), remedy)
+        _keep(ctx.store, session, scan, answers)
+
+
+def _keep(store: Store, session: Session, scan: Scan, answers: dict[int, Fetched]) -> None:
+    waiting = (
+        select(FrontierEntry)
+        .where(FrontierEntry.id.in_(answers), FrontierEntry.step == FrontierState.FETCH)
+        .order_by(FrontierEntry.id)
+    )
+    fetches = [(entry, answers[entry.id]) for entry in session.scalars(waiting)]
+    with_content = [(entry, one) for entry, one in fetches if one.outcome is Outcome.OK or len(one.body) > BARE_ERROR]
+    kept = versions.save(store, session, [_seen(entry, fetched) for entry, fetched in with_content])
+    by_page = _unmodified(session, fetches) | {version.page_id: version for version in kept}
+    _count_misses(session, scan, fetches)
+    for entry, fetched in fetches:
+        entry.failure = fetched.failure
+        entry.retry = fetched.outcome is Outcome.PASSING and entry.retries < RETRIES
+        if version := by_page.get(entry.page_id):
+            entry.step, entry.version_id = FrontierState.SCORE, version.id
+        elif fetched.outcome is Outcome.NOT_MODIFIED:
+            entry.failure = "answered 304 Not Modified, but no copy is kept"
+    failed = [(entry, fetched.status) for entry, fetched in fetches if entry.step is FrontierState.FETCH]
+    close_failed(store, session, scan, failed)
+
+
+def _seen(entry: FrontierEntry, fetched: Fetched) -> versions.FetchedContent:
+    origin = ContentOrigin.FETCHED if fetched.outcome is Outcome.OK else ContentOrigin.ERROR
+    return versions.FetchedContent(
+        entry.page_id, origin, fetched.body, fetched.final_url, fetched.headers, fetched.status, fetched.cut_off
+    )
+
+
+def _unmodified(session: Session, fetches: list[tuple[FrontierEntry, Fetched]]) -> dict[int, PageVersion]:
+    latest = select(PageVersion).where(PageVersion.latest, PageVersion.origin == ContentOrigin.FETCHED)
+    found = session.scalars(latest.where(PageVersion.page_id.in_(_pages(fetches, Outcome.NOT_MODIFIED)))).all()
+    for version in found:
+        version.last_seen_at = clock.now()
+    return {version.page_id: version for version in found}
+
+
+def _count_misses(session: Session, scan: Scan, fetches: list[tuple[FrontierEntry, Fetched]]) -> None:
+    returned = select(Page.id).where(Page.id.in_(_pages(fetches, Outcome.OK, Outcome.NOT_MODIFIED)), Page.misses > 0)
+    if page_ids := session.scalars(returned).all():
+        session.execute(update(Page).where(Page.id.in_(page_ids)).values(misses=0))
+        # Scored afresh even if unchanged, which brings their findings back.
+        fetched = update(PageVersion).where(
+            PageVersion.page_id.in_(page_ids), PageVersion.origin == ContentOrigin.FETCHED
+        )
+        session.execute(fetched.values(scored_with=None))
+    missing = update(Page).where(Page.id.in_(_pages(fetches, Outcome.GONE))).values(misses=Page.misses + 1)
+    counts = session.execute(missing.returning(Page.id, Page.misses))
+    FindingRecorder(session, scan.id).gone([page_id for page_id, misses in counts if misses >= MISSES_TO_REMOVAL])
+
+
+def _pages(fetches: list[tuple[FrontierEntry, Fetched]], *outcomes: Outcome) -> list[int]:
+    return [entry.page_id for entry, fetched in fetches if fetched.outcome in outcomes]

@@ -1,0 +1,104 @@
+"""Which links a scan follows: a watched site's own, and a few from each page that resembles a profile or is a frame."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import replace
+from urllib.parse import urljoin
+
+from sqlalchemy import func, select
+from sqlalchemy.orm import Session
+
+from crawler.formats.reading import FORWARDS
+from crawler.sharelinks import raw_url
+from monitor.scans import frontier
+from monitor.scans.problems import add_problem
+from monitor.scans.steps.batches import batches
+from monitor.store.database import Store
+from monitor.store.tables.pages import FoundVia, FrontierEntry, PageVersion
+from monitor.store.tables.scans import ProblemKind, Scan, Watch
+
+HOPS = 2
+FILES_A_PAGE = 50
+PAGES_A_PAGE = 10
+_FILE = re.compile(
+    r"\.(pdf|docx?|xlsx?|pptx?|od[tsp]|rtf|epub|txt|md|csv|tsv|json|sql|log|eml|msg|zip|tar|t?gz|png|jpe?g|tiff?)(\?|$)"
+    r"|attachment|download|/raw\b",
+    re.IGNORECASE,
+)
+
+
+def follow(store: Store, session: Session, scan: Scan, pages: Iterable[tuple[FrontierEntry, PageVersion]]) -> None:
+    on_sites: dict[int, dict[str, frontier.CandidateUrl]] = defaultdict(dict)
+    promising: list[frontier.CandidateUrl] = []
+    for entry, version in pages:
+        if entry.depth and entry.watch_id:
+            leads = on_sites[entry.watch_id]
+            for lead in _site_leads(entry, version, _bounds(session, entry, version)):
+                if lead.url not in leads or leads[lead.url].depth < lead.depth:
+                    leads[lead.url] = lead
+        is_promising = version.resembles or version.unreadable == FORWARDS
+        if is_promising and entry.hops < HOPS and scan.followed < store.settings.link_budget:
+            promising += _promising_leads(entry, version)
+    for watch_id, leads in on_sites.items():
+        room = room_on_site(store, session, scan, watch_id)
+        for batch in batches(leads.values()):
+            room -= frontier.add(store, session, scan, batch, room)
+        if not room:
+            site_cut_short(store, session, scan, watch_id)
+    # Files first: if the budget runs out, it should be on further pages.
+    for batch in batches(sorted(promising, key=lambda lead: not _is_file(lead.url))):
+        if room := max(0, store.settings.link_budget - scan.followed):
+            scan.followed += frontier.add(store, session, scan, batch, room)
+
+
+def room_on_site(store: Store, session: Session, scan: Scan, watch_id: int) -> int:
+    entered = select(func.count()).where(FrontierEntry.scan_id == scan.id, FrontierEntry.watch_id == watch_id)
+    return max(0, store.settings.site_budget - session.execute(entered).scalar_one())
+
+
+def site_cut_short(store: Store, session: Session, scan: Scan, watch_id: int) -> None:
+    message = f"Watch {watch_id}: only {store.settings.site_budget:,} of the site's pages were fetched."
+    remedy = "Watch a narrower part of it, lower its depth, or raise SEEPAGE_SITE_BUDGET."
+    add_problem(session, scan, ProblemKind.CRAWL, message, remedy, source="site")
+
+
+def _bounds(session: Session, entry: FrontierEntry, version: PageVersion) -> str:
+    """If a site's first page has moved, so has the site. Any other page may redirect anywhere."""
+    within = entry.within or ""
+    if version.final_url.startswith(within):
+        return within
+    watch = session.get(Watch, entry.watch_id)
+    return urljoin(version.final_url, ".") if watch and entry.depth == watch.depth else within
+
+
+def _site_leads(entry: FrontierEntry, version: PageVersion, within: str) -> list[frontier.CandidateUrl]:
+    """A site's files are seldom kept in the folder of the pages that link to them."""
+    lead = frontier.CandidateUrl("", FoundVia.WATCH, entry.source, entry.watch_id, depth=entry.depth - 1, within=within)
+    site = urljoin(within, "/")
+    return [
+        replace(lead, url=url, depth=lead.depth if url.startswith(within) else 0)
+        for url in frontier.well_formed(version.links or ())
+        if url.startswith(within) or (url.startswith(site) and _is_file(url))
+    ]
+
+
+def _promising_leads(entry: FrontierEntry, version: PageVersion) -> list[frontier.CandidateUrl]:
+    links = [link for link in dict.fromkeys(version.links or ()) if link.partition("#")[0] != version.final_url]
+    files = [link for link in links if _is_file(link)][:FILES_A_PAGE]
+    pages = _nearest_first(version.final_url, (link for link in links if not _is_file(link)))
+    lead = frontier.CandidateUrl(
+        "", FoundVia.LINK, entry.source, None, entry.profile_id, entry.query_id, hops=entry.hops + 1
+    )
+    return [replace(lead, url=url) for url in frontier.well_formed(files + pages[:PAGES_A_PAGE])]
+
+
+def _is_file(url: str) -> bool:
+    return bool(_FILE.search(url)) or raw_url(url) != url
+
+
+def _nearest_first(page: str, links: Iterable[str]) -> list[str]:
+    """A page's further parts share the start of its address, and the rest of its site is mostly navigation."""
+    stem = re.sub(r"(\.\w+)?/?(\?.*)?$", "", page)
+    site = "/".join(page.split("/")[:3]) + "/"
+    return sorted(links, key=lambda link: (not link.startswith(stem), link.startswith(site)))

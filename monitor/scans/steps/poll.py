@@ -1,0 +1,136 @@
+"""The step that reads what is new at one watch. The cursor moves in the transaction that keeps what it passed."""
+
+import operator
+from collections.abc import Callable
+from contextlib import ExitStack, closing, suppress
+from functools import cache, partial
+from typing import Any
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from crawler.sources import Candidate, Isolate, Outgoing, Polled, SourceError, Trouble, polled_source
+from monitor.outbound.config import policy, source_config
+from monitor.outbound.ledger import record_outgoing
+from monitor.processes.child import GIB, Failure, ResourceLimits
+from monitor.processes.pool import ProcessPool
+from monitor.scans import frontier, versions
+from monitor.scans.context import ScanContext
+from monitor.scans.problems import add_problem, record_health
+from monitor.scans.steps.batches import batches
+from monitor.scans.steps.links import room_on_site, site_cut_short
+from monitor.scans.steps.score import score_waiting
+from monitor.store.database import Store
+from monitor.store.tables.pages import ContentOrigin, FoundVia, FrontierEntry, FrontierState
+from monitor.store.tables.scans import ProblemKind, Scan, Watch
+
+PARSING = ResourceLimits(seconds=60, memory=GIB)  # for one feed or sitemap
+
+
+class _StopPollingError(Exception):
+    """The watch was removed, or has used its budget."""
+
+
+def poll(ctx: ScanContext, scan_id: int, watch_id: int) -> None:
+    with ctx.store.read() as session:
+        watch = session.get(Watch, watch_id)
+    if watch is None or watch.finished_scan_id == scan_id:
+        return
+    trouble = None
+    try:
+        with suppress(_StopPollingError), ExitStack() as running:
+            # Started on first use: archives and gists need none.
+            parsers = cache(lambda: running.enter_context(ProcessPool[Any, Any](operator.call, size=1, limits=PARSING)))
+            _read(ctx, scan_id, watch, partial(_isolate, parsers))
+    except SourceError as error:
+        trouble = error
+    with ctx.commit(scan_id) as (session, scan):
+        if watch := session.get(Watch, watch_id):
+            watch.finished_scan_id = scan_id
+            record_health(watch, trouble)
+            if trouble:
+                message = f"Watch {watch.id}: {trouble.message}"
+                add_problem(session, scan, ProblemKind.SOURCE, message, trouble.remedy, source=watch.kind)
+
+
+def _isolate(parsers: Callable[[], ProcessPool[Any, Any]], job: Callable[[], Any]) -> Any:
+    [(_, result)] = parsers().map([job])
+    if isinstance(result, Failure):
+        message = f"A feed or sitemap could not be read: {result.reason}."
+        raise SourceError(Trouble.MISCONFIGURED, message, "A later scan will try again. If it lasts, remove the watch.")
+    return result
+
+
+def _read(ctx: ScanContext, scan_id: int, watch: Watch, isolate: Isolate) -> None:
+    def announce(outgoing: Outgoing) -> None:
+        with ctx.store.write() as session:
+            ctx.halt_if_asked(session.get_one(Scan, scan_id))
+            record_outgoing(session, outgoing, scan_id)
+
+    settings = ctx.store.settings
+    config, rules = source_config(settings), policy(settings)
+    source = polled_source(watch.kind, watch.target, config, rules, announce, depth=watch.depth, isolate=isolate)
+    with closing(source):
+        for batch in batches(source.poll(watch.cursor), lambda polled: len(polled.candidate.body or b"")):
+            with ctx.commit(scan_id) as (session, scan):
+                taken = _take(ctx.store, session, scan, watch.id, batch)
+            # Scored at once, so that an archive of any size needs no more disk than the pages that are kept.
+            score_waiting(ctx, scan_id, _own_lane(watch))
+            if taken < len(batch):
+                raise _StopPollingError
+
+
+def _take(store: Store, session: Session, scan: Scan, watch_id: int, batch: list[Polled]) -> int:
+    """Returns how many of the batch there was room for."""
+    if not (watch := session.get(Watch, watch_id)):
+        return 0
+    if watch.kind == "site" and len(batch) > (room := room_on_site(store, session, scan, watch_id)):
+        batch = batch[:room]
+        site_cut_short(store, session, scan, watch_id)
+    candidates = [polled.candidate for polled in batch]
+    frontier.add(store, session, scan, [_lead(watch, one) for one in candidates if one.body is None])
+    _add_brought(store, session, scan, watch, [one for one in candidates if one.body is not None])
+    if batch:
+        watch.cursor = batch[-1].cursor
+    return len(batch)
+
+
+def _add_brought(store: Store, session: Session, scan: Scan, watch: Watch, candidates: list[Candidate]) -> None:
+    pages = frontier.page_ids(store, session, (one.url for one in candidates))
+    contents = [
+        versions.FetchedContent(
+            pages[one.url],
+            ContentOrigin.BROUGHT,
+            one.body or b"",
+            watch.target if watch.kind == "feed" else one.url,
+            {"content-type": one.content_type or ""},
+        )
+        for one in candidates
+    ]
+    entered = select(FrontierEntry.variant).where(
+        FrontierEntry.scan_id == scan.id, FrontierEntry.page_id.in_(pages.values())
+    )
+    known = set(session.scalars(entered))
+    for candidate, version in zip(candidates, versions.save(store, session, contents), strict=True):
+        if version.id not in known:
+            known.add(version.id)
+            entry = frontier.new_entry(scan, version.page_id, _lead(watch, candidate), _own_lane(watch))
+            entry.step, entry.variant, entry.version_id = FrontierState.SCORE, version.id, version.id
+            session.add(entry)
+
+
+def _lead(watch: Watch, candidate: Candidate) -> frontier.CandidateUrl:
+    return frontier.CandidateUrl(
+        candidate.url,
+        FoundVia.WATCH,
+        source=watch.kind,
+        watch_id=watch.id,
+        snippet=f"{candidate.title}\n{candidate.snippet}".strip() or None,
+        depth=candidate.depth,
+        within=candidate.within or None,
+    )
+
+
+def _own_lane(watch: Watch) -> int:
+    """Pages that a watch brings need no fetching, so they stay with the worker that reads it."""
+    return frontier.LANES + watch.id

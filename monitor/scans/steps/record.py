@@ -1,0 +1,164 @@
+"""Writes down what scoring said of a batch: findings, distances, links to follow, and the scan's counts."""
+
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
+
+from sqlalchemy import delete, insert, select
+from sqlalchemy.orm import Session
+
+from crawler.formats import Reading
+from monitor.findings.recording import FindingRecorder, PageObservation
+from monitor.findings.states import ACTIVE_STATES
+from monitor.processes.scoring import ScoredPage
+from monitor.scans import versions
+from monitor.scans.steps import links
+from monitor.store.database import Store
+from monitor.store.tables.findings import Finding
+from monitor.store.tables.pages import (
+    ContentOrigin,
+    FoundVia,
+    FrontierEntry,
+    FrontierState,
+    Page,
+    PageVersion,
+    TermDistance,
+)
+from monitor.store.tables.queries import Query
+from monitor.store.tables.scans import Scan
+
+GONE = (404, 410)
+
+
+class ScoreRecorder:
+    """For one `exclusive` transaction."""
+
+    def __init__(self, store: Store, session: Session, scan: Scan, profile_ids: Collection[int], stamp: str) -> None:
+        self._store = store
+        self._session = session
+        self._scan = scan
+        self._profile_ids = profile_ids
+        self._stamp = stamp
+        self._recorder = FindingRecorder(session, scan.id)
+        self._findings: dict[int, dict[int, Finding]] = defaultdict(dict)  # by page, then profile
+        self._scored_pages: dict[int, ScoredPage] = {}  # by page
+
+    def record(self, by_entry: Mapping[int, tuple[int, ScoredPage | None]]) -> None:
+        """By entry: the version that was looked at, and its scores. None stands for an unchanged page."""
+        waiting = (
+            select(FrontierEntry, PageVersion)
+            .join(PageVersion)
+            .where(FrontierEntry.id.in_(by_entry), FrontierEntry.step == FrontierState.SCORE)
+        )
+        rows = self._session.execute(waiting.order_by(FrontierEntry.id))
+        pages = [(entry, version) for entry, version in rows if version.id == by_entry[entry.id][0]]
+        known = select(Finding).where(Finding.page_id.in_({entry.page_id for entry, _ in pages}))
+        for finding in self._session.scalars(known.where(Finding.profile_id.in_(self._profile_ids))):
+            self._findings[finding.page_id][finding.profile_id] = finding
+        # Findings first, and the many plain updates after, which then reach the database together.
+        flagged = [self._record_findings(entry, version, by_entry[entry.id][1]) for entry, version in pages]
+        for entry, version in pages:
+            self._record_scoring(entry, version, by_entry[entry.id][1])
+        failed = []
+        for (entry, version), found in zip(pages, flagged, strict=True):
+            if found and not entry.flagged:
+                entry.flagged = True
+                self._scan.flagged += 1
+            if version.origin is not ContentOrigin.SNIPPET and entry.route is not FoundVia.KEPT:
+                entry.failure = None if found else entry.failure or version.unreadable
+            if entry.failure and version.origin is not ContentOrigin.SNIPPET:
+                failed.append((entry, version.status))
+            else:
+                _close(self._scan, entry)
+        close_failed(self._store, self._session, self._scan, failed)
+        self._record_distances()
+        links.follow(
+            self._store, self._session, self._scan, (one for one in pages if one[0].route is not FoundVia.KEPT)
+        )
+
+    def _record_findings(self, entry: FrontierEntry, version: PageVersion, scored: ScoredPage | None) -> bool:
+        """Tells whether this version holds a finding that wants attention."""
+        findings = self._findings[entry.page_id]
+        live = entry.variant == 0 and version.origin in (ContentOrigin.FETCHED, ContentOrigin.ERROR)
+        if scored is None:
+            shown = self._recorder.unchanged(findings.values(), version, live=live)
+        elif scored.reading and not scored.unreadable and (findings or scored.findings):
+            shown = self._compare(findings, self._sighting(entry, version, scored.reading, live), scored)
+        else:
+            shown = []
+        return any(finding.state in ACTIVE_STATES and finding.removed_at is None for finding in shown)
+
+    def _compare(self, findings: dict[int, Finding], sighting: PageObservation, scored: ScoredPage) -> list[Finding]:
+        alarms = {assessment.profile_id: assessment for assessment in scored.findings}
+        shown = [one for key, one in findings.items() if key not in alarms and self._recorder.not_found(one, sighting)]
+        for profile_id, assessment in alarms.items():
+            if profile_id not in findings:
+                findings[profile_id] = self._recorder.found(sighting, assessment)
+                self._scan.new_findings += findings[profile_id].state in ACTIVE_STATES
+                shown.append(findings[profile_id])
+            elif self._recorder.found_again(findings[profile_id], sighting, assessment):
+                shown.append(findings[profile_id])
+        return shown
+
+    def _sighting(self, entry: FrontierEntry, version: PageVersion, reading: Reading, live: bool) -> PageObservation:
+        query = self._session.scalar(select(Query).where(Query.id == entry.query_id)) if entry.query_id else None
+        page = self._session.get_one(Page, entry.page_id)
+        return PageObservation(page, version, reading, live, entry.source, query)
+
+    def _record_scoring(self, entry: FrontierEntry, version: PageVersion, scored: ScoredPage | None) -> None:
+        if scored is None:
+            self._scan.unchanged += not entry.counted
+            return
+        reading = scored.reading
+        version.scored_with = self._stamp
+        version.resembles = bool(scored.findings) or any(one.resembles for one in scored.assessments)
+        version.links = list(reading.links) if reading and (entry.depth or reading.links) else None
+        unread = version.cut_off or (reading and "; ".join(reading.skipped[:3]))
+        version.unreadable = scored.unreadable or (f"read only in part: {unread}" if unread else None)
+        if scored.findings or (
+            version.origin in (ContentOrigin.FETCHED, ContentOrigin.BROUGHT) and not scored.unreadable
+        ):
+            self._scored_pages[version.page_id] = scored
+
+    def _record_distances(self) -> None:
+        stale = delete(TermDistance).where(TermDistance.page_id.in_(self._scored_pages))
+        # Adding 0 keeps SQLite off the index on profiles, which most rows match.
+        self._session.execute(stale.where((TermDistance.profile_id + 0).in_(self._profile_ids)))
+        rows = [
+            {"page_id": page_id, "profile_id": one.profile_id, "distance": one.distance}
+            | {"term_counts": list(one.term_counts.items())}
+            for page_id, scored in self._scored_pages.items()
+            for one in scored.assessments
+            if one.distance is not None
+        ]
+        if rows:
+            self._session.execute(insert(TermDistance), rows)
+
+
+def close_failed(
+    store: Store, session: Session, scan: Scan, failed: Sequence[tuple[FrontierEntry, int | None]]
+) -> None:
+    """For pages that could not be fetched or read, each with its HTTP status. A snippet is scored in their place."""
+    with_snippet = []
+    for entry, status in failed:
+        if entry.snippet and entry.variant == 0:
+            with_snippet.append(entry)
+            continue
+        if status in GONE and entry.route is not FoundVia.SEARCH:
+            entry.failure = None  # a dead link hides nothing
+        _close(scan, entry)
+    snippets = [
+        versions.FetchedContent(
+            entry.page_id, ContentOrigin.SNIPPET, (entry.snippet or "").encode(errors="replace"), "", {}
+        )
+        for entry in with_snippet
+    ]
+    for entry, version in zip(with_snippet, versions.save(store, session, snippets), strict=True):
+        entry.step, entry.version_id = FrontierState.SCORE, version.id
+
+
+def _close(scan: Scan, entry: FrontierEntry) -> None:
+    entry.step = FrontierState.DONE
+    if not entry.counted:
+        entry.counted = True
+        scan.checked += 1
+        scan.unreadable += entry.failure is not None

@@ -1,0 +1,91 @@
+"""The step that scores a batch of kept pages, and records what it finds."""
+
+import gc
+from collections.abc import Iterator
+from urllib.parse import unquote
+
+from sqlalchemy import func, select
+from sqlalchemy.orm import Session
+
+from crawler.formats import Reading
+from monitor.processes.reading import RawContent
+from monitor.processes.scoring import LinkExtraction, ScoreRequest
+from monitor.profiles.fits import active_revisions
+from monitor.scans import frontier, retention
+from monitor.scans.context import ScanContext
+from monitor.scans.steps import batches
+from monitor.scans.steps.record import ScoreRecorder
+from monitor.store.tables.findings import Finding
+from monitor.store.tables.pages import ContentOrigin, FrontierEntry, FrontierState, PageBody, PageVersion
+
+PRUNE_AFTER = 128 * 1024 * 1024  # bytes scored
+
+
+def score_waiting(ctx: ScanContext, scan_id: int, lane: int | None) -> None:
+    while _score_batch(ctx, scan_id, lane):
+        # Spent statements are cycles that hold a batch's ids: too few objects to wake the collector, but many bytes.
+        gc.collect(1)
+        if ctx.bytes_since_pruning > PRUNE_AFTER:
+            ctx.bytes_since_pruning = 0
+            retention.prune_pages(ctx.store)
+
+
+def _score_batch(ctx: ScanContext, scan_id: int, lane: int | None) -> bool:
+    with ctx.store.read() as session:
+        if not (ids := frontier.waiting_ids(session, scan_id, FrontierState.SCORE, lane, batches.PAGES)):
+            return False
+    loaded, pool = ctx.scoring()
+    stamp = ctx.stamp(loaded.revisions)
+    with ctx.store.read() as session:
+        batch = dict(_fitting_in_memory(session, ids))
+        jobs = _jobs(session, [(entry, version) for entry, version in batch.items() if _is_due(entry, version, stamp)])
+    results = {job.key: scored for job, scored in pool.score(jobs)}
+    ctx.bytes_since_pruning += sum(version.size for version in batch.values())
+    with ctx.commit(scan_id) as (session, scan):
+        # Offsets into a document that has changed meanwhile would be wrong, so the batch is then scored again.
+        if active_revisions(ctx.store) == loaded.revisions:
+            by_entry = {entry.id: (version.id, results.get(entry.id)) for entry, version in batch.items()}
+            ScoreRecorder(ctx.store, session, scan, loaded.revisions.keys(), stamp).record(by_entry)
+    return True
+
+
+def _fitting_in_memory(session: Session, ids: list[int]) -> Iterator[tuple[FrontierEntry, PageVersion]]:
+    held = 0
+    for entry, version in session.execute(
+        select(FrontierEntry, PageVersion).join(PageVersion).where(FrontierEntry.id.in_(ids)).order_by(FrontierEntry.id)
+    ):
+        yield entry, version
+        if (held := held + version.size) >= batches.BYTES:
+            return
+
+
+def _is_due(entry: FrontierEntry, version: PageVersion, stamp: str) -> bool:
+    """An unchanged page is not scored twice, unless a profile changed. One that could not be read gets another try."""
+    return version.scored_with != stamp or bool(version.unreadable) or (entry.depth > 0 and version.links is None)
+
+
+def _jobs(session: Session, due: list[tuple[FrontierEntry, PageVersion]]) -> list[ScoreRequest]:
+    stored = select(PageBody.version_id, PageBody.data).where(
+        PageBody.version_id.in_([version.id for _, version in due])
+    )
+    bodies = dict(session.execute(stored).all())
+    leaking = select(Finding.page_id, func.min(Finding.first_seen_at)).group_by(Finding.page_id)
+    since = dict(session.execute(leaking.where(Finding.page_id.in_([entry.page_id for entry, _ in due]))).all())
+    return [
+        ScoreRequest(
+            _content(version, bodies[version.id]),
+            key=entry.id,
+            # A leak that was seen before its text was released stays one, even on a page that changes daily.
+            first_seen=min(version.first_seen_at, since.get(entry.page_id, version.first_seen_at)),
+            links=LinkExtraction.ALWAYS if entry.depth else LinkExtraction.IF_PROMISING,
+            keep_text=entry.page_id in since,
+        )
+        for entry, version in due
+    ]
+
+
+def _content(version: PageVersion, data: bytes) -> RawContent | Reading:
+    if version.origin is ContentOrigin.SNIPPET:
+        return Reading(data.decode(), "text")
+    name = unquote(version.final_url.partition("?")[0].rpartition("/")[2])
+    return RawContent(name, data, version.headers.get("content-type", ""), version.final_url)

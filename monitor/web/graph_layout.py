@@ -1,0 +1,77 @@
+"""Where to draw things. The templates turn these into SVG."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from statistics import fmean
+from typing import Any
+
+from scoring.detectors.context.legend import KeyTerm
+from scoring.evidence import Opinion
+
+ROW = 24  # units between two terms of a column
+LINKS_A_KEY = 3
+UNTANGLINGS = 6
+
+
+@dataclass(frozen=True)
+class GraphEdge:
+    key: str
+    context: str
+    score: float
+
+
+@dataclass(frozen=True)
+class GraphLayout:
+    """Key terms in one column, their context in another, by height. An edge is (from, to, thickness)."""
+
+    key_terms: dict[str, float]
+    contexts: dict[str, float]
+    edges: list[tuple[float, float, float]]
+    height: int
+
+
+def key_term_layout(key_terms: Sequence[KeyTerm]) -> GraphLayout:
+    live = [key for key in key_terms if key.score]
+    links = (GraphEdge(key.term, context, score) for key in live for context, score in key.context)
+    return _draw((key.term for key in live), links, most_keys=12)
+
+
+def matched_graphs(opinions: Mapping[str, Opinion]) -> dict[str, GraphLayout]:
+    """For each detector that matched a part of its graph."""
+    graphs = {name: opinion.details.get("graph") for name, opinion in opinions.items()}
+    return {name: _draw_matched(graph) for name, graph in graphs.items() if graph and graph["edges"]}
+
+
+def _draw_matched(graph: Mapping[str, Any]) -> GraphLayout:
+    nodes = graph["nodes"]
+    keys = [node["term"] for node in sorted(nodes, key=lambda node: -node["score"]) if node["key"]]
+    links = (
+        GraphEdge(nodes[edge["source"]]["term"], nodes[edge["target"]]["term"], edge["score"])
+        for edge in graph["edges"]
+    )
+    return _draw(keys, links, most_keys=4)
+
+
+def _draw(keys: Iterable[str], links: Iterable[GraphEdge], most_keys: int) -> GraphLayout:
+    """The first keys, each with its strongest links."""
+    strongest = sorted(links, key=lambda link: -link.score)
+    shown = {key: [link for link in strongest if link.key == key][:LINKS_A_KEY] for key in list(keys)[:most_keys]}
+    drawn = [link for its_links in shown.values() for link in its_links]
+    height = ROW * max(len(shown), len({link.context for link in drawn}))
+    left, right = _spread(list(shown), height), {}
+    for _ in range(UNTANGLINGS):
+        right = _spread(_by_neighbours([(link.context, left[link.key]) for link in drawn]), height)
+        left = _spread(_by_neighbours([*left.items(), *((link.key, right[link.context]) for link in drawn)]), height)
+    top = max((link.score for link in drawn), default=0) or 1
+    edges = [(left[link.key], right[link.context], round(0.75 + 2 * max(link.score, 0) / top, 2)) for link in drawn]
+    return GraphLayout(left, right, edges, height)
+
+
+def _by_neighbours(pulls: list[tuple[str, float]]) -> list[str]:
+    """Each term goes to the mean of the heights that it is joined to, which undoes most crossings."""
+    terms = dict.fromkeys(term for term, _ in pulls)
+    return sorted(terms, key=lambda term: fmean(height for pulled, height in pulls if pulled == term))
+
+
+def _spread(terms: list[str], height: int) -> dict[str, float]:
+    return {term: round((index + 0.5) * height / len(terms), 1) for index, term in enumerate(terms)}

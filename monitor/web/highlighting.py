@@ -1,0 +1,108 @@
+"""Readies passages for showing: side by side with their shared words marked, or alone with what a detector saw."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from monitor.findings.excerpts import Excerpt, Quote
+from scoring.arrays import Flags
+from scoring.evidence import Assessment
+from scoring.text.tokens import Tokens, tokenize
+
+FIRST_PASSAGES = 8
+FIRST_CHARACTERS = 1500  # of each
+AROUND_PAIRS = 70  # characters of context; more would push the two sides out of line
+AROUND_ONE = 150
+WRAPPED_WORDS = 9  # a line with so many is taken for prose that was wrapped to a width
+
+Span = tuple[int, int]
+
+
+@dataclass(frozen=True)
+class HighlightedText:
+    before: str
+    pieces: list[tuple[str, bool]]  # the passage in stretches, each with whether it is marked
+    after: str
+
+
+@dataclass(frozen=True)
+class HighlightedExcerpt:
+    excerpt: Excerpt
+    page: HighlightedText
+    document: HighlightedText | None
+    cut: bool  # short, for its length
+
+
+def highlight_passages(
+    excerpts: Sequence[Excerpt], assessment: Assessment, *, whole: bool = False
+) -> list[HighlightedExcerpt]:
+    """All of them in full, or as much as a reviewer needs to decide."""
+    seen = [tuple(span) for opinion in assessment.opinions.values() for span in opinion.details.get("spans", ())]
+    count, longest = (None, None) if whole else (FIRST_PASSAGES, FIRST_CHARACTERS)
+    return [_mark(excerpt, seen, longest) for excerpt in excerpts[:count]]
+
+
+def shared_spans(text: str, other: str) -> list[Span]:
+    tokens = tokenize(text)
+    edges = np.flatnonzero(np.diff(_shared(tokens, tokenize(other)), prepend=False, append=False))
+    return list(zip(tokens.starts[edges[::2]].tolist(), tokens.ends[edges[1::2] - 1].tolist(), strict=True))
+
+
+def pieces(text: str, spans: Iterable[Span]) -> list[tuple[str, bool]]:
+    """The spans may overlap, and may lie partly outside the text."""
+    found, done = [], 0
+    for start, end in sorted(spans):
+        if end > done:
+            found += [(text[done : max(done, start)], False), (text[max(done, start) : end], True)]
+            done = end
+    return [piece for piece in (*found, (text[done:], False)) if piece[0]]
+
+
+def unwrapped(text: str) -> str:
+    """Of the same length. Paragraphs, rows of tables and lines of code keep their breaks."""
+    lines = []
+    for line, following in pairwise([*text.splitlines(keepends=True), ""]):
+        prose = len(line.split()) >= WRAPPED_WORDS or (following[:1].islower() and following.count(" ") > 2)
+        wrapped = prose and line.strip() and following[:1].isalnum() and "\t" not in line
+        lines.append(line.rstrip().ljust(len(line)) if wrapped else line)
+    return "".join(lines)
+
+
+def _mark(excerpt: Excerpt, seen: list[Span], longest: int | None) -> HighlightedExcerpt:
+    page, document = excerpt.page, excerpt.document
+    cut = any(quote.text[:longest] != quote.text for quote in (page, document) if quote)
+    if document is None:
+        telling = [(page.start, page.end)] if excerpt.tripwire or excerpt.document_name else seen
+        spans = [(start - page.start, end - page.start) for start, end in telling]
+        return HighlightedExcerpt(excerpt, _side(page, spans, longest, AROUND_ONE), None, cut)
+
+    def side(quote: Quote, other: Quote) -> HighlightedText:
+        # More of the other is compared than is shown, since the two are cut at different words.
+        spans = shared_spans(quote.text[:longest], other.text[: longest and 2 * longest])
+        return _side(quote, spans, longest, AROUND_PAIRS)
+
+    return HighlightedExcerpt(excerpt, side(page, document), side(document, page), cut)
+
+
+def _side(quote: Quote, spans: list[Span], longest: int | None, around: int) -> HighlightedText:
+    """Its context is the nearest whole words of the same paragraph."""
+    shown = quote.text[:longest]
+    flowed = unwrapped(quote.before + shown + quote.after)
+    start, end = len(quote.before), len(quote.before) + len(shown)
+    before, after = flowed[:start].rpartition("\n")[2], flowed[end:].partition("\n")[0]
+    if len(before) > around:
+        before = "…" + before[-around:].split(" ", 1)[-1]
+    if len(after) > around:
+        after = after[:around].rsplit(" ", 1)[0] + "…"
+    return HighlightedText(before, pieces(flowed[start:end], spans), after if shown == quote.text else "…")
+
+
+def _shared(tokens: Tokens, other: Tokens) -> Flags:
+    """A stop word counts only beside a word that it also stands beside in the other text."""
+    shared = np.isin(tokens.stems, other.stems) & ~tokens.stop
+    pairs = np.isin(tokens.stems[:-1] * 3 + tokens.stems[1:], other.stems[:-1] * 3 + other.stems[1:])
+    shared[:-1] |= pairs
+    shared[1:] |= pairs
+    return shared
