@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
 
-from crawler.formats.decoding import whole_characters
+from crawler.formats.decoding import repair_surrogates
 from crawler.formats.item import Item
 from crawler.formats.limits import MIB
 
@@ -27,14 +27,14 @@ def flatten(source: str, item: Item) -> str | None:
     if len(source) <= _LARGEST_TREE:
         with suppress(json.JSONDecodeError, RecursionError):
             text = _lines(source, item)
-            return whole_characters(text) if _SURROGATE.search(source) else text
+            return repair_surrogates(text) if _SURROGATE.search(source) else text
     text = unescape(source)
     return None if text == source else text
 
 
 def unescape(source: str) -> str:
     decode = cache(lambda escapes: json.loads(f'"{escapes}"'))
-    return whole_characters(_ESCAPES.sub(lambda run: decode(run[0]), source))
+    return repair_surrogates(_ESCAPES.sub(lambda run: decode(run[0]), source))
 
 
 def _lines(source: str, item: Item) -> str:

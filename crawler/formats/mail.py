@@ -10,7 +10,7 @@ from email.message import Message
 from email.policy import Compat32
 from typing import cast
 
-from crawler.formats.decoding import decode, whole_characters
+from crawler.formats.decoding import decode, repair_surrogates
 from crawler.formats.item import Item
 from crawler.formats.parts import Parts
 from crawler.formats.reading import Reading
@@ -108,11 +108,11 @@ def _add_content(part: Message, parts: Parts) -> None:
 
 def _decoded(value: str | email.header.Header) -> str:
     if len(str(value)) > _LONGEST_HEADER:
-        return whole_characters(str(value))
+        return repair_surrogates(str(value))
     try:
         words = email.header.decode_header(value)
     except email.errors.HeaderParseError:
-        return whole_characters(str(value))
+        return repair_surrogates(str(value))
     return " ".join("".join(_word(word, charset) for word, charset in words).split())
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
 
-from crawler.formats.decoding import whole_characters
+from crawler.formats.decoding import repair_surrogates
 from crawler.formats.item import Item, web_links
 from crawler.formats.limits import MAX_CHARACTERS, TOO_MUCH_TEXT
 from crawler.formats.reading import Reading, Span, Unreadable
@@ -87,4 +87,4 @@ def _nest(outer: str, inner: str) -> str:
 
 def _printable(label: str) -> str:
     """Strangers choose the names of sheets and members, which end up in terminals and mail."""
-    return "".join(char if char.isprintable() else " " for char in whole_characters(label[:_LONGEST_LABEL])).strip()
+    return "".join(char if char.isprintable() else " " for char in repair_surrogates(label[:_LONGEST_LABEL])).strip()

@@ -4,7 +4,7 @@ import re
 
 from striprtf.striprtf import rtf_to_text
 
-from crawler.formats.decoding import whole_characters
+from crawler.formats.decoding import repair_surrogates
 from crawler.formats.item import Item
 from crawler.formats.reading import Reading
 from crawler.formats.text import links_in
@@ -26,7 +26,7 @@ def read(item: Item) -> Reading:
     for pattern, replacement in _REWRITES:
         source = pattern.sub(replacement, source)
     plain: str = rtf_to_text(_with_tidy_fonts(source), errors="replace")  # type: ignore[no-untyped-call]
-    text = whole_characters(plain).replace("\t\n", "\n").strip()
+    text = repair_surrogates(plain).replace("\t\n", "\n").strip()
     return Reading(text, "rtf", links=links_in(text, item))
 
 

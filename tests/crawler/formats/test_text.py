@@ -91,6 +91,11 @@ def test_a_stale_declaration_does_not_spoil_utf8():
     assert read(f"<html><meta charset=koi8-r>{RUSSIAN}".encode()).text == RUSSIAN.strip()
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_a_server_s_default_charset_does_not_spoil_unicode(encoding):
+    assert read(JAPANESE.encode(encoding), content_type="text/plain; charset=iso-8859-1").text == JAPANESE
+
+
 def test_one_damaged_byte_costs_one_character():
     assert read(WESTERN.encode() + b"\xff" + WESTERN.encode()).text == f"{WESTERN}\ufffd{WESTERN}"
 
