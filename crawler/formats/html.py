@@ -149,7 +149,7 @@ class _Page:
 
     def _take_json(self, source: str) -> None:
         source = source.strip().removeprefix("<!--").removesuffix("-->").removeprefix("<![CDATA[").removesuffix("]]>")
-        text = json.flatten(source, self._item)
+        text = json.flatten(source, lambda value: without_markup(value, self._item))
         self.embedded.append(source if text is None else text)
 
     def _mark_row(self, row: Element) -> None:

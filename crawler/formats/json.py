@@ -2,12 +2,11 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cache
 
 from crawler.formats.decoding import repair_surrogates
-from crawler.formats.item import Item
 from crawler.formats.limits import MIB
 
 _LARGEST_TREE = 20 * MIB  # parsed values take up to thirty times the room of their text
@@ -22,11 +21,14 @@ _SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
 Pairs = tuple[tuple[str, object], ...]
 
 
-def flatten(source: str, item: Item) -> str | None:
-    """The text of JSON. If it is cut off or huge it is only unescaped; None if then there is nothing to undo."""
+def flatten(source: str, without_markup: Callable[[str], str]) -> str | None:
+    """The text of JSON, each value passed through `without_markup`.
+
+    JSON that is cut off or huge is only unescaped, and gives None if it has no escapes.
+    """
     if len(source) <= _LARGEST_TREE:
         with suppress(json.JSONDecodeError, RecursionError):
-            text = _lines(source, item)
+            text = _lines(source, without_markup)
             return repair_surrogates(text) if _SURROGATE.search(source) else text
     text = unescape(source)
     return None if text == source else text
@@ -37,15 +39,13 @@ def unescape(source: str) -> str:
     return repair_surrogates(_ESCAPES.sub(lambda run: decode(run[0]), source))
 
 
-def _lines(source: str, item: Item) -> str:
+def _lines(source: str, without_markup: Callable[[str], str]) -> str:
     rows: list[list[str]] = []
     keys: set[str] = set()
     for value in _documents(source):
         _collect([value], rows, keys)
     if "<" in source or "\\u003" in source:
-        from crawler.formats.html import without_markup
-
-        rows = [[without_markup(cell, item) if "<" in cell else cell for cell in row] for row in rows]
+        rows = [[without_markup(cell) if "<" in cell else cell for cell in row] for row in rows]
     return "\n".join(["\t".join(row) for row in rows if row])
 
 

@@ -8,7 +8,7 @@ from crawler.formats.item import Item
 from crawler.formats.limits import MAX_BYTES, MAX_CHARACTERS, TOO_LARGE, TOO_MUCH_TEXT
 from crawler.formats.reading import Reading, Unreadable
 
-# Each group is named for the module that reads the format.
+# Each group but `unsupported` is named for the module that reads the format.
 _SIGNATURES = re.compile(
     rb"""
       (?P<pdf> %PDF-\d )
@@ -26,6 +26,7 @@ _SIGNATURES = re.compile(
     """,
     re.VERBOSE | re.DOTALL,
 )
+_UNSUPPORTED = {b"7z": "7z archives", b"Ra": "RAR archives", b"\x28\xb5": "Zstandard files", b"SQ": "SQLite databases"}
 _PDF_HEAD = re.compile(rb"%PDF-\d\.\d\s*[\r\n]")
 _PDF_MARGIN = 1024  # bytes before and after a PDF that viewers pass over
 _HEAD = 65_536  # mail that has come far has this many bytes of headers
@@ -68,7 +69,9 @@ def _read_both_ways(module: str, item: Item) -> Reading:
 
 
 def _read_with(module: str, item: Item) -> Reading:
-    """This is a job's boundary: whatever a parser raises on a stranger's bytes costs that file alone."""
+    """Runs the module's reader. Whatever a parser raises on untrusted bytes becomes Unreadable."""
+    if module == "unsupported":
+        raise Unreadable(f"{_UNSUPPORTED[item.data[:2]]} are not supported")
     try:
         reading: Reading = import_module(f"crawler.formats.{module}").read(item)
     except (Unreadable, ImportError):

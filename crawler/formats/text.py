@@ -30,9 +30,9 @@ def read(item: Item) -> Reading:
 def _read_characters(item: Item) -> Reading:
     text = decode(item.data, item.content_type)
     if _JSON.match(text):
-        from crawler.formats import json
+        from crawler.formats import html, json
 
-        if (values := json.flatten(text, item)) is not None:
+        if (values := json.flatten(text, lambda value: html.without_markup(value, item))) is not None:
             return Reading(values, "json", links=links_in(values, item))
     if module := _markup_of(text, item):
         reading: Reading = import_module(f"crawler.formats.{module}").read(text, item)
