@@ -13,8 +13,8 @@ from pathlib import Path
 from statistics import fmean
 
 from benchmarks.corpora import pan_pairs
-from scoring.alignment.comparison import compare
-from scoring.evidence import Passage
+from scoring.comparison import compare
+from scoring.results import Passage
 
 
 @dataclass(frozen=True)

@@ -12,9 +12,8 @@ from xml.etree import ElementTree
 
 from crawler.formats import read
 from monitor.analysis.evaluation import PageLabel
-from scoring.evidence import Passage
-from scoring.page import Page
-from scoring.profile import Document
+from scoring.inputs import Document, Page
+from scoring.results import Passage
 
 Record = dict[str, Any]
 Synonyms = dict[str, list[str]]

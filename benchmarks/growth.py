@@ -15,20 +15,19 @@ from benchmarks.command import Cost
 from benchmarks.scale import Bench
 from benchmarks.speed import write_texts
 from monitor.cli.output import ExitStatus
-from scoring.detectors import cbdlp, coban, i2r
-from scoring.detectors.agw import Agw
-from scoring.detectors.labels import classifier as labels
-from scoring.detectors.learning.corpus import Corpus
-from scoring.detectors.learning.ngrams import Ngrams
-from scoring.detectors.learning.shortlist import Shortlist
-from scoring.detectors.likeness import Likeness
-from scoring.detectors.linear import Linear
+from scoring.context import cbdlp, coban
+from scoring.context.agw import AgwModel
+from scoring.context.classifiers.ngrams import NgramFeatures
+from scoring.context.classifiers.section_svm import SectionSvm
+from scoring.context.classifiers.sliding import SlidingClassifier
+from scoring.context.corpus import TrainingCorpus
+from scoring.context.passages import CandidatePassages
 from scoring.fitting import fit
-from scoring.page import Page
-from scoring.passages.index import PassageIndex
-from scoring.passages.matcher import Matcher
-from scoring.profile import Document, Profile, Tripwire
-from scoring.proposed_terms import propose_terms
+from scoring.inputs import Document, Page, Profile, Tripwire
+from scoring.labels import classifier as labels
+from scoring.matching.matcher import IndexedDocuments, Matcher
+from scoring.terms import i2r
+from scoring.terms.extraction import propose_terms
 
 DOCUMENTS, DOCUMENT_WORDS = 100, 500
 PAGE_WORDS = 10_000
@@ -162,35 +161,35 @@ def _profile(bench: Bench, count: int) -> Profile:
 
 
 def _fitting(profile: Profile) -> Calls:
-    corpus = Corpus.of(profile.documents, profile.public)
-    ngrams = Ngrams.of(corpus, corpus.vocabulary[:0])
+    corpus = TrainingCorpus.of(profile.documents, profile.public)
+    ngrams = NgramFeatures.of(corpus, corpus.vocabulary[:0])
     assert ngrams
     return {
-        "passages": partial(PassageIndex.build, profile),
+        "passages": partial(IndexedDocuments.build, profile),
         "proposed terms": partial(propose_terms, profile.documents, profile.public),
         "coban": partial(coban.fit, corpus, {}),
         "cbdlp": partial(cbdlp.fit, corpus, {}),
-        "agw": partial(Agw.fit, corpus),
-        "linear": partial(Linear.fit, corpus, ngrams),
-        "likeness": partial(Likeness.fit, corpus, ngrams, has_public=True),
+        "agw": partial(AgwModel.fit, corpus),
+        "linear": partial(SlidingClassifier.fit, corpus, ngrams),
+        "likeness": partial(SectionSvm.fit, corpus, ngrams, has_public=True),
     }
 
 
-def _studying(profile: Profile, page: Page) -> Calls:
+def _scoring(profile: Profile, page: Page) -> Calls:
     fitted, tokens = fit(profile), page.tokens
-    terms, models = fitted.terms, fitted.graphs.models
+    terms, models = fitted.terms, fitted.context.models
     assert models and models.linear and models.likeness
-    shortlist = partial(Shortlist.of, page, models.coban.graph.promise(page.content.stems))
+    shortlist = partial(CandidatePassages.of, page, models.coban.graph.promise(page.content.stems))
     return {
-        "passages": partial(Matcher([fitted.passages]).match, page),
-        "tripwires": partial(fitted.wires[0].tripped, tokens),
+        "passages": partial(Matcher([fitted.documents]).match, page),
+        "tripwires": partial(fitted.tripwires[0].tripped, tokens),
         "cosine, dice and hyperbolic": lambda: terms.nearest(terms.phrases.find(tokens.stems), tokens),
-        "label": partial(labels.opinion, page),
-        "coban": lambda: models.coban.study(shortlist()),
-        "cbdlp": lambda: models.cbdlp.study(shortlist()),
-        "agw": lambda: models.agw.study(shortlist()),
-        "linear": partial(models.linear.study, page),
-        "likeness": partial(models.likeness.study, page),
+        "label": partial(labels.detect_label, page),
+        "coban": lambda: models.coban.score(shortlist()),
+        "cbdlp": lambda: models.cbdlp.score(shortlist()),
+        "agw": lambda: models.agw.score(shortlist()),
+        "linear": partial(models.linear.score, page),
+        "likeness": partial(models.likeness.score, page),
     }
 
 
@@ -205,7 +204,7 @@ def detectors(bench: Bench) -> Iterator[str]:
     leak = bench.reworded(profile.documents[0].text)
     jobs: dict[tuple[str, int], Callable[[int], Calls]] = {
         ("fit on documents", DOCUMENTS): lambda count: _fitting(_profile(bench, count)),
-        ("study words", PAGE_WORDS): lambda words: _studying(profile, Page(f"{bench.prose(words)} {leak}")),
+        ("score words", PAGE_WORDS): lambda words: _scoring(profile, Page(f"{bench.prose(words)} {leak}")),
         ("rank pages", RANKED_PAGES): partial(_ranking, bench),
     }
     for (job, usual), prepare in jobs.items():

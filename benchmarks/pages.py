@@ -39,7 +39,7 @@ from monitor.store.tables.findings import Evidence, Finding, FindingEvent, Leake
 from monitor.store.tables.pages import ContentOrigin, Page, PageBody, PageVersion, TermDistance
 from monitor.store.tables.scans import LedgerEntry, Scan, ScanStage, ScanState
 from monitor.web.server import listen, web_server
-from scoring.evidence import Verdict
+from scoring.results import Verdict
 
 FINDINGS = 100_000
 DOCUMENTS = (70, 10, 10, 10, 10)  # of each profile

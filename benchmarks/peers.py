@@ -13,7 +13,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from benchmarks.leakset.overlap import words
 from monitor.model import ABSENT, load_encoder
 from monitor.settings import load_settings
-from scoring.arrays import Floats
+from scoring.numeric.arrays import Floats
 
 Judge = Callable[[str], tuple[float, int]]  # a page's score, and the place of the document that is closest
 Peer = Callable[[Sequence[str], Sequence[str]], Judge]  # given the confidential and the public texts

@@ -14,8 +14,8 @@ from statistics import fmean
 
 from benchmarks.corpora import column, documents, read_page, truth
 from monitor.analysis.evaluation import INNOCENT
-from scoring.profile import Profile
-from scoring.queries.proposals import Mode, Proposal, propose
+from scoring.inputs import Profile
+from scoring.queries.proposals import ProposedQuery, QueryMode, propose
 
 RESULTS = 10
 WORD = re.compile(r"\w+(?:['’-]\w+)*")
@@ -34,7 +34,7 @@ class Engine:
         return list(dict.fromkeys(names))[:RESULTS]
 
 
-def reached(suite: Path, engine: Engine, profile: Profile, queries: Sequence[Proposal]) -> dict[str, float]:
+def reached(suite: Path, engine: Engine, profile: Profile, queries: Sequence[ProposedQuery]) -> dict[str, float]:
     """By kind, the share of leaks that a query made from the leaked document returns."""
     names = {document.id: document.name for document in profile.documents}
     hits = {
@@ -46,7 +46,7 @@ def reached(suite: Path, engine: Engine, profile: Profile, queries: Sequence[Pro
     return {kind: fmean(found) for kind, found in sorted(outcomes.items()) if kind != INNOCENT}
 
 
-def disclosed(profile: Profile, queries: Sequence[Proposal]) -> dict[str, float]:
+def disclosed(profile: Profile, queries: Sequence[ProposedQuery]) -> dict[str, float]:
     """A name is a word that the documents never write in lower case."""
     written = {word for document in profile.documents for word in WORD.findall(document.text)}
     vocabulary = set(map(str.lower, written))
@@ -69,7 +69,7 @@ def main() -> None:
         pages = [(label.page, read_page(suite, label).text) for label in truth(suite)]
         engine = Engine([*sorted(pages), *haystack])
         profile = Profile(0, "", documents=documents(suite / "confidential"), public=documents(suite / "public"))
-        for mode in (Mode.DISCREET, Mode.THOROUGH):
+        for mode in (QueryMode.DISCREET, QueryMode.THOROUGH):
             queries = propose(profile, mode)
             for measure, value in (reached(suite, engine, profile, queries) | disclosed(profile, queries)).items():
                 figures[mode, measure].append(value)

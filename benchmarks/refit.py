@@ -22,14 +22,16 @@ from benchmarks.corpora import documents, read_page, truth
 from monitor.analysis.evaluation import INNOCENT
 from monitor.model import ABSENT, load_encoder
 from monitor.settings import load_settings
-from scoring.arrays import Floats
-from scoring.passages.encoder import Encoder
-from scoring.passages.index import PassageIndex
-from scoring.passages.inquiry import PATIENCE
-from scoring.passages.matcher import Matcher
-from scoring.passages.rewording import meaning
-from scoring.passages.rewording.network import WEIGHTS_FILE, Network, compress
-from scoring.profile import Profile
+from scoring.inputs import Profile
+from scoring.matching.copies import verify_copies
+from scoring.matching.matcher import IndexedDocuments, Matcher
+from scoring.matching.rewording import semantic_features
+from scoring.matching.rewording.classifier import WEIGHTS_FILE, RewordingClassifier, compress
+from scoring.matching.rewording.encoder import Encoder
+from scoring.matching.rewording.verification import PATIENCE, rewording_candidates
+from scoring.matching.rows import verify_rows
+from scoring.numeric.arrays import Floats
+from scoring.retrieval.words import WordRetriever
 
 # Among the pages that it is fitted on. With meaning it fits those more closely, so it needs a stricter line to give the
 # same rate on other pages.
@@ -64,7 +66,7 @@ class Case:
 def cases(folder: Path, encoder: Encoder, small: bool) -> Iterator[Case]:
     secret = documents(folder / "confidential")[: SMALL_PROFILE if small else None]
     public = [] if small else documents(folder / "public")
-    matcher = Matcher([PassageIndex.build(Profile(0, "", documents=secret, public=public))])
+    matcher = Matcher([IndexedDocuments.build(Profile(0, "", documents=secret, public=public))])
     numbers = {document.name: number for number, document in enumerate(secret)}
     for label in truth(folder):
         source = numbers.get(label.document)
@@ -72,16 +74,20 @@ def cases(folder: Path, encoder: Encoder, small: bool) -> Iterator[Case]:
             continue
         page = read_page(folder, label)
         copied, candidates = False, []
-        for _, inquiry in matcher.inquiries(page):
-            copied = any(source in (None, leak.document) for leak in [*inquiry.copies(), *inquiry.records()])
+        for _, context, retrieved in matcher.retrieve(page):
+            hits = retrieved[WordRetriever]
+            copies = [*verify_copies(context, hits), *verify_rows(context, hits)]
+            copied = any(source in (None, copy.document) for copy in copies)
+            for copy in copies:
+                context.claimed[copy.words] = True
             candidates = [
-                Candidate(found.document == source, measures, meaning.measures(found, encoder))
-                for found, measures in islice(inquiry.resemblances(), 0 if copied else PATIENCE)
+                Candidate(found.document == source, features, semantic_features.semantic_features(found, encoder))
+                for found, features in islice(rewording_candidates(context, hits), 0 if copied else PATIENCE)
             ]
         yield Case(folder.name, label.kind, small, copied, candidates)
 
 
-def fit(training: Sequence[Case], with_meaning: bool) -> Network:
+def fit(training: Sequence[Case], with_meaning: bool) -> RewordingClassifier:
     """Several small networks, averaged into one, with the line for an alarm moved to even odds."""
     examples = [(case, candidate) for case in training for candidate in _telling(case)]
     names = [*examples[0][1].wording, *(examples[0][1].meaning if with_meaning else ())]
@@ -101,13 +107,13 @@ def fit(training: Sequence[Case], with_meaning: bool) -> Network:
     hidden_bias = np.concatenate([*(part.intercepts_[0] for part in parts), [0, 0]]) - mean @ hidden
     networks = np.concatenate([part.coefs_[1][:, 0] for part in parts]) / NETWORKS
     output = np.concatenate([networks * (1 - LINEAR_SHARE), [LINEAR_SHARE, -LINEAR_SHARE]])
-    unset = Network(names, hidden, hidden_bias, output, 0)
+    unset = RewordingClassifier(names, hidden, hidden_bias, output, 0)
     innocent = [_best(unset, case.candidates) for case in training if case.kind == INNOCENT and not case.small]
     line = np.quantile(innocent, 1 - (FALSE_ALARMS_WITH_MEANING if with_meaning else FALSE_ALARMS))
-    return Network(names, hidden, hidden_bias, output, -float(line))
+    return RewordingClassifier(names, hidden, hidden_bias, output, -float(line))
 
 
-def report(title: str, judged: Sequence[tuple[Case, Network]]) -> None:
+def report(title: str, judged: Sequence[tuple[Case, RewordingClassifier]]) -> None:
     outcomes: dict[str, dict[str, list[bool]]] = defaultdict(lambda: defaultdict(list))
     for case, network in judged:
         counted = [candidate for candidate in case.candidates if candidate.right or case.kind == INNOCENT]
@@ -130,11 +136,11 @@ def _values(candidates: Sequence[Candidate], names: Sequence[str]) -> Floats:
     return np.array([[(one.wording | one.meaning)[name] for name in names] for one in candidates], np.float64)
 
 
-def _best(network: Network, candidates: Sequence[Candidate]) -> float:
-    return float(network.log_odds(_values(candidates, network.measures)).max()) if candidates else -100
+def _best(network: RewordingClassifier, candidates: Sequence[Candidate]) -> float:
+    return float(network.log_odds(_values(candidates, network.features)).max()) if candidates else -100
 
 
-def _stored(network: Network) -> dict[str, object]:
+def _stored(network: RewordingClassifier) -> dict[str, object]:
     return {
         name: value.round(5).tolist() if isinstance(value, np.ndarray) else value
         for name, value in vars(network).items()

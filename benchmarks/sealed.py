@@ -10,16 +10,16 @@ from statistics import fmean
 
 from benchmarks.corpora import documents, read_page, truth
 from monitor.analysis.evaluation import INNOCENT
-from scoring.evidence import Verdict
-from scoring.fitting import Fitted, fit
-from scoring.profile import Profile
-from scoring.proposed_terms import propose_terms
+from scoring.fitting import FittedProfile, fit
+from scoring.inputs import Profile
+from scoring.results import Verdict
 from scoring.scorer import Scorer
 from scoring.sealing.file import dump, load
-from scoring.sealing.seal import Seal
+from scoring.sealing.seal import SealedProfile
+from scoring.terms.extraction import propose_terms
 
 
-def outcomes(suite: Path, fitted: Fitted) -> dict[str, float]:
+def outcomes(suite: Path, fitted: FittedProfile) -> dict[str, float]:
     scorer, tally = Scorer([fitted]), defaultdict(list)
     for label in truth(suite):
         assessments = scorer.assess(read_page(suite, label), near_misses=False)
@@ -35,9 +35,9 @@ def outcomes(suite: Path, fitted: Fitted) -> dict[str, float]:
 def compare(suite: Path) -> None:
     secret, public = documents(suite / "confidential"), documents(suite / "public")
     profile = Profile(0, "", propose_terms(secret, public), documents=secret, public=public)
-    file, empty = dump(Seal.of(profile, [])), Profile(0, "")
+    file, empty = dump(SealedProfile.of(profile, [])), Profile(0, "")
     ids = {document.id: document.id for document in secret}
-    ordinary, sealed = outcomes(suite, fit(profile)), outcomes(suite, load(file).complete(fit(empty), empty, ids))
+    ordinary, sealed = outcomes(suite, fit(profile)), outcomes(suite, load(file).fit(empty, ids))
     print(f"{suite.name}: {len(secret)} documents in a file of {len(file) / 1e6:.1f} MB; ordinary, then sealed")
     for kind in ordinary:
         print(f"  {kind:24}{ordinary[kind]:8.1%}{sealed[kind]:8.1%}", flush=True)

@@ -12,12 +12,11 @@ from statistics import fmean
 
 from benchmarks.corpora import documents, read_page, truth
 from monitor.analysis.evaluation import INNOCENT
-from scoring.evidence import Verdict
 from scoring.fitting import fit
-from scoring.page import Page
-from scoring.profile import Profile
-from scoring.proposed_terms import propose_terms
+from scoring.inputs import Page, Profile
+from scoring.results import Verdict
 from scoring.scorer import Scorer
+from scoring.terms.extraction import propose_terms
 
 PROFILES = 5  # of each size
 TERM_PROFILES = 30

@@ -22,14 +22,13 @@ from sklearn.svm import LinearSVC
 
 from benchmarks.corpora import Record, Synonyms, load_synonyms, records
 from benchmarks.leakset.leaking import excerpt, reword
-from scoring.detectors import cbdlp
-from scoring.detectors.agw import Agw
-from scoring.detectors.graphs import NAMES, Graphs
-from scoring.detectors.learning.corpus import Corpus
-from scoring.detectors.learning.shortlist import Shortlist
-from scoring.page import Page
-from scoring.profile import Document, Profile
-from scoring.verdict import CONVICTING_TAIL
+from scoring.context import cbdlp
+from scoring.context.agw import AgwModel
+from scoring.context.corpus import TrainingCorpus
+from scoring.context.models import NAMES, ContextDetectors
+from scoring.context.passages import CandidatePassages
+from scoring.inputs import Document, Page, Profile
+from scoring.thresholds import MAX_P_VALUE
 
 # The split that a leak comes from, and the share of its words replaced. None leaves the story whole.
 SCENARIOS = {"whole": ("test", None), "embedded": ("test", 0.0), "rephrased": ("test", 0.33), "known": ("train", 0.33)}
@@ -94,22 +93,22 @@ def compare(stories: Sequence[Record], category: str, cases: Sequence[Trial]) ->
     secret, public = texts(stories, "train", category), texts(stories, "train", None, category)
     profile = Profile(1, category, documents=documents(secret), public=documents(public))
     started = time.process_time()
-    graphs = Graphs.fit(profile)
+    graphs = ContextDetectors.fit(profile)
     print(f"\n{category}: {len(secret) + len(public)} documents fitted in {time.process_time() - started:.1f} s")
     assert graphs.models
-    whole_graph = cbdlp.fit(Corpus.of(profile.documents, profile.public), {}, pruned=False)
+    whole_graph = cbdlp.fit(TrainingCorpus.of(profile.documents, profile.public), {}, pruned=False)
     print(f"CBDLP's nodes: {len(graphs.models.cbdlp.graph.terms)} of {len(whole_graph.graph.terms)}")
     unpruned = replace(graphs, models=replace(graphs.models, cbdlp=whole_graph))
-    opinions = [graphs.study(Page(case.text)) for case in cases]
-    scores = {name: [opinion[name].score or 0.0 for opinion in opinions] for name in NAMES}
-    scores["cbdlp unpruned"] = [unpruned.study(Page(case.text))["cbdlp"].score or 0.0 for case in cases]
+    results = [graphs.score(Page(case.text)) for case in cases]
+    scores = {name: [result[name].score or 0.0 for result in results] for name in NAMES}
+    scores["cbdlp unpruned"] = [unpruned.score(Page(case.text))["cbdlp"].score or 0.0 for case in cases]
     scores |= baselines(secret, public, [case.text for case in cases])
     scenarios, leaks = np.array([case.scenario for case in cases]), np.array([case.leaks for case in cases])
     print(" " * 18 + "".join(f"{scenario:>11}" for scenario in SCENARIOS))
     for name, values in scores.items():
         areas = (roc_auc_score(leaks[scenarios == one], np.array(values)[scenarios == one]) for one in SCENARIOS)
         print(f"{name:18}" + "".join(f"{area:11.3f}" for area in areas))
-    convicted = np.array([opinion["likeness"].details.get("tail", 1) <= CONVICTING_TAIL for opinion in opinions])
+    convicted = np.array([(result["likeness"].p_value or 1) <= MAX_P_VALUE for result in results])
     unseen = convicted[leaks & (scenarios == "whole")].mean()
     print(f"Convicted: {unseen:.1%} of unseen stories, {convicted[~leaks].mean():.1%} of innocent pages")
 
@@ -120,7 +119,7 @@ def agw_pairs(stories: Sequence[Record], seed: int) -> None:
     figures: dict[str, list[tuple[float, float]]] = {"train": [], "test": []}
     for one, other in permutations(LARGEST, 2):
         sides = {split: (texts(stories, split, one, other), texts(stories, split, other, one)) for split in figures}
-        agw = Agw.fit(Corpus.of(*map(documents, sides["train"])))
+        agw = AgwModel.fit(TrainingCorpus.of(*map(documents, sides["train"])))
         for split, pools in sides.items():
             found, mistaken = (
                 np.array([_is_sensitive(agw, Page(text)) for text in rng.sample(pool, min(PAGES, len(pool)))])
@@ -136,8 +135,8 @@ def agw_pairs(stories: Sequence[Record], seed: int) -> None:
         )
 
 
-def _is_sensitive(agw: Agw, page: Page) -> bool:
-    return (agw.study(Shortlist.of(page, np.zeros(len(page.content)))).score or 0) > 0
+def _is_sensitive(agw: AgwModel, page: Page) -> bool:
+    return (agw.score(CandidatePassages.of(page, np.zeros(len(page.content)))).score or 0) > 0
 
 
 def main() -> None:

@@ -7,7 +7,7 @@ import platformdirs
 
 from monitor.errors import SeepageError
 from monitor.settings import Settings
-from scoring.passages.encoder import MODEL_FILE, TOKENIZER_FILE, Encoder, OnnxEncoder
+from scoring.matching.rewording.encoder import MODEL_FILE, TOKENIZER_FILE, Encoder, OnnxEncoder
 
 MODEL = "Xenova/all-MiniLM-L6-v2"
 ABSENT = "The embedding model is not installed, so fewer rewordings are found. Run `seepage model fetch`."

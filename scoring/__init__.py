@@ -1,22 +1,13 @@
-"""Text in, evidence out. Start at `fitting`, which turns a `profile` into arrays, and `scorer`, which judges a `page`.
+"""Text in, evidence out. `fitting` turns a profile into arrays, and `scorer` takes a page through three steps:
 
-The way of a page:
-    text/           words as hashes, with disguises undone
-    passages/       which passages come from which document
-    screen          which profiles' terms, tripwires and graphs deserve to see the page
-    study           runs `tripwires` and `detectors/` for one profile, without its `public` text
-    verdict         decides, and returns the plain data of `evidence`
+    retrieve    retrieval/          cheap indexes nominate a document and a place on the page
+    verify      matching/           verifiers turn those candidates into matches
+    decide      verdict             from the matches and the `detectors`' scores, by the `thresholds`
 
-Work on a profile:
-    proposed_terms  its index terms, if none are typed
-    queries/        what to ask a search engine
-    drill/          whether planted leaks would be found
-    sealing/        a form of it that holds no text
-    categoricity    tuning its alarm line
-    packing         its fit as bytes
+`inputs` and `results` are the plain data that go in and come out. `comparison` takes one pair of texts through the same
+steps, and refines the boundaries with `alignment/`.
 
-With no profile, `alignment/` compares two texts.
-
-Shared by all: `arrays`, `groups` and `sequences` (operations on NumPy arrays), `phrases` (finding fixed phrases),
-`windows` (sums over a sliding window), `tables` (telling records from prose) and `stock` (standard wording).
+The papers' methods are in `terms/` (hyperbolic similarity, I²R, categoricity), `context/` (CoBAn, CBDLP, AGW) and
+`labels/`. `queries/` proposes searches, `drill/` tests them on planted leaks, and `sealing/` makes profiles that hold
+no text. All of them use `text/` and `numeric/`.
 """

@@ -4,16 +4,15 @@ import hashlib
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from scoring import packing, verdict
-from scoring.detectors.graphs import Graphs
-from scoring.detectors.hyperbolic import Measure
-from scoring.detectors.vectors import TermSpace
-from scoring.passages.index import PassageIndex
-from scoring.profile import Profile
-from scoring.proposed_terms import prevailing_rarities
-from scoring.sealing.fingerprints import SealedDocument
+from scoring.context.models import ContextDetectors
+from scoring.inputs import Profile
+from scoring.matching.matcher import IndexedDocuments
+from scoring.numeric import packing
+from scoring.terms.extraction import prevailing_rarities
+from scoring.terms.hyperbolic import HyperbolicMeasure, measure_for
+from scoring.terms.tripwires import FittedTripwire, fit_tripwires
+from scoring.terms.vectors import TermSpace
 from scoring.text import tokens
-from scoring.tripwires import Wire, fit_wires
 
 _METHOD = 1  # raise it when fitting gives other values in the same fields
 
@@ -23,24 +22,26 @@ class StaleFitError(ValueError):
 
 
 @dataclass(frozen=True)
-class Fitted:
+class FittedProfile:
+    """All that scoring needs of one profile."""
+
     version: str
     id: int
     name: str
     terms: TermSpace
-    measure: Measure
-    wires: list[Wire]
-    passages: PassageIndex
-    indexed: str  # a digest of all that `passages` was built from
-    graphs: Graphs
-    sealed: list[SealedDocument] | None = None  # None unless the profile is sealed
+    measure: HyperbolicMeasure
+    tripwires: list[FittedTripwire]
+    documents: IndexedDocuments
+    indexed: str  # a digest of all that `documents` was built from
+    context: ContextDetectors
+    sealed: bool = False
 
-    def passages_for(self, profile: Profile) -> PassageIndex | None:
-        """The passage index, if it still serves the profile. It takes far the longest to build."""
-        return self.passages if self.sealed is None and self.indexed == _digest(profile) else None
+    def documents_for(self, profile: Profile) -> IndexedDocuments | None:
+        """The indexed documents, if they still serve the profile. They take far the longest to build."""
+        return self.documents if not self.sealed and self.indexed == _digest(profile) else None
 
     @classmethod
-    def from_bytes(cls, data: bytes) -> "Fitted":
+    def from_bytes(cls, data: bytes) -> "FittedProfile":
         """From what `packing` made of it. Its arrays are views of `data`."""
         try:
             fitted = packing.unpack(cls, data)
@@ -51,21 +52,23 @@ class Fitted:
         return fitted
 
 
-VERSION = f"{_METHOD}.{tokens.VERSION}.{packing.layout_version(Fitted)}"
+VERSION = f"{_METHOD}.{tokens.VERSION}.{packing.layout_version(FittedProfile)}"
 
 
 def fit(
-    profile: Profile, progress: Callable[[str], None] | None = None, passages: PassageIndex | None = None
-) -> Fitted:
-    """`progress` is told each step as it begins. `passages` may come from an earlier fit's `passages_for`."""
+    profile: Profile, progress: Callable[[str], None] | None = None, documents: IndexedDocuments | None = None
+) -> FittedProfile:
+    """`progress` is told each step as it begins. `documents` may come from an earlier fit's `documents_for`."""
     announce = progress or (lambda step: None)
     announce("Indexing passages")
-    passages = passages or PassageIndex.build(profile)
+    documents = documents or IndexedDocuments.build(profile)
     terms = TermSpace.fit(profile.terms, prevailing_rarities([*profile.documents, *profile.public]))
-    measure = verdict.measure_for(terms, profile.radius, profile.threshold)
+    measure = measure_for(terms, profile.radius, profile.threshold)
     announce("Learning the context graphs")
-    graphs, wires = Graphs.fit(profile), fit_wires(profile.tripwires)
-    return Fitted(VERSION, profile.id, profile.name, terms, measure, wires, passages, _digest(profile), graphs)
+    context, tripwires = ContextDetectors.fit(profile), fit_tripwires(profile.tripwires)
+    return FittedProfile(
+        VERSION, profile.id, profile.name, terms, measure, tripwires, documents, _digest(profile), context
+    )
 
 
 def _digest(profile: Profile) -> str:

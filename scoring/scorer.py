@@ -1,36 +1,32 @@
-"""A page in, assessments out: the screens nominate profiles, the detectors study the page, the verdict decides."""
+"""The pipeline: a page in, assessments out. Retrievers nominate, verifiers and detectors score, the verdict decides."""
 
-from collections.abc import Iterator, Sequence
-from enum import Enum, auto
+from collections.abc import Collection, Sequence
 
 from scoring import verdict
-from scoring.detectors.labels.classifier import Labels
-from scoring.evidence import Assessment
-from scoring.fitting import Fitted
-from scoring.page import Page
-from scoring.passages.encoder import Encoder
-from scoring.passages.matcher import Matcher
-from scoring.screen import Screen, Watch
-from scoring.sealing.matching import SealedMatcher
-from scoring.study import Study
+from scoring.detectors import DETECTORS, DetectorInput, near_miss_rule, page_label
+from scoring.fitting import FittedProfile
+from scoring.inputs import Page
+from scoring.matching.matcher import Matcher
+from scoring.matching.rewording.encoder import Encoder
+from scoring.results import Assessment, DetectorResult, Match, Verdict
+from scoring.retrieval.prefilter import Prefilter
 
-
-class _Call(Enum):
-    """Why the screen nominates a profile."""
-
-    NEAR = auto()  # a finding only if the page also bears a label
-    CLOSE = auto()
-    GRAPHS = auto()  # which cost more than the other detectors together
+_NEAR_MISS = -1  # in place of a detector's number
 
 
 class Scorer:
-    def __init__(self, fitted: Sequence[Fitted], encoder: Encoder | None = None) -> None:
-        self._fitted = fitted
-        self._matcher = Matcher([profile.passages for profile in fitted], encoder)
-        self._sealed = SealedMatcher(fitted)
-        watches = [(number, *watch) for number, profile in enumerate(fitted) for watch in _watches(profile)]
-        self._screen = Screen([watch for _, _, watch in watches])
-        self._calls = [(number, call) for number, call, _ in watches]
+    def __init__(self, profiles: Sequence[FittedProfile], encoder: Encoder | None = None) -> None:
+        self._profiles = profiles
+        self._matcher = Matcher([profile.documents for profile in profiles], encoder)
+        rules = [(number, _NEAR_MISS, near_miss_rule(profile.terms)) for number, profile in enumerate(profiles)]
+        rules += [
+            (number, place, rule)
+            for number, profile in enumerate(profiles)
+            for place, detector in enumerate(DETECTORS)
+            for rule in detector.rules(profile)
+        ]
+        self._prefilter = Prefilter([rule for *_, rule in rules])
+        self._owners = [(number, place) for number, place, _ in rules]  # the profile and detector of each rule
 
     def assess(self, page: Page, *, every_detector: bool = False, near_misses: bool = True) -> list[Assessment]:
         """One for each profile that was nominated, gravest first. None at all means that the page is clear.
@@ -38,25 +34,40 @@ class Scorer:
         A caller that keeps no distances and follows no links can do without `near_misses`. The findings are the same.
         """
         matches = self._matcher.match(page, exhaustive=every_detector)
-        for number, match in self._sealed.match(page):
-            matches.setdefault(number, []).append(match)
+        met = {self._owners[rule] for rule in self._prefilter.met(page.tokens.stems)}
         if not (near_misses or every_detector):
-            matches = {number: own for number, own in matches.items() if any(map(verdict.resembles, own))}
-        calls = {self._calls[watch] for watch in self._screen.met(page.tokens.stems)}
-        if not (matches or calls or every_detector):
-            return []
-        labels, assessments = Labels(), []
-        near = near_misses or labels.study(page)["label"].details.get("spans")
-        nominated = {number for number, call in calls if near or call != _Call.NEAR} | matches.keys()
-        for number in range(len(self._fitted)) if every_detector else sorted(nominated):
-            study = Study(self._fitted[number], page, matches.get(number, []), labels)
-            with_graphs = (number, _Call.GRAPHS) in calls
-            assessments.append(study.assessment(with_graphs=with_graphs, every_detector=every_detector))
+            matches = {number: own for number, own in matches.items() if any(map(verdict.is_near, own))}
+            if met and not page_label(page).details.spans:  # only a label makes a finding of a near miss
+                met = {(number, place) for number, place in met if place != _NEAR_MISS}
+        nominated = range(len(self._profiles)) if every_detector else sorted({number for number, _ in met} | {*matches})
+        assessments = [self._assess(number, page, matches.get(number, ()), met, every_detector) for number in nominated]
         return sorted(assessments, key=lambda one: verdict.gravest_first(one.verdict, one.score))
 
-
-def _watches(profile: Fitted) -> Iterator[tuple[_Call, Watch]]:
-    yield _Call.NEAR, verdict.near_watch(profile.terms)
-    yield _Call.CLOSE, verdict.close_watch(profile.terms, profile.measure)
-    yield from ((_Call.CLOSE, wire.watch) for wire in profile.wires)
-    yield _Call.GRAPHS, profile.graphs.watch
+    def _assess(
+        self, number: int, page: Page, matches: Sequence[Match], met: Collection[tuple[int, int]], every_detector: bool
+    ) -> Assessment:
+        profile, results, waiting = self._profiles[number], dict[str, DetectorResult](), []
+        given = DetectorInput(profile, profile.documents.store.public.blanked_from(page), matches)
+        for place, detector in enumerate(DETECTORS):
+            if every_detector or detector.is_needed(given, (number, place) in met):
+                results |= detector.score(given)
+            else:
+                waiting.append(detector)
+        if (decision := verdict.decide(matches, results, profile.measure)).verdict != Verdict.CLEAR:
+            for detector in waiting:
+                results |= detector.score(given)
+            decision = verdict.decide(matches, results, profile.measure)
+        tripwire = results.pop("tripwire", DetectorResult(None))
+        return Assessment(
+            profile_id=profile.id,
+            profile=profile.name,
+            verdict=decision.verdict,
+            score=decision.score,
+            why=decision.why,
+            matches=decision.alarms,
+            detectors=results,
+            tripwires=tripwire.details.spans,
+            distance=given.window.distance if given.window else None,
+            term_counts=given.window.term_counts if given.window else {},
+            resembles=decision.resembles,
+        )

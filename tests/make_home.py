@@ -18,9 +18,9 @@ from monitor.profiles.queries.editing import strike_words
 from monitor.profiles.seals import import_seal
 from monitor.reports.building import make_report
 from monitor.store.database import Store
-from scoring.profile import Document, Profile
+from scoring.inputs import Document, Profile
 from scoring.sealing.file import dump
-from scoring.sealing.seal import Seal
+from scoring.sealing.seal import SealedProfile
 from tests.support.scene import FINANCING, build_sample_home, settings_for
 
 HOMES = Path(__file__).with_name("homes")
@@ -34,7 +34,9 @@ def fill(store):
     strike_words(store, 1, ["spring"])
     review.confirm(store, {1, 2}, [1], analyst.name)
     review.add_note(store, {1, 2}, [1], analyst.name, "Reported to the host.")
-    import_seal(store, dump(Seal.of(Profile(0, "Sealed", documents=[Document(1, "document 1", FINANCING)]), [])))
+    import_seal(
+        store, dump(SealedProfile.of(Profile(0, "Sealed", documents=[Document(1, "document 1", FINANCING)]), []))
+    )
     make_report(store)
 
 

@@ -11,7 +11,7 @@ import typer.main
 from crawler.sources.registry import POLLED_SOURCES, QUERY_SOURCES
 from monitor.cli.app import app
 from monitor.settings import Settings
-from scoring.detectors.protocol import NAMES
+from scoring.detectors import DETECTOR_NAMES
 from tests.references import DOCS, REFERENCES, current
 
 README = DOCS.parent / "README.md"
@@ -82,7 +82,9 @@ def test_the_settings_modules_and_files_named_exist(page):
     assert [path for path in paths if not (DOCS.parent / path).exists()] == []
 
 
-@pytest.mark.parametrize(("page", "names"), [("methods.md", NAMES), ("sources.md", [*QUERY_SOURCES, *POLLED_SOURCES])])
+@pytest.mark.parametrize(
+    ("page", "names"), [("methods.md", DETECTOR_NAMES), ("sources.md", [*QUERY_SOURCES, *POLLED_SOURCES])]
+)
 def test_every_detector_and_source_is_described(page, names):
     assert [name for name in names if f"`{name}`" not in text(DOCS / page)] == []
 

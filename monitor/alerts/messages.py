@@ -11,7 +11,7 @@ from monitor.reports.views import get_report
 from monitor.scans.history import get_scan, visible_problems
 from monitor.store.database import Store
 from monitor.store.tables.alerts import Alert
-from scoring.evidence import Verdict
+from scoring.results import Verdict
 
 _FOUND = {Verdict.COPIED: "copied text", Verdict.REWORDED: "reworded text", Verdict.SUSPECTED: "a tripwire"}
 

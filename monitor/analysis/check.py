@@ -15,7 +15,7 @@ from monitor.processes.scoring import ScoredPage, ScoreRequest, ScoringPool
 from monitor.profiles.fits import load_scorer
 from monitor.progress import Progress, no_progress
 from monitor.store.database import Store
-from scoring.evidence import Assessment, Passage, Verdict
+from scoring.results import Assessment, Passage, Verdict
 
 _ARCHIVES = (".warc", ".warc.gz", ".wet", ".wet.gz")
 
@@ -39,7 +39,7 @@ class CheckResult:
             "score": round(gravest.score, 6) if gravest else 0.0,
             "why": scored.unreadable or (gravest.why if gravest and scored.findings else None),
             "matches": [match for finding in scored.findings for match in match_records(finding)],
-            "detectors": {name: opinion.score for name, opinion in gravest.opinions.items()} if gravest else {},
+            "detectors": {name: result.score for name, result in gravest.detectors.items()} if gravest else {},
             "not_read": scored.reading.skipped if scored.reading else (),
         }
 

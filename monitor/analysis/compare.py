@@ -3,17 +3,20 @@
 import csv
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from crawler.formats import Reading
 from monitor.errors import SeepageError
+from monitor.model import load_encoder
 from monitor.processes.child import Failure
 from monitor.processes.pool import ProcessPool
 from monitor.processes.reading import RawContent, read_content
-from scoring.alignment.comparison import compare
-from scoring.evidence import Passage, Verdict
-from scoring.verdict import copied_or_reworded
+from monitor.settings import Settings
+from scoring.comparison import compare
+from scoring.matching.rewording.encoder import Encoder
+from scoring.results import Passage, Verdict
 
 _QUOTE = 300  # characters
 
@@ -60,20 +63,20 @@ def read_pairs(path: Path) -> list[Pair]:
     return pairs
 
 
-def compare_pairs(pairs: Iterable[Pair]) -> Iterator[ComparisonResult]:
-    with ProcessPool(_compare) as pool:
+def compare_pairs(settings: Settings, pairs: Iterable[Pair]) -> Iterator[ComparisonResult]:
+    with ProcessPool[Pair, ComparisonResult](partial(_compare, load_encoder(settings))) as pool:
         for pair, result in pool.map(pairs):
             yield ComparisonResult(*pair, Verdict.UNREADABLE, result.reason) if isinstance(result, Failure) else result
 
 
-def _compare(pair: Pair) -> ComparisonResult | Failure:
+def _compare(encoder: Encoder | None, pair: Pair) -> ComparisonResult | Failure:
     readings: list[Reading] = []
     for path in pair:
         if isinstance(reading := read_content(RawContent(path)), Failure):
             return Failure(f"{path}: {reading.reason}")
         readings.append(reading)
     page, document = (reading.text for reading in readings)
-    found = compare(page, document)
+    found = compare(page, document, encoder)
     if not found.passages:
         # Nothing in common is no answer if part of either text was not read.
         gap = next((gap for reading in readings for gap in (reading.wall, *reading.skipped) if gap), None)
@@ -82,5 +85,4 @@ def _compare(pair: Pair) -> ComparisonResult | Failure:
         (page[each.page_start : each.page_end][:_QUOTE], document[each.document_start : each.document_end][:_QUOTE])
         for each in found.passages
     )
-    verdict = copied_or_reworded(found.verbatim)
-    return ComparisonResult(*pair, verdict, None, found.verbatim, found.exposure, found.passages, quotes)
+    return ComparisonResult(*pair, found.verdict, None, found.verbatim, found.exposure, found.passages, quotes)

@@ -9,7 +9,7 @@ from monitor.processes.child import Failure
 from monitor.processes.pool import ProcessPool
 from monitor.processes.reading import RawContent, read_content
 from monitor.progress import Progress
-from scoring.profile import Document
+from scoring.inputs import Document
 
 
 @dataclass(frozen=True)

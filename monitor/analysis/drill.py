@@ -18,35 +18,35 @@ from monitor.progress import Progress, no_progress
 from monitor.store.database import Store
 from monitor.store.tables import profiles as tables
 from monitor.store.tables.queries import Query
-from scoring.drill.plants import Kind
+from scoring.drill.planted_leaks import LeakKind
 from scoring.drill.trial import DocumentDrill, drill_document
-from scoring.profile import Profile
-from scoring.public import PublicRuns
-from scoring.queries.proposals import Mode, Proposal, propose
+from scoring.inputs import Profile
+from scoring.queries.proposals import ProposedQuery, QueryMode, propose
+from scoring.text.public import PublicTextIndex
 
 SAMPLE = 50  # documents
 PLACES = 150  # for excerpts, shared among them
 MIN_PLACES, MAX_PLACES = 3, 20  # in one document
-MODES = (Mode.DISCREET, Mode.THOROUGH)
+MODES = (QueryMode.DISCREET, QueryMode.THOROUGH)
 
 
 @dataclass(frozen=True)
 class QueryModeForecast:
     """What one query mode would do for the whole profile."""
 
-    mode: Mode
+    mode: QueryMode
     in_use: bool  # then these are the stored queries, edits included; otherwise those that would be proposed
     queries: int
     days: int | None  # for one pass, beside the other profiles' queries; None without a source or a budget
     coverage: float
-    found: dict[Kind, float]  # shares of what was planted
+    found: dict[LeakKind, float]  # shares of what was planted
 
 
 @dataclass(frozen=True)
 class DrillResult:
     registered: int  # documents, of which `documents` may be a sample
     documents: list[DocumentDrill]
-    recognised: dict[Kind, float]
+    recognised: dict[LeakKind, float]
     outlooks: list[QueryModeForecast]
     caveats: list[str]  # why a real scan would find less
 
@@ -62,7 +62,7 @@ def run_drill(
         profile = _with_documents(session, profile_id, _choose(session, profile_id, sample, names))
         struck, stored = struck_words(session, profile_id), _stored_queries(session, profile)
         others = max((count_due(session, each.source) - each.approved for each in now.sources), default=0)
-    in_use = Mode(row.query_mode)
+    in_use = QueryMode(row.query_mode)
     proposed = {
         mode: stored if mode == in_use else propose(profile, mode, full_coverage=row.full_coverage, struck=struck)
         for mode in MODES
@@ -102,19 +102,21 @@ def _with_documents(session: Session, profile_id: int, ids: list[int]) -> Profil
     )
 
 
-def _stored_queries(session: Session, profile: Profile) -> list[Proposal]:
+def _stored_queries(session: Session, profile: Profile) -> list[ProposedQuery]:
     fields = select(Query.text, Query.document_id, Query.rank, Query.start, Query.end, Query.quoted)
     own = fields.where(Query.document_id.in_([document.id for document in profile.documents]), ~Query.removed)
-    return [Proposal(*row) for row in session.execute(own)]
+    return [ProposedQuery(*row) for row in session.execute(own)]
 
 
 def _drill(
-    store: Store, profile: Profile, queries: dict[Mode, list[Proposal]], progress: Progress
+    store: Store, profile: Profile, queries: dict[QueryMode, list[ProposedQuery]], progress: Progress
 ) -> list[DocumentDrill]:
     scorer = load_scorer(store, [profile.id], progress).scorer
-    public = PublicRuns.build([*profile.public, *profile.exclusions])
+    public = PublicTextIndex.build([*profile.public, *profile.exclusions])
     places = min(max(PLACES // len(profile.documents), MIN_PLACES), MAX_PLACES)
-    by_document: dict[int | None, dict[Mode, list[Proposal]]] = defaultdict(lambda: {mode: [] for mode in queries})
+    by_document: dict[int | None, dict[QueryMode, list[ProposedQuery]]] = defaultdict(
+        lambda: {mode: [] for mode in queries}
+    )
     for mode, proposals in queries.items():
         for proposal in proposals:
             by_document[proposal.document_id][mode].append(proposal)
@@ -125,14 +127,14 @@ def _drill(
     return drilled
 
 
-def _extrapolated(proposals: list[Proposal], sampled: int, registered: int) -> int:
+def _extrapolated(proposals: list[ProposedQuery], sampled: int, registered: int) -> int:
     of_terms = sum(proposal.document_id is None for proposal in proposals)
     return of_terms + round((len(proposals) - of_terms) * registered / sampled)
 
 
-def _shares(counts: list[dict[Kind, int]], drilled: list[DocumentDrill]) -> dict[Kind, float]:
-    planted = {kind: sum(each.planted[kind] for each in drilled) for kind in Kind}
-    return {kind: sum(each[kind] for each in counts) / planted[kind] for kind in Kind if planted[kind]}
+def _shares(counts: list[dict[LeakKind, int]], drilled: list[DocumentDrill]) -> dict[LeakKind, float]:
+    planted = {kind: sum(each.planted[kind] for each in drilled) for kind in LeakKind}
+    return {kind: sum(each[kind] for each in counts) / planted[kind] for kind in LeakKind if planted[kind]}
 
 
 def _caveats(row: tables.Profile, now: QueryStatus, budget: int) -> list[str]:

@@ -14,12 +14,12 @@ from monitor.errors import SeepageError
 from monitor.processes.reading import RawContent
 from monitor.processes.scoring import ScoredPage, ScoreRequest, ScoringPool
 from monitor.progress import Progress, no_progress
-from scoring.evidence import Verdict
 from scoring.fitting import fit
-from scoring.passages.encoder import Encoder
-from scoring.profile import Profile
-from scoring.proposed_terms import propose_terms
+from scoring.inputs import Profile
+from scoring.matching.rewording.encoder import Encoder
+from scoring.results import Verdict
 from scoring.scorer import Scorer
+from scoring.terms.extraction import propose_terms
 
 INNOCENT = "innocent"
 TOLERATED_FALSE_ALARMS = 0.01
@@ -130,7 +130,7 @@ def _scores(page: ScoredPage) -> dict[str, float | None]:
     if not page.assessments:
         return {}
     [assessment] = page.assessments
-    return {FUSED: assessment.score} | {name: opinion.score for name, opinion in assessment.opinions.items()}
+    return {FUSED: assessment.score} | {name: result.score for name, result in assessment.detectors.items()}
 
 
 def _curve(detector: str, labels: Sequence[PageLabel], scores: list[float | None]) -> RocCurve:

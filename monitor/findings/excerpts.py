@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
 from crawler.formats import Reading
-from scoring.evidence import Assessment, Passage, Verdict
-from scoring.verdict import CONVICTING_TAIL
+from scoring.results import Assessment, Passage, Verdict
+from scoring.thresholds import MAX_P_VALUE
 
 CONTEXT = 160  # characters shown on either side of a passage
 OPENING = 600  # characters shown of a suspected page on which no detector points to a place
@@ -98,9 +98,11 @@ def _tripped(assessment: Assessment, page: Reading) -> list[Excerpt]:
 
 def _suspected_windows(assessment: Assessment, page: Reading) -> list[tuple[int, int]]:
     """Where the context graphs convict the page, and where its terms stand closest."""
-    details = {name: opinion.details for name, opinion in assessment.opinions.items()}
-    windows = [tuple(one["window"]) for one in details.values() if one.get("tail", 1) <= CONVICTING_TAIL]
-    if spans := details.get("cosine", {}).get("spans"):
+    results = assessment.detectors
+    windows = [
+        one.details.window for one in results.values() if one.details.window and (one.p_value or 1) <= MAX_P_VALUE
+    ]
+    if "cosine" in results and (spans := results["cosine"].details.spans):
         windows.append((min(start for start, _ in spans), max(end for _, end in spans)))
     return windows or [(0, min(OPENING, len(page.text)))]
 

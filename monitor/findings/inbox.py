@@ -18,7 +18,7 @@ from monitor.store.database import Store
 from monitor.store.tables.findings import Evidence, Finding, LeakedSpan, ReviewState
 from monitor.store.tables.pages import Page
 from monitor.store.tables.profiles import Profile, Severity
-from scoring.evidence import Verdict
+from scoring.results import Verdict
 
 
 @dataclass(frozen=True)

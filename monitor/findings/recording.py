@@ -17,7 +17,7 @@ from monitor.store.tables.findings import EventKind, Evidence, Finding, LeakedSp
 from monitor.store.tables.pages import ContentOrigin, Page, PageBody, PageVersion
 from monitor.store.tables.profiles import Document
 from monitor.store.tables.queries import Query
-from scoring.evidence import Assessment, Verdict
+from scoring.results import Assessment, Verdict
 
 MAX_TITLE = 300
 

@@ -55,5 +55,5 @@ def _records(session: Session, ids: Sequence[int]) -> Iterator[dict[str, Any]]:
                 for row in rows
                 for match in match_records(assessments[row.id])
             ],
-            "detectors": {name: opinion.score for name, opinion in assessments[rows[0].id].opinions.items()},
+            "detectors": {name: result.score for name, result in assessments[rows[0].id].detectors.items()},
         }

@@ -5,18 +5,20 @@ from typing import Any
 from pydantic import TypeAdapter
 
 from monitor.findings.excerpts import Excerpt
-from scoring.evidence import Assessment
+from scoring.results import Assessment
 
+_DETECTORS_KEY = "opinions"
 _ASSESSMENT = TypeAdapter(Assessment)
 _EXCERPTS = TypeAdapter(list[Excerpt])
 
 
 def dump_assessment(assessment: Assessment) -> Any:
-    return _ASSESSMENT.dump_python(assessment, exclude={"term_counts"}, warnings=False)
+    stored = _ASSESSMENT.dump_python(assessment, exclude={"term_counts"}, warnings=False)
+    return {_DETECTORS_KEY: stored.pop("detectors"), **stored}
 
 
 def load_assessment(stored: Any) -> Assessment:
-    return _ASSESSMENT.validate_python(stored)
+    return _ASSESSMENT.validate_python(stored | {"detectors": stored[_DETECTORS_KEY]})
 
 
 def dump_excerpts(excerpts: list[Excerpt]) -> Any:

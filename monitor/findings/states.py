@@ -5,7 +5,7 @@ from typing import Any
 from sqlalchemy.orm import Session
 
 from monitor.store.tables.findings import EventKind, Finding, FindingEvent, ReviewState
-from scoring.evidence import Verdict
+from scoring.results import Verdict
 
 # Scans fetch findings in these states again, and report their changes.
 ACTIVE_STATES = (ReviewState.OPEN, ReviewState.CONFIRMED, ReviewState.TAKEN_DOWN)

@@ -15,7 +15,7 @@ from monitor.store.database import Store, row_by_id
 from monitor.store.tables.findings import Evidence, Finding, FindingEvent
 from monitor.store.tables.pages import PageBody, PageVersion
 from monitor.store.tables.profiles import Document
-from scoring.evidence import Assessment
+from scoring.results import Assessment
 
 MAX_COPIES = 50  # shown; the inbox lists them all by `leak_id`
 
@@ -34,7 +34,7 @@ class PageRanking:
 class FindingView:
     row: inbox.FindingRow  # its `why` is the opening sentence
     excerpts: list[Excerpt]
-    assessment: Assessment  # its opinions are each detector's score and reasons
+    assessment: Assessment
     ranking: PageRanking | None
     source: str | None  # that led there, with this query
     query: str | None

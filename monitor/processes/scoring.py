@@ -12,8 +12,8 @@ from crawler.formats.reading import FORWARDS
 from monitor.processes.child import Failure, NextStage
 from monitor.processes.pool import ProcessPool
 from monitor.processes.reading import RawContent, read_content
-from scoring.evidence import Assessment, Verdict
-from scoring.page import Page
+from scoring.inputs import Page
+from scoring.results import Assessment, Verdict
 
 if TYPE_CHECKING:
     from scoring.scorer import Scorer

@@ -12,10 +12,10 @@ from monitor.profiles.loading import load_profile, load_without_texts
 from monitor.progress import Progress, no_progress
 from monitor.store.database import Store
 from monitor.store.tables.profiles import CachedFit, Profile
-from scoring import profile as described
-from scoring.fitting import VERSION, Fitted, StaleFitError, fit
-from scoring.packing import pack_in_parts
-from scoring.passages.index import PassageIndex
+from scoring import inputs as described
+from scoring.fitting import VERSION, FittedProfile, StaleFitError, fit
+from scoring.matching.matcher import IndexedDocuments
+from scoring.numeric.packing import pack_in_parts
 from scoring.scorer import Scorer
 
 _PART_BYTES = 8 * 1024 * 1024  # a value is copied several times on its way, and neither database takes one of 1 GiB
@@ -25,7 +25,7 @@ _PART_BYTES = 8 * 1024 * 1024  # a value is copied several times on its way, and
 class LoadedScorer:
     scorer: Scorer
     revisions: dict[int, int]  # of the profiles that it scores, by id
-    fitted: dict[int, Fitted]
+    fitted: dict[int, FittedProfile]
 
 
 def active_revisions(store: Store) -> dict[int, int]:
@@ -45,7 +45,7 @@ def load_scorer(
     return LoadedScorer(Scorer(list(fitted.values()), load_encoder(store.settings)), revisions, fitted)
 
 
-def load_fitted(store: Store, profile_id: int, progress: Progress = no_progress) -> Fitted:
+def load_fitted(store: Store, profile_id: int, progress: Progress = no_progress) -> FittedProfile:
     return _load(store, profile_id, progress)[1]
 
 
@@ -55,7 +55,7 @@ def is_fitted(store: Store, profile_id: int) -> bool:
         return session.scalar(_fresh(profile_id).with_only_columns(CachedFit.revision).limit(1)) is not None
 
 
-def _load(store: Store, profile_id: int, progress: Progress) -> tuple[int, Fitted]:
+def _load(store: Store, profile_id: int, progress: Progress) -> tuple[int, FittedProfile]:
     return _read(store, _fresh(profile_id)) or _refit(store, profile_id, progress)
 
 
@@ -67,19 +67,19 @@ def _fresh(profile_id: int) -> Select[int, bytes]:
     return _stored(profile_id).join(Profile).where(CachedFit.revision == Profile.revision)
 
 
-def _read(store: Store, parts: Select[int, bytes]) -> tuple[int, Fitted] | None:
+def _read(store: Store, parts: Select[int, bytes]) -> tuple[int, FittedProfile] | None:
     revision, packed = None, BytesIO()
     with store.read() as session:
         for part in session.execute(parts.order_by(CachedFit.part).execution_options(yield_per=1)):
             revision = part.revision
             packed.write(part.data)
     try:
-        return None if revision is None else (revision, Fitted.from_bytes(packed.getvalue()))
+        return None if revision is None else (revision, FittedProfile.from_bytes(packed.getvalue()))
     except StaleFitError:
         return None
 
 
-def _refit(store: Store, profile_id: int, progress: Progress) -> tuple[int, Fitted]:
+def _refit(store: Store, profile_id: int, progress: Progress) -> tuple[int, FittedProfile]:
     revision, fitted = _fit(store, profile_id, progress)
     progress("Storing the fit", 0, None)
     stamp = {"profile_id": profile_id, "revision": revision, "version": VERSION}
@@ -91,11 +91,11 @@ def _refit(store: Store, profile_id: int, progress: Progress) -> tuple[int, Fitt
     return revision, fitted
 
 
-def _fit(store: Store, profile_id: int, progress: Progress) -> tuple[int, Fitted]:
+def _fit(store: Store, profile_id: int, progress: Progress) -> tuple[int, FittedProfile]:
     """Proposed terms derive from the documents as the fit does, so they are renewed with it."""
     from monitor.profiles.seals import stored_seal
     from monitor.profiles.terms import keep_proposals, wants_proposals
-    from scoring.proposed_terms import propose_terms
+    from scoring.terms.extraction import propose_terms
 
     progress("Proposing terms", 0, None)
     with store.read() as session:
@@ -106,12 +106,13 @@ def _fit(store: Store, profile_id: int, progress: Progress) -> tuple[int, Fitted
         if profile_row(session, profile_id, lock=True).revision == revision:
             keep_proposals(store, session, profile_id, proposals)
             profile = replace(profile, terms=load_without_texts(session, profile_id).terms)
-    fitted = fit(profile, lambda step: progress(step, 0, None), _earlier_passages(store, profile))
     with store.read() as session:
         sealed = stored_seal(session, profile_id)
-    return revision, sealed.seal.complete(fitted, profile, sealed.ids) if sealed else fitted
+    if sealed:
+        return revision, sealed.seal.fit(profile, sealed.ids)
+    return revision, fit(profile, lambda step: progress(step, 0, None), _earlier_documents(store, profile))
 
 
-def _earlier_passages(store: Store, profile: described.Profile) -> PassageIndex | None:
+def _earlier_documents(store: Store, profile: described.Profile) -> IndexedDocuments | None:
     earlier = _read(store, _stored(profile.id))
-    return earlier[1].passages_for(profile) if earlier else None
+    return earlier[1].documents_for(profile) if earlier else None

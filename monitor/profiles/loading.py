@@ -9,7 +9,7 @@ from sqlalchemy.orm import Session
 from monitor.profiles.catalogue import profile_row
 from monitor.store.tables import profiles as tables
 from monitor.store.tables.profiles import DocumentKind
-from scoring.profile import Document, Profile, Term, Tripwire
+from scoring.inputs import Document, Profile, Term, Tripwire
 
 
 def load_without_texts(session: Session, profile_id: int) -> Profile:

@@ -15,7 +15,7 @@ from monitor.profiles.terms import add_tripwires, set_terms
 from monitor.progress import Progress, no_progress
 from monitor.store.database import Store
 from monitor.store.tables.profiles import DocumentKind, QueryMode
-from scoring.profile import Tripwire
+from scoring.inputs import Tripwire
 
 IngestResults = list[tuple[DocumentKind, IngestResult]]
 

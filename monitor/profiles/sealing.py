@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 
 from monitor.errors import SeepageError
 from monitor.profiles.term_input import TermInput
-from scoring.profile import Document, Profile, Term
-from scoring.proposed_terms import propose_terms
-from scoring.sealing.fingerprints import PAIR
+from scoring.inputs import Document, Profile, Term
+from scoring.retrieval.fingerprints import PAIR
+from scoring.terms.extraction import propose_terms
 
 
 @dataclass(frozen=True)

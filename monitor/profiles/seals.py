@@ -13,7 +13,7 @@ from monitor.store.database import Store
 from monitor.store.tables.profiles import SEALED, Document, DocumentKind, SealedFile
 from monitor.store.tables.queries import Query
 from scoring.sealing.file import SealError, load
-from scoring.sealing.seal import Seal
+from scoring.sealing.seal import SealedProfile
 
 MAX_BYTES = 256 * 1024 * 1024
 MAX_NAME = 1000  # of a document
@@ -21,7 +21,7 @@ MAX_NAME = 1000  # of a document
 
 @dataclass(frozen=True)
 class StoredSeal:
-    seal: Seal
+    seal: SealedProfile
     ids: dict[int, int]  # of the documents that have not been removed, by their numbers in the file
 
 
@@ -72,7 +72,7 @@ def stored_seal(session: Session, profile_id: int) -> StoredSeal | None:
         raise SeepageError(f"{profile_row(session, profile_id).name}: {error} Until then, pause it.") from None
 
 
-def _checked(data: bytes) -> Seal:
+def _checked(data: bytes) -> SealedProfile:
     if len(data) > MAX_BYTES:
         raise SeepageError(f"A sealed profile can have {MAX_BYTES >> 20} MiB. Seal the documents as several.")
     try:
@@ -86,17 +86,17 @@ def _checked(data: bytes) -> Seal:
     return seal
 
 
-def _keep(store: Store, session: Session, profile_id: int, seal: Seal, data: bytes) -> None:
+def _keep(store: Store, session: Session, profile_id: int, seal: SealedProfile, data: bytes) -> None:
     bump_revision(session, profile_id)
     ids = _keep_documents(store, session, profile_id, seal)
     _keep_queries(store, session, profile_id, seal, ids)
     session.execute(delete(SealedFile).filter_by(profile_id=profile_id))
-    counts = {"terms": len(seal.terms), "tripwires": len(seal.wires)}
+    counts = {"terms": len(seal.terms), "tripwires": len(seal.tripwires)}
     session.add(SealedFile(profile_id=profile_id, data=data, document_ids=list(ids.items()), **counts))
     sync_term_queries(store, session, profile_id)
 
 
-def _keep_documents(store: Store, session: Session, profile_id: int, seal: Seal) -> dict[int, int]:
+def _keep_documents(store: Store, session: Session, profile_id: int, seal: SealedProfile) -> dict[int, int]:
     """Gives each one's id by its number in the file. One that has not changed keeps its id."""
     stored = session.scalars(select(Document).filter_by(profile_id=profile_id, format=SEALED)).all()
     known = {row.digest: row for row in stored}
@@ -120,7 +120,7 @@ def _keep_documents(store: Store, session: Session, profile_id: int, seal: Seal)
     return {number: row.id for number, row in rows.items()}
 
 
-def _keep_queries(store: Store, session: Session, profile_id: int, seal: Seal, ids: dict[int, int]) -> None:
+def _keep_queries(store: Store, session: Session, profile_id: int, seal: SealedProfile, ids: dict[int, int]) -> None:
     """They count as a person's own, since the server cannot propose them again."""
     wanted = {(ids.get(query.document_id or 0), store.digest(query.text)): query for query in seal.queries}
     for stored in session.scalars(select(Query).filter_by(profile_id=profile_id, typed=True)).all():

@@ -11,7 +11,7 @@ from monitor.profiles.queries.proposals import sync_term_queries
 from monitor.profiles.term_input import TermInput
 from monitor.store.database import Store
 from monitor.store.tables.profiles import Term, Tripwire
-from scoring import profile as described
+from scoring import inputs as described
 
 MAX_TERMS = 10_000
 MAX_WITHIN = 1000

@@ -14,10 +14,9 @@ from monitor.progress import Progress, no_progress
 from monitor.store.database import Store
 from monitor.store.tables.findings import Finding, ReviewState
 from monitor.store.tables.pages import Page, TermDistance
-from scoring import categoricity
-from scoring.detectors.hyperbolic import Measure, MeasureError
-from scoring.evidence import Verdict
-from scoring.verdict import measure_for
+from scoring.results import Verdict
+from scoring.terms import categoricity
+from scoring.terms.hyperbolic import HyperbolicMeasure, MeasureError, measure_for
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,7 +32,7 @@ class PageDistance:
 
 @dataclass(frozen=True)
 class TuningPreview:
-    measure: Measure
+    measure: HyperbolicMeasure
     categoricity: float
     entering: list[PageDistance]  # would become suspected; the nearest first
     leaving: list[PageDistance]  # would no longer be suspected for their terms
@@ -41,8 +40,8 @@ class TuningPreview:
 
 @dataclass(frozen=True)
 class TuningData:
-    measure: Measure  # in force
-    default: Measure
+    measure: HyperbolicMeasure  # in force
+    default: HyperbolicMeasure
     pages: dict[int, PageDistance]  # by the page's id
 
     @property
@@ -51,7 +50,7 @@ class TuningData:
 
     def choose(
         self, *, radius: float | None = None, threshold: float | None = None, wanted_categoricity: float | None = None
-    ) -> Measure:
+    ) -> HyperbolicMeasure:
         """A new r without a new K leaves the alarm line where it is: K moves along with it."""
         if radius is not None and wanted_categoricity is not None:
             raise SeepageError("A categoricity sets the radius. Give one or the other.")
@@ -59,17 +58,17 @@ class TuningData:
             if wanted_categoricity is not None:
                 radius = categoricity.radius_for(self.distances, wanted_categoricity, self.measure.line)
             if threshold is not None:
-                return Measure(self.measure.radius if radius is None else radius, threshold)
+                return HyperbolicMeasure(self.measure.radius if radius is None else radius, threshold)
             return self.measure if radius is None else categoricity.keeping_line(self.measure, radius)
 
-    def suggestion(self) -> Measure | None:
+    def suggestion(self) -> HyperbolicMeasure | None:
         """What best agrees with the reviews of suspected pages, if there are any."""
         movable = [page for page in self.pages.values() if not page.pinned]
         confirmed = [page.distance for page in movable if page.state in (ReviewState.CONFIRMED, ReviewState.TAKEN_DOWN)]
         dismissed = [page.distance for page in movable if page.state is ReviewState.DISMISSED]
         return categoricity.suggest(confirmed, dismissed, self.measure) if confirmed or dismissed else None
 
-    def preview(self, measure: Measure) -> TuningPreview:
+    def preview(self, measure: HyperbolicMeasure) -> TuningPreview:
         movable = {page.page_id: page.distance for page in self.pages.values() if not page.pinned}
         change = categoricity.change(movable, self.measure, measure)
         entering, leaving = ([self.pages[page_id] for page_id in ids] for ids in (change.entering, change.leaving))
@@ -97,7 +96,7 @@ def page_urls(store: Store, page_ids: Collection[int]) -> dict[int, str]:
         return dict(session.execute(select(Page.id, Page.url).where(Page.id.in_(page_ids))).all())
 
 
-def save_measure(store: Store, profile_id: int, tuning: TuningData, measure: Measure) -> None:
+def save_measure(store: Store, profile_id: int, tuning: TuningData, measure: HyperbolicMeasure) -> None:
     """The next scan scores the kept pages by it. An alarm line left at its default goes on following the terms."""
     with store.write() as session:
         profile = bump_revision(session, profile_id)

@@ -3,10 +3,9 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from statistics import fmean
-from typing import Any
 
-from scoring.detectors.context.legend import KeyTerm
-from scoring.evidence import Opinion
+from scoring.context.graph.legend import KeyTerm
+from scoring.results import DetectorResult, MatchedGraph
 
 ROW = 24  # units between two terms of a column
 LINKS_A_KEY = 3
@@ -36,19 +35,16 @@ def key_term_layout(key_terms: Sequence[KeyTerm]) -> GraphLayout:
     return _draw((key.term for key in live), links, most_keys=12)
 
 
-def matched_graphs(opinions: Mapping[str, Opinion]) -> dict[str, GraphLayout]:
+def matched_graphs(detectors: Mapping[str, DetectorResult]) -> dict[str, GraphLayout]:
     """For each detector that matched a part of its graph."""
-    graphs = {name: opinion.details.get("graph") for name, opinion in opinions.items()}
-    return {name: _draw_matched(graph) for name, graph in graphs.items() if graph and graph["edges"]}
+    graphs = {name: result.details.graph for name, result in detectors.items()}
+    return {name: _draw_matched(graph) for name, graph in graphs.items() if graph and graph.edges}
 
 
-def _draw_matched(graph: Mapping[str, Any]) -> GraphLayout:
-    nodes = graph["nodes"]
-    keys = [node["term"] for node in sorted(nodes, key=lambda node: -node["score"]) if node["key"]]
-    links = (
-        GraphEdge(nodes[edge["source"]]["term"], nodes[edge["target"]]["term"], edge["score"])
-        for edge in graph["edges"]
-    )
+def _draw_matched(graph: MatchedGraph) -> GraphLayout:
+    nodes = graph.nodes
+    keys = [node.term for node in sorted(nodes, key=lambda node: -node.score) if node.key]
+    links = (GraphEdge(nodes[edge.source].term, nodes[edge.target].term, edge.score) for edge in graph.edges)
     return _draw(keys, links, most_keys=4)
 
 

@@ -7,8 +7,8 @@ from itertools import pairwise
 import numpy as np
 
 from monitor.findings.excerpts import Excerpt, Quote
-from scoring.arrays import Flags
-from scoring.evidence import Assessment
+from scoring.numeric.arrays import Flags
+from scoring.results import Assessment
 from scoring.text.tokens import Tokens, tokenize
 
 FIRST_PASSAGES = 8
@@ -39,7 +39,7 @@ def highlight_passages(
     excerpts: Sequence[Excerpt], assessment: Assessment, *, whole: bool = False
 ) -> list[HighlightedExcerpt]:
     """All of them in full, or as much as a reviewer needs to decide."""
-    seen = [tuple(span) for opinion in assessment.opinions.values() for span in opinion.details.get("spans", ())]
+    seen = [span for result in assessment.detectors.values() for span in result.details.spans]
     count, longest = (None, None) if whole else (FIRST_PASSAGES, FIRST_CHARACTERS)
     return [_mark(excerpt, seen, longest) for excerpt in excerpts[:count]]
 

@@ -7,8 +7,8 @@ import numpy as np
 
 from monitor.profiles.tuning import PageDistance, TuningData, TuningPreview
 from monitor.store.tables.findings import ReviewState
-from scoring import categoricity
-from scoring.detectors.hyperbolic import similarities
+from scoring.terms import categoricity
+from scoring.terms.hyperbolic import similarities
 
 MOST_DOTS = 200  # of each kind: crossing the line, reviewed, and the rest
 BARS = 40

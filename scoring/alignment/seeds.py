@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from scoring.alignment.sides import Side
-from scoring.arrays import Hashes, Ints, ranges
-from scoring.groups import first_of_each, highest, members, ranks
+from scoring.alignment.texts import AlignedText
+from scoring.numeric.arrays import Hashes, Ints, ranges
+from scoring.numeric.groups import first_of_each, indices_by_group, ranks_in_group, top_indices
 
 PAIR_REACH = 4
 SUPPORT_SLACK = 1  # a seed's support is the number of shared pairs that it is part of
@@ -20,7 +20,7 @@ _ROW = 1 << 32  # a point of a grid is one number: row * _ROW + column
 _TO_LATER_NEIGHBOURS = np.array([1, _ROW - 1, _ROW, _ROW + 1])
 
 
-def clusters(page: Side, document: Side) -> Iterator[tuple[Ints, Ints]]:
+def clusters(page: AlignedText, document: AlignedText) -> Iterator[tuple[Ints, Ints]]:
     """For each cluster, the places of its seeds on the page and in the document."""
     on_page, in_document = _seeds(page, document)
     if not len(on_page):
@@ -29,16 +29,16 @@ def clusters(page: Side, document: Side) -> Iterator[tuple[Ints, Ints]]:
     # Each word counts once in a cluster, however often it is repeated.
     distinct = first_of_each(page.tokens.roots[on_page] + labels.astype(np.uint64))
     weights = np.bincount(labels[distinct], page.weights[on_page[distinct]])
-    heaviest = highest(weights, MAX_CLUSTERS + len(page) // WORDS_FOR_ANOTHER)
+    heaviest = top_indices(weights, MAX_CLUSTERS + len(page) // WORDS_FOR_ANOTHER)
     heaviest = heaviest[weights[heaviest] >= MIN_WEIGHT]
     chosen = np.flatnonzero(np.isin(labels, heaviest))
-    seeds_of = members(labels[chosen])
+    seeds_of = indices_by_group(labels[chosen])
     for label in heaviest.tolist():
         seeds = chosen[seeds_of[label]]
         yield on_page[seeds], in_document[seeds]
 
 
-def _seeds(page: Side, document: Side) -> tuple[Ints, Ints]:
+def _seeds(page: AlignedText, document: AlignedText) -> tuple[Ints, Ints]:
     (page_keys, page_words), (document_keys, document_words) = _pairs(page), _pairs(document)
     mine, theirs = _partners(page_keys, document_keys)
     seeds, support = np.unique(page_words[:, mine] * _ROW + document_words[:, theirs], return_counts=True)
@@ -50,7 +50,7 @@ def _seeds(page: Side, document: Side) -> tuple[Ints, Ints]:
     return on_page[kept], in_document[kept]
 
 
-def _pairs(side: Side) -> tuple[Hashes, Ints]:
+def _pairs(side: AlignedText) -> tuple[Hashes, Ints]:
     """A key for each two nearby content words, whatever their order, and two rows of where its words stand."""
     places = np.hstack([[side.content[:-distance], side.content[distance:]] for distance in range(1, PAIR_REACH + 1)])
     roots = side.tokens.roots[places]
@@ -65,7 +65,7 @@ def _partners(mine: Hashes, theirs: Hashes) -> tuple[Ints, Ints]:
     counts = theirs.searchsorted(mine, side="right") - starts
     taken = np.minimum(counts, MAX_PARTNERS)
     # The n-th use of a key here meets the n-th there and the next few, going round to the first again.
-    turns = ranges(ranks(mine), taken) % counts.repeat(taken)
+    turns = ranges(ranks_in_group(mine), taken) % counts.repeat(taken)
     return my_order.repeat(taken), their_order[starts.repeat(taken) + turns]
 
 

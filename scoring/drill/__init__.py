@@ -1,1 +1,1 @@
-"""Would we notice? A `trial` puts `plants`, which are made-up leaks of a document, in a small search `engine`."""
+"""The drill: a `trial` puts `planted_leaks` in a mock `search_engine`, and counts those that would be found."""

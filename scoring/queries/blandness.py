@@ -6,8 +6,8 @@ from itertools import repeat
 
 import numpy as np
 
-from scoring.arrays import Flags, Floats
-from scoring.queries.words import Gap, Shape, Words
+from scoring.numeric.arrays import Flags, Floats
+from scoring.queries.words import WordGap, WordShape, WrittenWords
 from scoring.text.language import UNKNOWN_RARITY
 
 # Shares of a language's running text. In English they are made up by about 1,000 and 4,000 words.
@@ -36,7 +36,7 @@ class _Vocabulary:
     bland: float
 
 
-def costs(words: Words) -> Floats:
+def costs(words: WrittenWords) -> Floats:
     """0 for an everyday word, more for a less usual one, and infinite for a rare or charged word or a possible name."""
     vocabulary = _vocabulary(words.language)
     rarities = _rarities(words, vocabulary)
@@ -58,40 +58,40 @@ def _vocabulary(language: str) -> _Vocabulary:
     return _Vocabulary(dict(zip(listed, rarities.tolist(), strict=True)), everyday, bland)
 
 
-def _rarities(words: Words, vocabulary: _Vocabulary) -> Floats:
+def _rarities(words: WrittenWords, vocabulary: _Vocabulary) -> Floats:
     if np.median(words.rarities) >= UNKNOWN_RARITY:
         # No list knows this language. In every language, the short words are the common ones.
         return UNLISTED_RARITY + RARITY_A_LETTER * (words.tokens.ends - words.tokens.starts)
     listed = map(vocabulary.rarities.get, map(str.casefold, words.spellings), repeat(UNKNOWN_RARITY))
     # The lists keep "didn't" and Chinese words whole, and Arabic and Hebrew ones without their vowels.
-    by_stem = words.tokens.stop | (words.shapes == Shape.UNSPACED) | (words.shapes == Shape.CASELESS)
+    by_stem = words.tokens.stop | (words.shapes == WordShape.UNSPACED) | (words.shapes == WordShape.CASELESS)
     return np.where(by_stem, words.rarities, np.fromiter(listed, np.float64, len(words)))
 
 
-def _no_name(words: Words, everyday: Flags) -> Flags:
+def _no_name(words: WrittenWords, everyday: Flags) -> Flags:
     shapes = words.shapes
-    plain: Flags = (shapes == Shape.LOWER) | (shapes == Shape.CASELESS) | (shapes == Shape.UNSPACED)
-    plain |= (shapes == Shape.CAPITALISED) & words.tokens.stop & (words.gaps[:-1] >= Gap.FULL_STOP)
+    plain: Flags = (shapes == WordShape.LOWER) | (shapes == WordShape.CASELESS) | (shapes == WordShape.UNSPACED)
+    plain |= (shapes == WordShape.CAPITALISED) & words.tokens.stop & (words.gaps[:-1] >= WordGap.FULL_STOP)
     plain |= _shouted(words) & everyday
     return plain | _german_noun(words) if words.language == "de" else plain
 
 
-def _shouted(words: Words) -> Flags:
+def _shouted(words: WrittenWords) -> Flags:
     """In a long run of capitals, they mark no name."""
-    stretches = np.cumsum(words.shapes < Shape.UPPER)  # a new one at each word with a small letter
-    upper: Flags = words.shapes == Shape.UPPER
+    stretches = np.cumsum(words.shapes < WordShape.UPPER)  # a new one at each word with a small letter
+    upper: Flags = words.shapes == WordShape.UPPER
     return upper & (np.bincount(stretches, upper)[stretches] >= SHOUTED_WORDS)
 
 
-def _german_noun(words: Words) -> Flags:
+def _german_noun(words: WrittenWords) -> Flags:
     """German gives every noun a capital. One that follows an article, and no other follows, is seldom a name."""
     after_article = np.array([False, *(word.lower() in _GERMAN_ARTICLES for word in words.spellings[:-1])])
-    alone = np.append(words.shapes[1:] == Shape.LOWER, True) | (words.gaps[1:] > Gap.SPACE)
-    noun: Flags = (words.shapes == Shape.CAPITALISED) & after_article & alone
+    alone = np.append(words.shapes[1:] == WordShape.LOWER, True) | (words.gaps[1:] > WordGap.SPACE)
+    noun: Flags = (words.shapes == WordShape.CAPITALISED) & after_article & alone
     return noun
 
 
-def _topical(words: Words) -> Flags:
+def _topical(words: WrittenWords) -> Flags:
     """A word that the document keeps repeating is its subject, however common it is elsewhere."""
     _, which, counts = np.unique(words.tokens.stems, return_inverse=True, return_counts=True)
     repeats, expected = counts[which], len(words) * 10.0**-words.rarities

@@ -7,8 +7,8 @@ from functools import lru_cache
 
 import numpy as np
 
-from scoring.arrays import Flags, Hashes, lookup
-from scoring.profile import Profile
+from scoring.inputs import Profile
+from scoring.numeric.arrays import Flags, Hashes, lookup
 from scoring.queries.words import spellings
 from scoring.text.spelling import fold
 from scoring.text.tokens import Tokens, tokenize
@@ -19,7 +19,7 @@ _folded = lru_cache(maxsize=1 << 16)(fold)
 
 
 @dataclass(frozen=True)
-class Forbidden:
+class ForbiddenWords:
     """Struck words, and each word of a never-send term or a tripwire, in any inflection.
 
     The last two are secrets, so they are also recognised inside a compound: "falcon" rules out "BlueFalcon".
@@ -29,7 +29,7 @@ class Forbidden:
     compound_parts: re.Pattern[str] | None
 
     @classmethod
-    def of(cls, profile: Profile, struck: Collection[str] = ()) -> "Forbidden":
+    def of(cls, profile: Profile, struck: Collection[str] = ()) -> "ForbiddenWords":
         secrets = [phrase for term in profile.terms if term.never_send for phrase in (term.words, *term.aliases)]
         secrets += [phrase for tripwire in profile.tripwires for phrase in tripwire.phrases]
         secret_words = {word for phrase in secrets for word in _telling_words(phrase)}

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from scoring.arrays import Floats, Hashes, Ints
-from scoring.groups import best_of_each, highest_above_zero
-from scoring.queries.words import Words
+from scoring.numeric.arrays import Floats, Hashes, Ints
+from scoring.numeric.groups import best_of_each, top_positive_indices
+from scoring.queries.words import WrittenWords
 
 # Distances in words.
 SPACING = 17  # the least between two queries' anchors; the mean comes to about 25
@@ -18,7 +18,9 @@ REACH = 25  # a query covers the words this near its anchor, since an excerpt of
 
 
 @dataclass(frozen=True)
-class Draft:
+class DraftQuery:
+    """A query for one passage, before its document's queries are ranked."""
+
     text: str
     first: int  # the words of the passage that it covers
     last: int
@@ -26,7 +28,7 @@ class Draft:
 
 
 @dataclass(frozen=True)
-class Placement:
+class QueryPlacement:
     """One entry for each query, in the text's order."""
 
     parts: Ints  # a row of the words at which its parts start, the best first; -1 where they run out
@@ -34,7 +36,7 @@ class Placement:
     last: list[int]
 
 
-def place(words: Words, scores: Floats, *, length: int, apart: int, parts: int, limit: int) -> Placement:
+def place(words: WrittenWords, scores: Floats, *, length: int, apart: int, parts: int, limit: int) -> QueryPlacement:
     """At most `limit` queries, each of up to so many `parts` that start at least `apart` from each other.
 
     `scores` rates the part of `length` tokens that starts at each word, and 0 rules it out.
@@ -47,7 +49,7 @@ def place(words: Words, scores: Floats, *, length: int, apart: int, parts: int, 
     inside = (near >= lowest[kept, None]) & (near + length - 1 <= highest[kept, None])
     candidates = np.where(inside, scores.take(near, mode="clip"), 0)
     first, last = _passages(anchors[kept], len(words), words.in_tokens(REACH))
-    return Placement(_best_parts(near, candidates, apart, parts), first.tolist(), last.tolist())
+    return QueryPlacement(_best_parts(near, candidates, apart, parts), first.tolist(), last.tolist())
 
 
 def tie_break(hashes: Hashes) -> Floats:
@@ -56,7 +58,7 @@ def tie_break(hashes: Hashes) -> Floats:
     return trifles
 
 
-def in_order_of_use(drafts: list[Draft]) -> list[Draft]:
+def in_order_of_use(drafts: list[DraftQuery]) -> list[DraftQuery]:
     """The best first, then always the one farthest from those before it, so that any budget is spread evenly."""
     if not drafts:
         return []
@@ -71,7 +73,7 @@ def _anchors(scores: Floats, spacing: int) -> Ints:
     # A byte for each word, with `spacing` more at either end. For single steps it is quicker than an array.
     taken, chosen = bytearray(len(scores) + 2 * spacing), []
     surroundings = b"\1" * (2 * spacing - 1)
-    for at in highest_above_zero(scores).tolist():
+    for at in top_positive_indices(scores).tolist():
         if not taken[at + spacing]:
             taken[at + 1 : at + 2 * spacing] = surroundings
             chosen.append(at)

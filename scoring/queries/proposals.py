@@ -4,28 +4,28 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from enum import StrEnum
 
-from scoring.profile import Document, Profile
-from scoring.public import PublicRuns, moment
+from scoring.inputs import Document, Profile
 from scoring.queries.discreet import discreet_queries
-from scoring.queries.forbidden import Forbidden
+from scoring.queries.forbidden import ForbiddenWords
 from scoring.queries.placing import in_order_of_use
 from scoring.queries.sensitive import sensitive
 from scoring.queries.thorough import thorough_queries
 from scoring.queries.typed_terms import term_queries
-from scoring.queries.words import Words
+from scoring.queries.words import WrittenWords
+from scoring.text.public import PublicTextIndex, timestamp
 
 MAX_QUERIES = 30  # for a document, unless it is to be covered in full
 MAX_KEYWORD_QUERIES = 24  # of those
 
 
-class Mode(StrEnum):
+class QueryMode(StrEnum):
     DISCREET = "discreet"
     THOROUGH = "thorough"
     NONE = "none"
 
 
 @dataclass(frozen=True)
-class Proposal:
+class ProposedQuery:
     text: str
     document_id: int | None  # None for a query made of typed terms
     rank: int  # 0 is the document's best
@@ -36,18 +36,21 @@ class Proposal:
 
 def propose(
     profile: Profile,
-    mode: Mode,
+    mode: QueryMode,
     *,
     full_coverage: bool = False,
     struck: Collection[str] = (),
     only: Collection[int] | None = None,
-) -> list[Proposal]:
+) -> list[ProposedQuery]:
     """The terms' queries, then each document's. With `only`, just those of the documents that have these ids."""
-    if mode == Mode.NONE:
+    if mode == QueryMode.NONE:
         return []
-    forbidden, public = Forbidden.of(profile, struck), PublicRuns.build([*profile.public, *profile.exclusions])
+    forbidden, public = (
+        ForbiddenWords.of(profile, struck),
+        PublicTextIndex.build([*profile.public, *profile.exclusions]),
+    )
     texts = term_queries(profile.terms, forbidden) if only is None else []
-    proposals = [Proposal(text, None, rank, 0, 0, needs_quotes=False) for rank, text in enumerate(texts)]
+    proposals = [ProposedQuery(text, None, rank, 0, 0, needs_quotes=False) for rank, text in enumerate(texts)]
     wanted = None if only is None else set(only)
     for document in profile.documents:
         if wanted is None or document.id in wanted:
@@ -56,23 +59,23 @@ def propose(
 
 
 def _for_document(
-    document: Document, mode: Mode, full_coverage: bool, forbidden: Forbidden, public: PublicRuns
-) -> list[Proposal]:
+    document: Document, mode: QueryMode, full_coverage: bool, forbidden: ForbiddenWords, public: PublicTextIndex
+) -> list[ProposedQuery]:
     tokens = document.tokens
     if not len(tokens):
         return []
-    words = Words.of(document.text, tokens)
+    words = WrittenWords.of(document.text, tokens)
     usable = ~(sensitive(document.name, words) | forbidden.among(tokens, words.spellings))
-    usable &= ~public.cover(tokens, moment(None))  # text under embargo is still worth searching for
+    usable &= ~public.cover(tokens, timestamp(None))  # text under embargo is still worth searching for
     keywords = []
-    if mode == Mode.THOROUGH:
+    if mode == QueryMode.THOROUGH:
         keywords = thorough_queries(words, usable, len(tokens) if full_coverage else MAX_KEYWORD_QUERIES)
     phrases = discreet_queries(words, usable, len(tokens) if full_coverage else MAX_QUERIES - len(keywords))
-    proposals: dict[str, Proposal] = {}
+    proposals: dict[str, ProposedQuery] = {}
     for drafts, needs_quotes in ((keywords, False), (phrases, True)):
         for draft in in_order_of_use(drafts):
             start, end = int(tokens.starts[draft.first]), int(tokens.ends[draft.last])
             proposals.setdefault(
-                draft.text, Proposal(draft.text, document.id, len(proposals), start, end, needs_quotes)
+                draft.text, ProposedQuery(draft.text, document.id, len(proposals), start, end, needs_quotes)
             )
     return list(proposals.values())

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from scoring.arrays import Flags, Floats
-from scoring.queries.placing import Draft, place, tie_break
-from scoring.queries.words import Gap, Shape, Words
+from scoring.numeric.arrays import Flags, Floats
+from scoring.queries.placing import DraftQuery, place, tie_break
+from scoring.queries.words import WordGap, WordShape, WrittenWords
 
 MAX_KEYWORDS = 6
 MIN_KEYWORDS = 3
@@ -16,33 +16,33 @@ NAME_BONUS = 1.0  # a name has no synonym
 FRAGMENT_COST = 2.0  # half of "long-term" may not be indexed by itself
 
 
-def thorough_queries(words: Words, usable: Flags, limit: int) -> list[Draft]:
+def thorough_queries(words: WrittenWords, usable: Flags, limit: int) -> list[DraftQuery]:
     length = 2 if words.unspaced else 1  # there a word is most often two tokens
     scores = _scores(words, usable, length)
     placed = place(words, scores, length=length, apart=2 * length - 1, parts=MAX_KEYWORDS + SPARES, limit=limit)
     worths = np.where(placed.parts >= 0, scores[placed.parts], 0).sum(axis=1)
     return [
-        Draft(" ".join(sorted(keywords, key=str.lower)), first, last, worth)
+        DraftQuery(" ".join(sorted(keywords, key=str.lower)), first, last, worth)
         for row, first, last, worth in zip(placed.parts.tolist(), placed.first, placed.last, worths, strict=True)
         if len(keywords := _keywords(words, row, length)) >= MIN_KEYWORDS
     ]
 
 
-def _scores(words: Words, usable: Flags, length: int) -> Floats:
+def _scores(words: WrittenWords, usable: Flags, length: int) -> Floats:
     """For the keyword that starts at each token; 0 if it is unfit."""
     tokens, before, after = words.tokens, words.gaps[:-1], words.gaps[1:]
-    name = ((words.shapes == Shape.CAPITALISED) | (words.shapes == Shape.UPPER)) & (before < Gap.FULL_STOP)
-    fragment = (before == Gap.JOINER) | (after == Gap.JOINER)
+    name = ((words.shapes == WordShape.CAPITALISED) | (words.shapes == WordShape.UPPER)) & (before < WordGap.FULL_STOP)
+    fragment = (before == WordGap.JOINER) | (after == WordGap.JOINER)
     scores = np.minimum(words.rarities, MAX_RARITY) + NAME_BONUS * name - FRAGMENT_COST * fragment
     scores += tie_break(tokens.stems)
     fit = usable & ~tokens.stop
     if length == 1:
         return np.where(fit & (words.rarities >= MIN_RARITY) & (tokens.ends - tokens.starts > 1), scores, 0)
-    fit_pair = fit[:-1] & fit[1:] & (after[:-1] == Gap.NOTHING)
+    fit_pair = fit[:-1] & fit[1:] & (after[:-1] == WordGap.NOTHING)
     return np.append(np.where(fit_pair, scores[:-1] + scores[1:], 0), 0)
 
 
-def _keywords(words: Words, places: list[int], length: int) -> list[str]:
+def _keywords(words: WrittenWords, places: list[int], length: int) -> list[str]:
     """The best distinct words at those places that do not add up to a quotation."""
     chosen: dict[str, str] = {}
     taken: set[int] = set()

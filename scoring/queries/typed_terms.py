@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from scoring.profile import Term
-from scoring.queries.forbidden import Forbidden
-from scoring.queries.words import Gap, Words
+from scoring.inputs import Term
+from scoring.queries.forbidden import ForbiddenWords
+from scoring.queries.words import WordGap, WrittenWords
 from scoring.text.tokens import tokenize
 
 MAX_TERMS = 3
@@ -26,7 +26,7 @@ class _Spelling:
     rarity: float
 
 
-def term_queries(terms: Sequence[Term], forbidden: Forbidden) -> list[str]:
+def term_queries(terms: Sequence[Term], forbidden: ForbiddenWords) -> list[str]:
     """One for each term and alias, the heaviest first, narrowed by the heaviest other terms as far as it needs."""
     typed = [term for term in terms if not term.proposed and not term.never_send and term.weight > 0]
     typed.sort(key=lambda term: -term.weight)
@@ -50,10 +50,10 @@ def _combinations(spelling: _Spelling, others: list[_Spelling]) -> Iterator[list
         yield [spelling.text]
 
 
-def _sendable(term: Term, forbidden: Forbidden) -> Iterator[_Spelling]:
+def _sendable(term: Term, forbidden: ForbiddenWords) -> Iterator[_Spelling]:
     for written in (term.words, *term.aliases):
-        words = Words.of(written, tokenize(written))
-        count = np.count_nonzero(words.gaps[:-1] > Gap.JOINER)
+        words = WrittenWords.of(written, tokenize(written))
+        count = np.count_nonzero(words.gaps[:-1] > WordGap.JOINER)
         if 0 < count <= MAX_TERM_WORDS and not _FIGURE_OR_ADDRESS.search(written) and not forbidden.holds(written):
             text = words.phrase(0, len(words))
             # The words of a term go together, so all but the rarest count for half.

@@ -8,7 +8,7 @@ from functools import cache, cached_property, lru_cache
 
 import numpy as np
 
-from scoring.arrays import Flags, Floats, Hashes, Ints, lookup
+from scoring.numeric.arrays import Flags, Floats, Hashes, Ints, lookup
 from scoring.text.language import detect, stem_rarities
 from scoring.text.tokens import Tokens, tokenize
 
@@ -22,7 +22,7 @@ _ENDS_SENTENCE = re.compile(r"[.!?。！？]")
 _PROSE_PUNCTUATION = re.compile(r"--+|\.\.\.+|.*[—–…、。，；：！？（）「」『』《》“”・].*")
 
 
-class Shape(IntEnum):
+class WordShape(IntEnum):
     """How a word is written. Code compares these, so their order matters."""
 
     LOWER = 0
@@ -34,7 +34,7 @@ class Shape(IntEnum):
     ODD = 6  # no plain word: inner capitals, hidden characters, a piece of something encoded
 
 
-class Gap(IntEnum):
+class WordGap(IntEnum):
     """What stands between two words, from the tightest to the widest."""
 
     NOTHING = 0
@@ -47,7 +47,7 @@ class Gap(IntEnum):
 
 
 @dataclass(frozen=True)
-class Words:
+class WrittenWords:
     text: str
     tokens: Tokens
     language: str
@@ -58,10 +58,10 @@ class Words:
     rarities: Floats
 
     @classmethod
-    def of(cls, text: str, tokens: Tokens) -> "Words":
+    def of(cls, text: str, tokens: Tokens) -> "WrittenWords":
         written, language = spellings(text, tokens), detect(tokens)
         between = [text[a:b] for a, b in zip(tokens.ends[:-1].tolist(), tokens.starts[1:].tolist(), strict=True)]
-        gaps = np.array([Gap.PARAGRAPH, *map(_gap, between), Gap.PARAGRAPH], np.int64)[: len(tokens) + 1]
+        gaps = np.array([WordGap.PARAGRAPH, *map(_gap, between), WordGap.PARAGRAPH], np.int64)[: len(tokens) + 1]
         shapes = np.fromiter(map(_shape, written), np.int64, len(tokens))
         return cls(text, tokens, language, written, between, shapes, gaps, stem_rarities(language).of(tokens.stems))
 
@@ -82,7 +82,7 @@ class Words:
 
     @cached_property
     def unspaced(self) -> bool:
-        return bool(2 * np.count_nonzero(self.shapes == Shape.UNSPACED) > len(self))
+        return bool(2 * np.count_nonzero(self.shapes == WordShape.UNSPACED) > len(self))
 
     def in_tokens(self, words: int) -> int:
         """So many words, as a distance in this text."""
@@ -101,30 +101,30 @@ def _stems(listed: str) -> Hashes:
 @lru_cache(maxsize=1 << 16)
 def _shape(spelling: str) -> int:
     if any(map(str.isnumeric, spelling)):
-        return Shape.NUMERIC
+        return WordShape.NUMERIC
     # Persian and the Indic scripts spell with marks and the zero-width non-joiner.
     letters = spelling.isalpha() or all(unicodedata.category(c)[0] in "LM" or c == "\u200c" for c in spelling)
     if not letters or not 0 < len(spelling) <= MAX_LETTERS:
-        return Shape.ODD
+        return WordShape.ODD
     if spelling.islower():
-        return Shape.LOWER
+        return WordShape.LOWER
     if spelling.isupper():
-        return Shape.UPPER
+        return WordShape.UPPER
     if spelling.lower() != spelling:
-        return Shape.CAPITALISED if spelling.istitle() else Shape.ODD
-    return Shape.UNSPACED if unicodedata.name(spelling[0], "").startswith(_UNSPACED_SCRIPTS) else Shape.CASELESS
+        return WordShape.CAPITALISED if spelling.istitle() else WordShape.ODD
+    return WordShape.UNSPACED if unicodedata.name(spelling[0], "").startswith(_UNSPACED_SCRIPTS) else WordShape.CASELESS
 
 
 @lru_cache(maxsize=1 << 12)
 def _gap(between: str) -> int:
     if not between:
-        return Gap.NOTHING
+        return WordGap.NOTHING
     if between in _JOINERS:
-        return Gap.JOINER
+        return WordGap.JOINER
     if not any(map(str.isspace, between)) and not _PROSE_PUNCTUATION.fullmatch(between):
-        return Gap.SYMBOL
+        return WordGap.SYMBOL
     if between.count("\n") > 1 or "\t" in between:
-        return Gap.PARAGRAPH
+        return WordGap.PARAGRAPH
     if _ENDS_SENTENCE.search(between):
-        return Gap.FULL_STOP
-    return Gap.SPACE if between.isspace() else Gap.PAUSE
+        return WordGap.FULL_STOP
+    return WordGap.SPACE if between.isspace() else WordGap.PAUSE

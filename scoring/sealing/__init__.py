@@ -1,5 +1,5 @@
 """Sealed profiles, which find copies of documents without holding their text.
 
-The owner makes a `seal` out of `fingerprints` and graphs that went through `masking`, and writes it to a `file`. On the
-server, `matching` finds the fingerprints on pages, and `studying` adapts the other detectors.
+The owner makes a `seal` of the documents' fingerprints and of graphs that went through `masking`, and writes it to a
+`file`. On the server it is fitted, and pages are scored against it as against any profile.
 """

@@ -1,6 +1,6 @@
-"""A sealed profile's file: a line with its version, a checksum, and the packed `Seal`.
+"""A sealed profile's file: a line with its version, a checksum, and the packed `SealedProfile`.
 
-The file may come from anyone, and the screen that its arrays enter serves every profile. So all is checked first.
+The file may come from anyone, and the prefilter that its arrays enter serves every profile. So all is checked first.
 """
 
 import hashlib
@@ -8,20 +8,20 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from scoring import packing
-from scoring.detectors import cbdlp, coban
-from scoring.detectors.context.model import ContextModel
-from scoring.detectors.graphs import NO_LEGEND, Graphs
-from scoring.detectors.vectors import TermSpace
-from scoring.groups import ranks
-from scoring.phrases import Phrases
-from scoring.screen import Watch
-from scoring.sealing.fingerprints import BITS
-from scoring.sealing.seal import Seal
+from scoring.context import cbdlp, coban
+from scoring.context.graph.model import ContextGraphModel
+from scoring.context.models import NO_LEGEND, ContextDetectors
+from scoring.numeric import packing
+from scoring.numeric.groups import ranks_in_group
+from scoring.retrieval.fingerprints import BITS
+from scoring.retrieval.prefilter import PrefilterRule
+from scoring.sealing.seal import SealedProfile
+from scoring.terms.tripwires import MAX_WITHIN
+from scoring.terms.vectors import TermSpace
 from scoring.text import tokens
-from scoring.tripwires import MAX_WITHIN
+from scoring.text.phrases import PhraseIndex
 
-_FORMAT = 1  # raise it when the fields of `Seal`, or their meaning, change
+_FORMAT = 1  # raise it when the fields of `SealedProfile`, or their meaning, change
 _KIND = b"Seepage sealed profile "
 _FIRST_LINE = _KIND + f"{_FORMAT}.{tokens.VERSION}\n".encode()
 _CHECKSUM_BYTES = 32
@@ -35,12 +35,12 @@ class SealError(ValueError):
     """Its message says what is wrong with the file."""
 
 
-def dump(seal: Seal) -> bytes:
+def dump(seal: SealedProfile) -> bytes:
     packed = packing.pack(seal)
     return _FIRST_LINE + hashlib.sha256(packed).digest() + packed
 
 
-def load(data: bytes) -> Seal:
+def load(data: bytes) -> SealedProfile:
     if not data.startswith(_KIND):
         raise SealError("This is not a sealed profile. `seepage seal` makes one.")
     if not data.startswith(_FIRST_LINE):
@@ -51,8 +51,8 @@ def load(data: bytes) -> Seal:
     if packing.value_count(packed) > _MAX_VALUES:
         raise SealError("This sealed profile has too many documents and queries. Seal the documents as several.")
     try:
-        seal = packing.unpack(Seal, packed)
-        sound = packing.conforms(Seal, seal) and all(_conditions(seal))
+        seal = packing.unpack(SealedProfile, packed)
+        sound = packing.conforms(SealedProfile, seal) and all(_conditions(seal))
     except (packing.PackingError, AttributeError):
         sound = False
     if not sound:
@@ -60,7 +60,7 @@ def load(data: bytes) -> Seal:
     return seal
 
 
-def _conditions(seal: Seal) -> Iterator[bool]:
+def _conditions(seal: SealedProfile) -> Iterator[bool]:
     lengths = {document.id: document.length for document in seal.documents}
     yield len(lengths) == len(seal.documents)
     for document in seal.documents:
@@ -70,17 +70,21 @@ def _conditions(seal: Seal) -> Iterator[bool]:
         yield query.document_id is None or query.document_id in lengths
         yield 0 <= query.start <= query.end <= lengths.get(query.document_id or 0, 0) and 0 <= query.rank <= _MAX_LENGTH
     yield from _term_conditions(seal.terms)
-    for wire in seal.wires:
-        yield 0 < wire.count <= _MAX_PHRASE and 0 < wire.window <= 2 * MAX_WITHIN
-        yield _is_sound(wire.phrases, wire.count) and _is_sound_watch(wire.watch)
+    for tripwire in seal.tripwires:
+        yield 0 < tripwire.count <= _MAX_PHRASE and 0 < tripwire.window <= 2 * MAX_WITHIN
+        yield _is_sound(tripwire.phrases, tripwire.count) and _is_sound_rule(tripwire.rule)
     yield _are_parallel(seal.public.hashes, seal.public.since) and _is_sorted(seal.public.hashes)
     if graphs := seal.graphs():
-        yield packing.conforms(Graphs, graphs) and graphs.legend == NO_LEGEND and _is_sound_watch(graphs.watch)
+        yield (
+            packing.conforms(ContextDetectors, graphs)
+            and graphs.legend == NO_LEGEND
+            and _is_sound_rule(graphs.prefilter_rule)
+        )
         if models := graphs.models:
             yield _is_quick(models.coban) and _is_quick(models.cbdlp)
 
 
-def _is_quick(model: ContextModel) -> bool:
+def _is_quick(model: ContextGraphModel) -> bool:
     """The work on a page grows with each of these. Other faults of a graph are quick to fail, and cost no page."""
     graph, most = model.graph, cbdlp.MOST_CLUSTERS + 1
     return (
@@ -89,7 +93,7 @@ def _is_quick(model: ContextModel) -> bool:
         and len(model.clusters) <= most
         and _are_parallel(graph.terms)
         and _is_sorted(graph.terms)
-        and ranks(graph.terms).max(initial=0) < most
+        and ranks_in_group(graph.terms).max(initial=0) < most
     )
 
 
@@ -101,7 +105,7 @@ def _term_conditions(terms: TermSpace) -> Iterator[bool]:
     yield _is_sound(terms.phrases, len(terms))
 
 
-def _is_sound(phrases: Phrases, kinds: int) -> bool:
+def _is_sound(phrases: PhraseIndex, kinds: int) -> bool:
     return (
         _are_parallel(phrases.hashes, phrases.kinds, phrases.openers)
         and _is_sorted(phrases.hashes)
@@ -112,11 +116,11 @@ def _is_sound(phrases: Phrases, kinds: int) -> bool:
     )
 
 
-def _is_sound_watch(watch: Watch) -> bool:
+def _is_sound_rule(rule: PrefilterRule) -> bool:
     return (
-        _are_parallel(watch.keys, watch.weights)
-        and _are_between(watch.weights, 0, _MAX_WEIGHT)
-        and 0 < watch.window <= 2 * MAX_WITHIN
+        _are_parallel(rule.keys, rule.weights)
+        and _are_between(rule.weights, 0, _MAX_WEIGHT)
+        and 0 < rule.window <= 2 * MAX_WITHIN
     )
 
 

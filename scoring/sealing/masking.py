@@ -9,30 +9,30 @@ from dataclasses import replace
 
 import numpy as np
 
-from scoring.arrays import Hashes, distinct, lookup
-from scoring.detectors.graphs import Graphs
-from scoring.groups import end_to_end
-from scoring.profile import Document, Profile
+from scoring.context.models import ContextDetectors
+from scoring.inputs import Document, Profile
+from scoring.numeric.arrays import Hashes, distinct, lookup
+from scoring.numeric.groups import concatenate_hashes
 
 SHUFFLED_WORDS = 100
 
 
-def masked_graphs(profile: Profile) -> Graphs:
+def masked_graphs(profile: Profile) -> ContextDetectors:
     shared = _shared_words([*profile.documents, *profile.public])
-    dice = np.random.default_rng()  # unseeded, or the shuffle could be undone
-    documents, public = ([_shuffled(one, shared, dice) for one in side] for side in (profile.documents, profile.public))
-    return Graphs.fit(replace(profile, documents=documents, public=public, graph_edits={})).masked()
+    rng = np.random.default_rng()  # unseeded, or the shuffle could be undone
+    documents, public = ([_shuffled(one, shared, rng) for one in side] for side in (profile.documents, profile.public))
+    return ContextDetectors.fit(replace(profile, documents=documents, public=public, graph_edits={})).masked()
 
 
 def _shared_words(texts: Sequence[Document]) -> Hashes:
-    stems, counts = np.unique(end_to_end(distinct(text.tokens.stems) for text in texts), return_counts=True)
+    stems, counts = np.unique(concatenate_hashes(distinct(text.tokens.stems) for text in texts), return_counts=True)
     return stems[counts > 1]
 
 
-def _shuffled(document: Document, shared: Hashes, dice: np.random.Generator) -> Document:
+def _shuffled(document: Document, shared: Hashes, rng: np.random.Generator) -> Document:
     """Without its figures and the words that no other text has, and with each stretch in random order."""
     tokens = document.tokens
-    order = np.lexsort((dice.random(len(tokens)), np.arange(len(tokens)) // SHUFFLED_WORDS))
+    order = np.lexsort((rng.random(len(tokens)), np.arange(len(tokens)) // SHUFFLED_WORDS))
     kept = order[lookup(shared, tokens.stems[order])[1]]
     spans = zip(tokens.starts[kept].tolist(), tokens.ends[kept].tolist(), strict=True)
     words = (document.text[start:end] for start, end in spans)

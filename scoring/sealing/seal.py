@@ -6,59 +6,63 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from scoring import packing, verdict
-from scoring.detectors.graphs import Graphs
-from scoring.detectors.vectors import TermSpace
-from scoring.fitting import Fitted
-from scoring.profile import Profile
-from scoring.proposed_terms import prevailing_rarities
-from scoring.public import PublicRuns
-from scoring.queries.proposals import Proposal
-from scoring.sealing.fingerprints import SealedDocument
+from scoring.context.models import ContextDetectors
+from scoring.fitting import FittedProfile, fit
+from scoring.inputs import Profile, SealedDocument
+from scoring.numeric import packing
+from scoring.queries.proposals import ProposedQuery
+from scoring.retrieval.fingerprints import seal_document
 from scoring.sealing.masking import masked_graphs
-from scoring.tripwires import Wire, fit_wires
+from scoring.terms.extraction import prevailing_rarities
+from scoring.terms.hyperbolic import measure_for
+from scoring.terms.tripwires import FittedTripwire, fit_tripwires
+from scoring.terms.vectors import TermSpace
+from scoring.text.public import PublicTextIndex
 
 
 @dataclass(frozen=True)
-class Seal:
+class SealedProfile:
     name: str
     documents: list[SealedDocument]
-    queries: list[Proposal]
+    queries: list[ProposedQuery]
     terms: TermSpace  # without their names
-    wires: list[Wire]
-    public: PublicRuns
+    tripwires: list[FittedTripwire]
+    public: PublicTextIndex
     # Packed apart, so that a release with other graphs can still use all the rest.
     graphs_version: str
     packed_graphs: NDArray[np.uint8]
 
     @classmethod
-    def of(cls, profile: Profile, queries: Sequence[Proposal]) -> "Seal":
+    def of(cls, profile: Profile, queries: Sequence[ProposedQuery]) -> "SealedProfile":
         terms = TermSpace.fit(profile.terms, prevailing_rarities([*profile.documents, *profile.public]))
         return cls(
             name=profile.name,
-            documents=[SealedDocument.of(document) for document in profile.documents],
+            documents=[seal_document(document) for document in profile.documents],
             queries=list(queries),
             terms=replace(terms, names=[""] * len(terms)),
-            wires=fit_wires(profile.tripwires),
-            public=PublicRuns.build(profile.public),
-            graphs_version=packing.layout_version(Graphs),
+            tripwires=fit_tripwires(profile.tripwires),
+            public=PublicTextIndex.build(profile.public),
+            graphs_version=packing.layout_version(ContextDetectors),
             packed_graphs=np.frombuffer(packing.pack(masked_graphs(profile)), np.uint8),
         )
 
-    def graphs(self) -> Graphs | None:
+    def graphs(self) -> ContextDetectors | None:
         """None if they were made by a release whose graphs differ."""
-        if self.graphs_version != packing.layout_version(Graphs):
+        if self.graphs_version != packing.layout_version(ContextDetectors):
             return None
-        return packing.unpack(Graphs, self.packed_graphs.tobytes())
+        return packing.unpack(ContextDetectors, self.packed_graphs.tobytes())
 
-    def complete(self, fitted: Fitted, profile: Profile, ids: Mapping[int, int]) -> Fitted:
-        """Adds itself to the fit of what the server holds. `ids` renumbers its documents; the others are left out."""
+    def fit(self, profile: Profile, ids: Mapping[int, int]) -> FittedProfile:
+        """Together with what the server holds of the profile. `ids` renumbers the documents; others are left out."""
+        documents = [replace(document, id=ids[document.id]) for document in self.documents if document.id in ids]
+        fitted = fit(replace(profile, sealed_documents=documents))
+        store = replace(fitted.documents.store, public=self.public | fitted.documents.store.public)
         return replace(
             fitted,
             terms=self.terms,
-            measure=verdict.measure_for(self.terms, profile.radius, profile.threshold),
-            wires=self.wires + fitted.wires,
-            passages=replace(fitted.passages, public=self.public | fitted.passages.public),
-            graphs=self.graphs() or fitted.graphs,
-            sealed=[replace(document, id=ids[document.id]) for document in self.documents if document.id in ids],
+            measure=measure_for(self.terms, profile.radius, profile.threshold),
+            tripwires=self.tripwires + fitted.tripwires,
+            documents=replace(fitted.documents, store=store),
+            context=self.graphs() or fitted.context,
+            sealed=True,
         )

@@ -10,7 +10,7 @@ from urllib.parse import unquote
 
 import numpy as np
 
-from scoring.arrays import Ints
+from scoring.numeric.arrays import Ints
 
 BASE64_WORD = 24  # characters without a break, which no ordinary word has
 SPACED_LETTERS = 12
@@ -30,7 +30,7 @@ _ESCAPES: dict[str, tuple[re.Pattern[str], Callable[[str], str]]] = {
 }
 
 
-class Undisguised:
+class EditedText:
     """A text with edits made to it, which remembers how its offsets lead back to the original."""
 
     def __init__(self, text: str) -> None:
@@ -52,7 +52,7 @@ class Undisguised:
             self._layers.insert(0, ([*after, len(self.text)], [*before, before[-1] + len(rest)]))
         return bool(pieces)
 
-    def trace(self, starts: Ints, ends: Ints) -> None:
+    def restore_offsets(self, starts: Ints, ends: Ints) -> None:
         """Turns offsets into this text into offsets into the original, in place."""
         for after, before in self._layers:
             moved = slice(ends.searchsorted(after[1]), None)

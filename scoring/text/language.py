@@ -15,8 +15,8 @@ import numpy as np
 import platformdirs
 from numpy.typing import NDArray
 
-from scoring.arrays import Floats, Hashes, distinct, lookup
-from scoring.groups import join
+from scoring.numeric.arrays import Floats, Hashes, distinct, lookup
+from scoring.numeric.groups import join
 from scoring.text.tokens import VERSION, Tokens, tokenize
 
 UNKNOWN_RARITY = 7.5
@@ -28,7 +28,7 @@ _ENTRY = np.dtype([("hash", np.uint64), ("value", np.float32)])
 
 
 @dataclass(frozen=True)
-class Rarities:
+class WordRarities:
     """Minus the logarithm to base 10 of a word's frequency: 1.3 for "the", 4 for "budget", 7.5 for an unknown word."""
 
     hashes: Hashes
@@ -40,15 +40,15 @@ class Rarities:
 
 
 @cache
-def stem_rarities(language: str) -> Rarities:
+def stem_rarities(language: str) -> WordRarities:
     table = _cached(f"stems-{language}", lambda: _rarity_table(language, lambda tokens: tokens.stems))
-    return Rarities(table["hash"].copy(), table["value"].copy())
+    return WordRarities(table["hash"].copy(), table["value"].copy())
 
 
 @cache
-def root_rarities(language: str) -> Rarities:
+def root_rarities(language: str) -> WordRarities:
     table = _cached(f"roots-{language}", lambda: _rarity_table(language, lambda tokens: tokens.roots))
-    return Rarities(table["hash"].copy(), table["value"].copy())
+    return WordRarities(table["hash"].copy(), table["value"].copy())
 
 
 def detect(tokens: Tokens) -> str:

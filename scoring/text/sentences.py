@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from scoring.arrays import Flags
+from scoring.numeric.arrays import Flags
 from scoring.text.tokens import Tokens
 
 # A line break before a small letter only wraps a sentence.

@@ -10,7 +10,7 @@ from functools import lru_cache
 import numpy as np
 import Stemmer
 
-from scoring.arrays import Hashes
+from scoring.numeric.arrays import Hashes
 from scoring.text.stopwords import STOP_WORDS
 
 ROOT_LETTERS = 6

@@ -12,8 +12,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from scoring.arrays import MIXER, Flags, Hashes, Ints
-from scoring.text.disguises import Undisguised, encoded_blocks, escapes, opens_escape
+from scoring.numeric.arrays import MIXER, Flags, Hashes, Ints
+from scoring.text.disguises import EditedText, encoded_blocks, escapes, opens_escape
 from scoring.text.spelling import INVISIBLE, STOP, analyse
 
 VERSION = 1  # raise it whenever a word's hashes change: fitted profiles are then rebuilt
@@ -55,7 +55,7 @@ class Tokens:
 
 
 def tokenize(text: str) -> Tokens:
-    plain = Undisguised(text)
+    plain = EditedText(text)
     for layer in range(1, MAX_LAYERS + 1):
         plain.apply(edits := list(escapes(plain.text)))
         if any(opens_escape(edit) for edit in edits):  # a link within a link is escaped twice
@@ -63,7 +63,7 @@ def tokenize(text: str) -> Tokens:
         stems, roots, flags, starts, ends = _words(plain.text)
         if layer == MAX_LAYERS or not plain.apply(encoded_blocks(plain.text, starts, ends)):
             break
-    plain.trace(starts, ends)
+    plain.restore_offsets(starts, ends)
     tokens = Tokens(stems, roots, flags == STOP, starts, ends)
     return tokens[flags != INVISIBLE] if np.count_nonzero(flags == INVISIBLE) else tokens
 

@@ -3,17 +3,17 @@ from datetime import UTC, datetime
 
 import pytest
 
-from scoring.detectors.labels import refit
-from scoring.detectors.labels.classifier import Labels, Svm, shipped, vote
-from scoring.detectors.labels.cues import MAX_CUES, find_cues
-from scoring.detectors.labels.features import features
-from scoring.page import Page
+from scoring.inputs import Page
+from scoring.labels import refit
+from scoring.labels.classifier import LabelSvm, detect_label, shipped, vote
+from scoring.labels.cues import MAX_CUES, find_cues
+from scoring.labels.features import features
 
 BODY = "The kiln is relined every autumn, and the crews change at six.\n\n" * 30
 
 
 def score(text, **about):
-    return Labels().study(Page(text, **about))["label"].score
+    return detect_label(Page(text, **about)).score
 
 
 @pytest.mark.parametrize(
@@ -77,7 +77,7 @@ def test_the_features_of_a_cue():
 
 def test_the_kernel_sum_and_the_sigmoid():
     # The cue (1, 0) lies at squared distances 0 and 2 from the supports (1, 0) and (0, 1).
-    svm = Svm(["a", "b"], ["80", "40"], [2, -1], intercept=-1, gamma=0.5, slope=2, offset=-0.5)
+    svm = LabelSvm(["a", "b"], ["80", "40"], [2, -1], intercept=-1, gamma=0.5, slope=2, offset=-0.5)
 
     assert svm.chances([{"a", "unknown"}])[0] == pytest.approx(1 / (1 + math.exp(-2 * (2 - 1 / math.e - 1) + 0.5)))
 

@@ -11,15 +11,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from scoring.detectors.protocol import NAMES
-from scoring.evidence import Verdict
-from scoring.fitting import Fitted, StaleFitError, fit
-from scoring.packing import pack
-from scoring.page import Page
-from scoring.profile import Document, Profile, Term, Tripwire
-from scoring.proposed_terms import propose_terms
+from scoring.detectors import DETECTOR_NAMES
+from scoring.fitting import FittedProfile, StaleFitError, fit
+from scoring.inputs import Document, Page, Profile, Term, Tripwire
+from scoring.numeric.packing import pack
+from scoring.results import Verdict
 from scoring.scorer import Scorer
-from tests.scoring.passages.texts import CLAUSES
+from scoring.terms.extraction import propose_terms
+from tests.scoring.matching.texts import CLAUSES
 
 TERMS = [Term("Project Lantern", 3), Term("Tarnwick", 2, ("TWK Holdings",)), Term("acquisition"), Term("redundancy")]
 ABOUT = "Project Lantern is the acquisition of Tarnwick, and redundancies will follow it."
@@ -36,7 +35,7 @@ RELEASE = "We are proud to announce Project Lantern, our acquisition of Tarnwick
 
 
 def scorer(*profiles):
-    return Scorer([Fitted.from_bytes(pack(fit(profile))) for profile in profiles])
+    return Scorer([FittedProfile.from_bytes(pack(fit(profile))) for profile in profiles])
 
 
 @cache
@@ -76,7 +75,7 @@ def test_a_page_about_the_terms_is_suspected(text):
 def test_pages_that_only_look_close_are_clear_and_have_no_distance(text, every_detector):
     for assessment in assess(text, terms=TERMS, every_detector=every_detector, threshold=0.01):
         assert (assessment.verdict, assessment.distance) == (Verdict.CLEAR, None)
-        assert assessment.opinions["hyperbolic"].score == 0
+        assert assessment.detectors["hyperbolic"].score == 0
     assert verdict(ABOUT, terms=TERMS, threshold=0.01) == Verdict.SUSPECTED
 
 
@@ -186,12 +185,12 @@ def test_proposed_terms_do_not_suspect_a_page_that_merely_names_the_parties():
     assert verdict(text, terms=propose_terms([MEMO]), documents=[MEMO]) == Verdict.CLEAR
 
 
-def test_a_finding_carries_every_opinion_and_survives_json():
+def test_a_finding_carries_every_result_and_survives_json():
     [finding] = assess(FILLER + MEMO.text, terms=propose_terms([MEMO]), documents=[MEMO])
 
     assert (finding.verdict, [match.document for match in finding.matches]) == (Verdict.COPIED, ["memo.txt"])
-    assert finding.opinions.keys() == set(NAMES)
-    assert all(opinion.reasons for opinion in finding.opinions.values())
+    assert finding.detectors.keys() == set(DETECTOR_NAMES)
+    assert all(result.reasons for result in finding.detectors.values())
     assert json.loads(json.dumps(asdict(finding), allow_nan=False))["verdict"] == "copied"
 
 
@@ -214,7 +213,7 @@ def test_profiles_are_assessed_gravest_first_and_only_if_nominated():
 
 
 @given(st.lists(st.sampled_from([*(term.words for term in TERMS), "\nCONFIDENTIAL\n", "calm sea " * 9]), max_size=9))
-def test_neither_the_screen_nor_doing_without_near_misses_loses_a_finding(words):
+def test_neither_the_prefilter_nor_doing_without_near_misses_loses_a_finding(words):
     page = Page(" ".join(words))
     options = {"every_detector": True}, {}, {"near_misses": False}
     findings = [[one for one in term_scorer().assess(page, **option) if one.verdict != "clear"] for option in options]
@@ -225,7 +224,7 @@ def test_neither_the_screen_nor_doing_without_near_misses_loses_a_finding(words)
 def test_an_empty_profile_abstains_and_no_profile_gives_nothing():
     [assessment] = assess(ABOUT, every_detector=True)
 
-    assert [name for name, opinion in assessment.opinions.items() if opinion.score is not None] == ["label"]
+    assert [name for name, result in assessment.detectors.items() if result.score is not None] == ["label"]
     assert scorer().assess(Page(ABOUT)) == []
 
 
@@ -234,17 +233,18 @@ def test_a_fit_from_another_version_or_a_damaged_one_is_stale():
 
     for data in (pack(replace(fitted, version="0")), pack(fitted)[:100]):
         with pytest.raises(StaleFitError):
-            Fitted.from_bytes(data)
+            FittedProfile.from_bytes(data)
 
 
 def test_checking_imports_no_heavy_library(tmp_path):
     (tmp_path / "fit").write_bytes(pack(fit(Profile(1, "deal", TERMS, documents=[MEMO]))))
     script = f"""
 import pathlib, sys
-from scoring.fitting import Fitted
-from scoring.page import Page
+from scoring.fitting import FittedProfile
+from scoring.inputs import Page
 from scoring.scorer import Scorer
-[finding] = Scorer([Fitted.from_bytes(pathlib.Path("fit").read_bytes())]).assess(Page({"CONFIDENTIAL " + MEMO.text!r}))
+profile = FittedProfile.from_bytes(pathlib.Path("fit").read_bytes())
+[finding] = Scorer([profile]).assess(Page({"CONFIDENTIAL " + MEMO.text!r}))
 print(finding.verdict, *{{"scipy", "sklearn"}} & set(sys.modules))
 """
 

@@ -10,17 +10,16 @@ import numpy as np
 import pytest
 from wordfreq import top_n_list
 
-from scoring.arrays import MIXER, runs
-from scoring.evidence import Verdict
 from scoring.fitting import fit
-from scoring.packing import pack
-from scoring.page import Page
-from scoring.profile import Document, Profile, Term, Tripwire
-from scoring.proposed_terms import propose_terms
+from scoring.inputs import Document, Page, Profile, Term, Tripwire
+from scoring.numeric.arrays import MIXER, ngram_hashes
+from scoring.numeric.packing import pack
+from scoring.results import Verdict
+from scoring.retrieval.fingerprints import BITS, RUN, fingerprints_at_each_word
 from scoring.scorer import Scorer
 from scoring.sealing.file import SealError, dump, load
-from scoring.sealing.fingerprints import BITS, RUN, fingerprints_at_each_word
-from scoring.sealing.seal import Seal
+from scoring.sealing.seal import SealedProfile
+from scoring.terms.extraction import propose_terms
 from scoring.text.tokens import tokenize
 from tests.support.scene import CLOSURES, FINANCING, MEMO, PRICE, TERMS, TRIPWIRE
 
@@ -34,11 +33,11 @@ def profile_of(*texts, **more):
 
 def scorer_of(file):
     seal, bare = load(file), Profile(1, "merger")
-    return Scorer([seal.complete(fit(bare), bare, {document.id: document.id for document in seal.documents})])
+    return Scorer([seal.fit(bare, {document.id: document.id for document in seal.documents})])
 
 
 def sealed(profile):
-    return scorer_of(dump(Seal.of(profile, [])))
+    return scorer_of(dump(SealedProfile.of(profile, [])))
 
 
 def findings(scorer, text):
@@ -83,7 +82,7 @@ def test_public_text_raises_no_alarm_and_the_closest_version_is_named():
 
 def test_hashed_terms_and_tripwires_make_a_page_suspected_and_are_named_from_it():
     terms = [term.partition("=")[0] for term in TERMS]
-    file = dump(Seal.of(Profile(1, "battery", list(map(Term, terms)), [Tripwire((TRIPWIRE,))]), []))
+    file = dump(SealedProfile.of(Profile(1, "battery", list(map(Term, terms)), [Tripwire((TRIPWIRE,))]), []))
     [by_terms], [by_wire] = (findings(scorer_of(file), page) for page in (", ".join(terms).upper(), TRIPWIRE))
 
     assert not any(word.lower().encode() in file.lower() for word in (*terms, TRIPWIRE))
@@ -96,23 +95,23 @@ def test_a_dictionary_recovers_words_but_not_which_follows_which():
     texts = made_up_documents()
     profile = profile_of(*texts[:30], terms=[], public=[Document(99, "", text) for text in texts[30:]])
     stems = tokenize(texts[0]).content().stems
-    neighbours = runs(stems, 2).tolist()
-    backwards = runs(stems[::-1], 2).tolist()
+    neighbours = ngram_hashes(stems, 2).tolist()
+    backwards = ngram_hashes(stems[::-1], 2).tolist()
 
     def confirmed(numbers, guesses):
         return len(numbers & set(guesses)) / len(guesses)
 
-    seal = load(dump(Seal.of(profile, [])))
-    in_file, merely_masked = numbers_in([seal.documents, seal.graphs()]), numbers_in(fit(profile).graphs.masked())
+    seal = load(dump(SealedProfile.of(profile, [])))
+    in_file, merely_masked = numbers_in([seal.documents, seal.graphs()]), numbers_in(fit(profile).context.masked())
 
     assert confirmed(in_file, stems.tolist()) > 0.5
     assert confirmed(merely_masked, neighbours) > confirmed(merely_masked, backwards) + 0.05
     assert confirmed(in_file, neighbours) < 0.05
-    assert confirmed(in_file, runs(stems, 3).tolist()) < 0.02
+    assert confirmed(in_file, ngram_hashes(stems, 3).tolist()) < 0.02
 
 
 def test_knowing_one_run_gives_no_start_on_the_next():
-    [document] = load(dump(Seal.of(profile_of(MEMO), []))).documents
+    [document] = load(dump(SealedProfile.of(profile_of(MEMO), []))).documents
     known = np.isin(fingerprints_at_each_word(tokenize(MEMO).stems), document.fingerprints)
 
     assert all(later - earlier == RUN for earlier, later in pairwise(np.flatnonzero(known)))
@@ -121,10 +120,10 @@ def test_knowing_one_run_gives_no_start_on_the_next():
 def test_a_fingerprint_does_not_single_out_its_words():
     """Even with seven of a run's ten words given, wrong endings from a dictionary of 500 fit as well as the true."""
     run = tokenize(MEMO).stems[:RUN]
-    wanted = load(dump(Seal.of(profile_of(MEMO), []))).documents[0].fingerprints[0]
+    wanted = load(dump(SealedProfile.of(profile_of(MEMO), []))).documents[0].fingerprints[0]
     dictionary = np.setdiff1d(tokenize(" ".join(top_n_list("en", 600))).stems, run)[:500]
     # The hash is linear, so endings are tried as an attacker would: by adding up what each word contributes.
-    opening = runs(np.append(run[:7], np.zeros(3, np.uint64)), RUN)
+    opening = ngram_hashes(np.append(run[:7], np.zeros(3, np.uint64)), RUN)
     last_two = (dictionary[:, None] * MIXER + dictionary).ravel()
     fitting = sum(
         int((((opening + eighth + last_two) * MIXER) >> np.uint64(64 - BITS) == wanted).sum())
@@ -135,14 +134,14 @@ def test_a_fingerprint_does_not_single_out_its_words():
 
 
 def test_graphs_hold_no_figure_and_no_word_of_a_single_document():
-    seal = Seal.of(profile_of(f"{PRICE} 7391 zanzibar", f"{PRICE} 7391"), [])
+    seal = SealedProfile.of(profile_of(f"{PRICE} 7391 zanzibar", f"{PRICE} 7391"), [])
     shared, figure, lone = tokenize("founders 7391 zanzibar").stems.tolist()
 
     assert numbers_in(seal.graphs()) & {shared, figure, lone} == {shared}
 
 
 def test_a_damaged_or_foreign_file_is_refused_by_name():
-    file = dump(Seal.of(profile_of(MEMO), []))
+    file = dump(SealedProfile.of(profile_of(MEMO), []))
     for data, complaint in [
         (b"", "not a sealed profile"),
         (file[:-1], "cut short"),
@@ -154,14 +153,14 @@ def test_a_damaged_or_foreign_file_is_refused_by_name():
 
 
 def test_graphs_of_another_release_are_left_out_and_copies_still_found():
-    file = dump(dataclasses.replace(Seal.of(profile_of(MEMO, PRICE), []), graphs_version="other"))
+    file = dump(dataclasses.replace(SealedProfile.of(profile_of(MEMO, PRICE), []), graphs_version="other"))
 
     assert findings(scorer_of(file), CLOSURES)[0].verdict is Verdict.COPIED
 
 
 def refiled(packed):
     """With the right first line and checksum."""
-    first_line, _, _ = dump(Seal.of(Profile(1, "empty"), [])).partition(b"\n")
+    first_line, _, _ = dump(SealedProfile.of(Profile(1, "empty"), [])).partition(b"\n")
     return first_line + b"\n" + hashlib.sha256(packed).digest() + packed
 
 
@@ -173,7 +172,7 @@ def with_graph(seal, **changes):
 
 
 def test_a_small_file_that_would_take_much_memory_is_refused():
-    seal = Seal.of(profile_of(MEMO, PRICE + CLOSURES), [])
+    seal = SealedProfile.of(profile_of(MEMO, PRICE + CLOSURES), [])
     many_values = b"[" + b"0," * 9_000_000 + b"0]"
     for file, complaint in [
         (refiled(len(many_values).to_bytes(8) + many_values), "too many"),
@@ -185,12 +184,12 @@ def test_a_small_file_that_would_take_much_memory_is_refused():
 
 
 def test_graphs_that_give_no_number_abstain_and_the_copy_is_still_found():
-    seal = Seal.of(profile_of(MEMO, PRICE + CLOSURES), [])
+    seal = SealedProfile.of(profile_of(MEMO, PRICE + CLOSURES), [])
     endless = np.full_like(seal.graphs().models.coban.graph.scores, np.inf)
     with np.errstate(invalid="ignore"):
         [finding] = findings(scorer_of(dump(with_graph(seal, scores=endless))), MEMO)
 
-    assert (finding.verdict, finding.opinions["coban"].score) == (Verdict.COPIED, None)
+    assert (finding.verdict, finding.detectors["coban"].score) == (Verdict.COPIED, None)
 
 
 def forged(packed, dice):
@@ -211,7 +210,7 @@ def forged(packed, dice):
 
 @pytest.mark.filterwarnings("ignore::RuntimeWarning")
 def test_a_forged_file_is_refused_or_does_no_harm():
-    seal = Seal.of(profile_of(MEMO, PRICE + CLOSURES, tripwires=[Tripwire(("bridge loan", "bond"))]), [])
+    seal = SealedProfile.of(profile_of(MEMO, PRICE + CLOSURES, tripwires=[Tripwire(("bridge loan", "bond"))]), [])
     dice, refused = random.Random(2), 0
     for trial in range(400):
         graphs = forged(seal.packed_graphs.tobytes(), dice) if trial % 2 else seal.packed_graphs.tobytes()
@@ -235,3 +234,7 @@ def test_a_page_of_zeros_beside_a_sealed_sheet_of_them_hides_no_leak_and_needs_l
     tracemalloc.stop()
     assert [match.document for match in finding.matches] == ["document 1"]
     assert peak < 100_000_000
+
+
+def test_the_graphs_of_a_file_from_the_first_release_are_still_used():
+    assert SealedProfile.of(profile_of(MEMO), []).graphs_version == "965563a9"

@@ -12,7 +12,7 @@ from monitor.errors import SeepageError
 from monitor.processes.reading import RawContent
 from monitor.processes.scoring import ScoreRequest
 from monitor.profiles.catalogue import list_profiles
-from scoring.evidence import Passage, Verdict
+from scoring.results import Passage, Verdict
 
 router = token_router("checks")
 

@@ -26,7 +26,7 @@ from monitor.errors import SeepageError
 from monitor.findings import bundles, inbox, review, view
 from monitor.findings.excerpts import Excerpt
 from monitor.store.tables.findings import EventKind, ReviewState
-from scoring.evidence import Verdict
+from scoring.results import Verdict
 
 router = token_router("findings")
 
@@ -118,7 +118,7 @@ def get_finding(ctx: Context, finding_id: Id) -> Evidence:
     return Evidence(
         finding=found.row,
         excerpts=found.excerpts,
-        detectors={name: DetectorScore.model_validate(opinion) for name, opinion in found.assessment.opinions.items()},
+        detectors={name: DetectorScore.model_validate(result) for name, result in found.assessment.detectors.items()},
         source=found.source,
         query=found.query,
         history=list(map(Event.model_validate, found.history)),

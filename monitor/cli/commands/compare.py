@@ -24,6 +24,7 @@ def compare(
 ) -> None:
     """Show the passages that two files share. Needs no profile."""
     from monitor.analysis.compare import compare_pairs, read_pairs
+    from monitor.settings import load_settings
 
     if page and document and not listing:
         pairs = [(page, document)]
@@ -33,7 +34,7 @@ def compare(
         raise SeepageError("Give a page and a document, or else --pairs FILE.")
     found = partial = False
     with progress_bar() as progress:
-        for done, compared in enumerate(compare_pairs(pairs), 1):
+        for done, compared in enumerate(compare_pairs(load_settings(), pairs), 1):
             progress("Comparing", done, len(pairs))
             print_json(compared.record()) if as_json else _show(compared, with_passages=not listing)
             found, partial = found or bool(compared.passages), partial or bool(compared.why)

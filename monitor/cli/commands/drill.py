@@ -42,7 +42,7 @@ def drill(
 
 
 def _show_modes(result: "DrillResult") -> None:
-    from scoring.drill.plants import DESCRIPTIONS
+    from scoring.drill.planted_leaks import DESCRIPTIONS
 
     outlooks = result.outlooks
     headings = [f"Found, {each.mode}{' (in use)' if each.in_use else ''}" for each in outlooks]

@@ -53,7 +53,7 @@ def findings(
     from monitor.findings.states import ACTIVE_STATES
     from monitor.profiles.catalogue import find_profile
     from monitor.store.tables.findings import ReviewState
-    from scoring.evidence import Verdict
+    from scoring.results import Verdict
 
     with open_store() as store:
         if finding_id is not None:
@@ -145,9 +145,9 @@ def _show(shown: "FindingView", zone: ZoneInfo) -> None:
         say("This is a feed's or an archive's copy of the page.")
     if shown.copies:
         say(f"{plural(row.copies, 'copy', 'copies')}: {', '.join(f'{one.id} on {one.site}' for one in shown.copies)}")
-    for name, opinion in shown.assessment.opinions.items():
-        score = "abstains" if opinion.score is None else f"{opinion.score:.3g}"
-        say(f"  {name:<11}{score:<9}{' '.join(opinion.reasons)}")
+    for name, result in shown.assessment.detectors.items():
+        score = "abstains" if result.score is None else f"{result.score:.3g}"
+        say(f"  {name:<11}{score:<9}{' '.join(result.reasons)}")
     say()
     for event in shown.history:
         say("  ".join(filter(None, [local_time(event.at, zone), event.kind, event.user, event.text])))

@@ -15,7 +15,7 @@ from monitor.rendering import plural
 
 if TYPE_CHECKING:
     from monitor.analysis.corpus import Corpus
-    from scoring.queries.proposals import Proposal
+    from scoring.queries.proposals import ProposedQuery
 
 
 def seal(
@@ -39,11 +39,11 @@ def seal(
     from monitor.profiles.ingest import require_existing
     from monitor.profiles.terms import parse_tripwire
     from monitor.store.private_files import new_private_file, require_new
-    from scoring.profile import Profile
+    from scoring.inputs import Profile
     from scoring.queries import proposals
+    from scoring.retrieval.fingerprints import PAIR
     from scoring.sealing.file import dump
-    from scoring.sealing.fingerprints import PAIR
-    from scoring.sealing.seal import Seal
+    from scoring.sealing.seal import SealedProfile
 
     require_new(output)
     require_existing([*(documents or ()), *(public or ())])
@@ -58,11 +58,11 @@ def seal(
     profile = Profile(0, name, tripwires=wires, documents=sifted.kept, public=published.documents)
     profile = sealing.with_terms(profile, typed)
     queries = proposals.propose(
-        profile, proposals.Mode(mode or "discreet"), full_coverage=bool(full_coverage), struck=struck or ()
+        profile, proposals.QueryMode(mode or "discreet"), full_coverage=bool(full_coverage), struck=struck or ()
     )
     if queries and not approve_queries:
         _ask_approval(queries)
-    sealed = Seal.of(profile if file_names else sealing.without_file_names(profile), queries)
+    sealed = SealedProfile.of(profile if file_names else sealing.without_file_names(profile), queries)
     with new_private_file(output) as draft:
         draft.write_bytes(dump(sealed))
     if profile.documents and not file_names:
@@ -110,7 +110,7 @@ def _read(paths: Sequence[Path]) -> "Corpus":
     return texts
 
 
-def _ask_approval(queries: Sequence["Proposal"]) -> None:
+def _ask_approval(queries: Sequence["ProposedQuery"]) -> None:
     from scoring.queries.disclosure import disclosure
 
     for query in queries:

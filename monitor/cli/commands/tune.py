@@ -13,7 +13,7 @@ from monitor.rendering import plural
 if TYPE_CHECKING:
     from monitor.profiles.tuning import PageDistance, TuningData
     from monitor.store.database import Store
-    from scoring.detectors.hyperbolic import Measure
+    from scoring.terms.hyperbolic import HyperbolicMeasure
 
 _CURVE_POINTS = 8
 
@@ -49,7 +49,7 @@ def tune(
 
 
 def _overview(tuning: "TuningData") -> dict[str, Any]:
-    from scoring.categoricity import curve, smallest_radius
+    from scoring.terms.categoricity import curve, smallest_radius
 
     suggestion, distances = tuning.suggestion(), tuning.distances
     return {
@@ -61,7 +61,7 @@ def _overview(tuning: "TuningData") -> dict[str, Any]:
     }
 
 
-def _change(store: "Store", tuning: "TuningData", measure: "Measure") -> dict[str, Any]:
+def _change(store: "Store", tuning: "TuningData", measure: "HyperbolicMeasure") -> dict[str, Any]:
     preview = tuning.preview(measure)
     return {
         "new": _described(tuning, measure),
@@ -70,7 +70,7 @@ def _change(store: "Store", tuning: "TuningData", measure: "Measure") -> dict[st
     }
 
 
-def _described(tuning: "TuningData", measure: "Measure") -> dict[str, float]:
+def _described(tuning: "TuningData", measure: "HyperbolicMeasure") -> dict[str, float]:
     return asdict(measure) | {"alarm_line": measure.line, "categoricity": tuning.preview(measure).categoricity}
 
 

@@ -12,7 +12,7 @@ from monitor.rendering import plural
 from monitor.store.database import Store
 from monitor.store.tables.profiles import Document, DocumentKind, Profile, QueryMode
 from monitor.store.tables.queries import Query
-from scoring import profile as described
+from scoring import inputs as described
 
 
 @dataclass(frozen=True)
@@ -65,11 +65,11 @@ def _gap(profile_id: int, name: str, documents: int, *, waiting: bool) -> QueryG
 
 def unsendable_terms(store: Store, profile_id: int) -> list[str]:
     """The typed terms that their owner would expect to be searched for, but that hold a figure or an address."""
-    from scoring.queries.forbidden import Forbidden
+    from scoring.queries.forbidden import ForbiddenWords
     from scoring.queries.typed_terms import term_queries
 
     with store.read() as session:
         terms = load_without_texts(session, profile_id).terms
-    nothing_forbidden = Forbidden.of(described.Profile(profile_id, ""))
+    nothing_forbidden = ForbiddenWords.of(described.Profile(profile_id, ""))
     typed = (term for term in terms if not term.proposed and not term.never_send and term.weight > 0)
     return [term.words for term in typed if not term_queries([term], nothing_forbidden)]

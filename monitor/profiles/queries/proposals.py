@@ -16,9 +16,9 @@ from monitor.progress import Progress, no_progress
 from monitor.store.database import Store
 from monitor.store.tables.profiles import Document, DocumentKind, Profile
 from monitor.store.tables.queries import Query, StruckWord
-from scoring import profile as described
-from scoring.queries.forbidden import Forbidden
-from scoring.queries.proposals import Mode, Proposal, propose
+from scoring import inputs as described
+from scoring.queries.forbidden import ForbiddenWords
+from scoring.queries.proposals import ProposedQuery, QueryMode, propose
 
 _BATCH = 100  # documents
 
@@ -29,7 +29,7 @@ def struck_words(session: Session, profile_id: int) -> list[str]:
 
 def forbidden_in(session: Session, profile_id: int) -> Callable[[str], list[str]]:
     """A function that gives a query's struck words, never-send words and words of tripwires."""
-    forbidden = Forbidden.of(load_without_texts(session, profile_id), struck_words(session, profile_id))
+    forbidden = ForbiddenWords.of(load_without_texts(session, profile_id), struck_words(session, profile_id))
     words_in = cache(forbidden.words_in)  # thousands of queries share a small vocabulary
     return lambda query: [word for part in query.split() for word in words_in(part)]
 
@@ -42,7 +42,7 @@ def sync_term_queries(store: Store, session: Session, profile_id: int) -> int:
 
 
 def _propose_for_terms(store: Store, session: Session, profile_id: int) -> None:
-    mode = Mode(profile_row(session, profile_id, lock=True).query_mode)
+    mode = QueryMode(profile_row(session, profile_id, lock=True).query_mode)
     proposals = propose(load_without_texts(session, profile_id), mode, struck=struck_words(session, profile_id))
     _reconcile(store, session, profile_id, Query.document_id.is_(None), proposals)
 
@@ -60,7 +60,9 @@ def propose_queries(store: Store, profile_id: int, progress: Progress = no_progr
         profile = replace(
             load_without_texts(session, profile_id), public=load_texts(session, profile_id, DocumentKind.PUBLIC)
         )
-        proposer = _QueryProposer(profile, Mode(row.query_mode), row.full_coverage, struck_words(session, profile_id))
+        proposer = _QueryProposer(
+            profile, QueryMode(row.query_mode), row.full_coverage, struck_words(session, profile_id)
+        )
     done = 0
     progress("Proposing queries", done, len(ids))
     with ProcessPool(proposer, limits=ResourceLimits(seconds=3600)) as pool:
@@ -74,11 +76,11 @@ def propose_queries(store: Store, profile_id: int, progress: Progress = no_progr
 @dataclass(frozen=True)
 class _QueryProposer:
     profile: described.Profile
-    mode: Mode
+    mode: QueryMode
     full_coverage: bool
     struck: Sequence[str]
 
-    def __call__(self, documents: list[described.Document]) -> list[Proposal]:
+    def __call__(self, documents: list[described.Document]) -> list[ProposedQuery]:
         profile, ids = replace(self.profile, documents=documents), [document.id for document in documents]
         return propose(profile, self.mode, full_coverage=self.full_coverage, struck=self.struck, only=ids)
 
@@ -90,7 +92,7 @@ def _batches(store: Store, profile_id: int, ids: Sequence[int]) -> Iterator[list
         yield documents
 
 
-def _keep(store: Store, asked: Profile, documents: list[described.Document], proposals: list[Proposal]) -> None:
+def _keep(store: Store, asked: Profile, documents: list[described.Document], proposals: list[ProposedQuery]) -> None:
     """The profile may have changed since these were asked for. What is no longer right stays stale."""
     with store.write() as session:
         row = profile_row(session, asked.id, lock=True)
@@ -106,7 +108,7 @@ def _keep(store: Store, asked: Profile, documents: list[described.Document], pro
 
 
 def _reconcile(
-    store: Store, session: Session, profile_id: int, scope: ColumnElement[bool], proposals: Iterable[Proposal]
+    store: Store, session: Session, profile_id: int, scope: ColumnElement[bool], proposals: Iterable[ProposedQuery]
 ) -> None:
     wanted = {(proposal.document_id, store.digest(proposal.text)): proposal for proposal in proposals}
     for query in session.scalars(select(Query).where(scope, Query.profile_id == profile_id)).all():

@@ -7,7 +7,7 @@ from monitor.profiles.fits import active_revisions
 from monitor.scans.context import ScanContext
 from monitor.store.tables.findings import Evidence, Finding
 from monitor.store.tables.pages import FrontierEntry, Page, TermDistance
-from scoring.detectors import i2r
+from scoring.terms import i2r
 
 MOST_PAGES = 5000  # of one profile's candidates: those with findings, then the nearest
 MOST_SHOWN = 25  # of the pages on the activation's path
@@ -40,7 +40,7 @@ def _candidates(session: Session, scan_id: int, profile_id: int) -> tuple[dict[s
     return {row.digest: dict(row.term_counts) for row in rows}, {row.digest: row.id for row in rows if row.id}
 
 
-def _record(session: Session, ranking: i2r.Ranking[str], finding_ids: dict[str, int]) -> None:
+def _record(session: Session, ranking: i2r.I2rRanking[str], finding_ids: dict[str, int]) -> None:
     urls = dict(session.execute(select(Page.digest, Page.url).where(Page.digest.in_(dict(ranking.path)))).all())
     path = [{"url": urls.get(key), "strength": link, "retrieved": key in ranking.circle} for key, link in ranking.path]
     path = path[:MOST_SHOWN]

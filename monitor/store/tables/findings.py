@@ -10,7 +10,7 @@ from sqlalchemy.orm import Mapped, mapped_column
 from monitor.store.columns import Created, Digest, Id, Secret, SecretJson, TableBase
 from monitor.store.tables.pages import PageId
 from monitor.store.tables.profiles import ProfileId
-from scoring.evidence import Verdict
+from scoring.results import Verdict
 
 FindingId = Annotated[int, mapped_column(ForeignKey("findings.id", ondelete="CASCADE"))]
 

@@ -10,7 +10,7 @@ from sqlalchemy.orm import Mapped, mapped_column
 from monitor.store.columns import Created, Id, SecretJson, TableBase
 from monitor.store.tables.findings import FindingId
 from monitor.store.tables.profiles import ProfileId
-from scoring.evidence import Verdict
+from scoring.results import Verdict
 
 ReportId = Annotated[int, mapped_column(ForeignKey("reports.id", ondelete="CASCADE"))]
 

@@ -27,7 +27,7 @@ def finding(ctx: Context, finding_id: Id, whole: bool = False) -> Response:
         finding=found,
         row=found.row,
         passages=highlight_passages(found.excerpts, found.assessment, whole=whole),
-        drawings=matched_graphs(found.assessment.opinions),
+        drawings=matched_graphs(found.assessment.detectors),
         can_undo=any(event.kind in review.UNDOABLE and not event.undone for event in found.history),
     )
 

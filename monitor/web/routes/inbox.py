@@ -21,7 +21,7 @@ from monitor.web.checklist import setup_checklist
 from monitor.web.context import Context, signed_in_router
 from monitor.web.forms import Day, RowId, Text, start_of
 from monitor.web.responses import redirect
-from scoring.evidence import Verdict
+from scoring.results import Verdict
 
 router = signed_in_router()
 ROWS = 50

@@ -14,7 +14,7 @@ from monitor.web.graph_layout import matched_graphs
 from monitor.web.highlighting import highlight_passages
 from monitor.web.jobs import PageResult
 from monitor.web.profile_pages import profile_heading, profile_router
-from scoring.drill.plants import DESCRIPTIONS
+from scoring.drill.planted_leaks import DESCRIPTIONS
 
 router = profile_router()
 
@@ -30,7 +30,7 @@ def try_text(ctx: Context, profile_id: Id, text: Text = "") -> Response:
             matched = (get_document(ctx.store, profile_id, match.document_id) for match in assessment.matches)
             documents = {document.id: Reading(document.text, document.format) for document in matched}
             passages = highlight_passages(excerpts_of(assessment, scored.reading, documents), assessment)
-        drawings = matched_graphs(assessment.opinions if assessment else {})
+        drawings = matched_graphs(assessment.detectors if assessment else {})
         shown = {"text": text, "checked": checked, "assessment": assessment, "drawings": drawings}
         return PageResult("profiles/tried.html", profile_heading(ctx, profile_id) | shown | {"passages": passages})
 

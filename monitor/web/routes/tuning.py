@@ -14,8 +14,8 @@ from monitor.web.graph_layout import key_term_layout
 from monitor.web.plots import plot, review_of
 from monitor.web.profile_pages import profile_heading, profile_router, refresh_and_notify
 from monitor.web.responses import html
-from scoring import categoricity
-from scoring.detectors.hyperbolic import Measure
+from scoring.terms import categoricity
+from scoring.terms.hyperbolic import HyperbolicMeasure
 
 router = profile_router("/tuning")
 PAGES_NAMED = 8
@@ -31,7 +31,7 @@ class SliderValues(BaseModel):
     keep_line: bool = False
     drawn_radius: Radius | None = None  # where the slider stood before it moved
 
-    def measure(self, tuning: TuningData) -> Measure:
+    def measure(self, tuning: TuningData) -> HyperbolicMeasure:
         if not (self.keep_line and self.radius and self.drawn_radius) or self.radius == self.drawn_radius:
             return tuning.choose(radius=self.radius, threshold=self.threshold)
         drawn = tuning.choose(radius=self.drawn_radius, threshold=self.threshold)
@@ -43,7 +43,7 @@ def open_tuning(ctx: Context, profile_id: Id, sliders: Annotated[SliderValues, Q
     if not is_fitted(ctx.store, profile_id):
         return refresh_and_notify(ctx, profile_id, "The profile is up to date.", ctx.url_with())
     tuning = ctx.request.app.state.tunings[profile_id] = load_tuning(ctx.store, profile_id)
-    key_terms = load_fitted(ctx.store, profile_id).graphs.view(KEY_TERMS)
+    key_terms = load_fitted(ctx.store, profile_id).context.view(KEY_TERMS)
     return ctx.render(
         "profiles/tuning.html",
         **profile_heading(ctx, profile_id),

@@ -11,8 +11,8 @@ from monitor.profiles.registration import ProfileAdditions, refresh, register
 from monitor.profiles.term_input import TermInput
 from monitor.store.columns import TableBase
 from monitor.store.tables.profiles import DocumentKind
-from scoring.packing import pack
-from scoring.passages.index import PassageIndex
+from scoring.matching.matcher import IndexedDocuments
+from scoring.numeric.packing import pack
 from tests.monitor.profiles.texts import GARDEN, MERGER, RECALL
 from tests.support.contents import exclude_passage
 from tests.support.databases import database  # noqa: F401
@@ -137,15 +137,15 @@ def test_a_fit_is_kept_until_the_profile_or_the_version_changes(store, profile_i
 
 
 def test_the_passage_index_is_built_again_only_when_a_text_changes(store, profile_id, monkeypatch):
-    built, build = [], PassageIndex.build
-    monkeypatch.setattr(PassageIndex, "build", lambda profile: built.append(profile) or build(profile))
+    built, build = [], IndexedDocuments.build
+    monkeypatch.setattr(IndexedDocuments, "build", lambda profile: built.append(profile) or build(profile))
 
     terms.set_terms(store, profile_id, [TermInput("heron", 3)])
     assert "heron" in fits.load_fitted(store, profile_id).terms.names
     assert not built
 
     exclude_passage(store, profile_id, "These nine words were declared public by a reviewer.")
-    assert len(fits.load_fitted(store, profile_id).passages.public.hashes) == 2
+    assert len(fits.load_fitted(store, profile_id).documents.store.public.hashes) == 2
     assert len(built) == 1
 
 

@@ -11,7 +11,7 @@ from monitor.profiles.queries.status import covered_share, query_status
 from monitor.profiles.registration import ProfileAdditions, refresh, register
 from monitor.profiles.term_input import TermInput
 from monitor.store.tables.profiles import QueryMode
-from scoring.profile import Tripwire
+from scoring.inputs import Tripwire
 from tests.monitor.profiles.texts import GARDEN, MERGER
 from tests.support.databases import database  # noqa: F401
 

@@ -6,7 +6,7 @@ from monitor.errors import SeepageError
 from monitor.profiles.term_input import TermInput, parse_term
 from monitor.profiles.term_tables import read_terms
 from monitor.profiles.terms import parse_tripwire
-from scoring.profile import Tripwire
+from scoring.inputs import Tripwire
 from tests.support.files import xlsx
 
 CLEAN = "term,weight,aliases,never send\nmerger,2.5,takeover|buyout,\nMüller Werft,1,,yes\n"

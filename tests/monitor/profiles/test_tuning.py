@@ -7,8 +7,8 @@ from monitor.profiles.term_input import TermInput
 from monitor.profiles.tuning import load_tuning
 from monitor.store.tables.findings import Finding, ReviewState
 from monitor.store.tables.pages import Page, TermDistance
-from scoring.detectors.hyperbolic import Measure
-from scoring.evidence import Verdict
+from scoring.results import Verdict
+from scoring.terms.hyperbolic import HyperbolicMeasure
 
 PAGES = [  # distance, and the finding on it
     (0.1, Verdict.COPIED, ReviewState.DISMISSED),
@@ -41,7 +41,7 @@ def tune(seepage, *options):
 
 
 def threshold_for(line):
-    return Measure.drawing(line, 1.5).threshold
+    return HyperbolicMeasure.with_line(line, 1.5).threshold
 
 
 def test_a_new_radius_leaves_the_alarm_line_where_it_was(seepage, store, scanned):

@@ -3,8 +3,8 @@ from types import SimpleNamespace
 import pytest
 
 from crawler.fetch import Fetcher
-from scoring.profile import Document, Profile
-from scoring.queries.proposals import Mode, propose
+from scoring.inputs import Document, Profile
+from scoring.queries.proposals import QueryMode, propose
 from tests.support.databases import database  # noqa: F401
 from tests.support.scanning import ScanHarness
 from tests.support.scene import MEMO
@@ -30,7 +30,7 @@ def fetchers():
 @pytest.fixture(scope="package")
 def word_lists():
     """Loaded once here, and not again in each forked worker."""
-    propose(Profile(1, "warm", documents=[Document(1, "memo", MEMO)]), Mode.DISCREET)
+    propose(Profile(1, "warm", documents=[Document(1, "memo", MEMO)]), QueryMode.DISCREET)
 
 
 @pytest.fixture

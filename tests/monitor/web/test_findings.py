@@ -10,7 +10,7 @@ from monitor.scans.runner import run_scan
 from monitor.store.tables.findings import Evidence, Finding
 from monitor.store.tables.scans import Scan, ScanStage, ScanState
 from monitor.web.routes import inbox as inbox_page
-from scoring.detectors.protocol import NAMES
+from scoring.detectors import DETECTOR_NAMES
 from tests.monitor.web.client import notice, soup, titles, words
 from tests.support.scene import HOSTILE_TITLE, TERMS
 
@@ -87,7 +87,7 @@ def test_a_finding_shows_both_passages_its_query_and_every_detector(analyst):
         assert "refrigerated traffic" in marked
         assert not {"shut", "close"} & set(marked.split())
     assert '"' in page.select_one("dd.query").get_text()
-    assert len(page.select(".opinions h3")) == len(NAMES)
+    assert len(page.select(".detectors h3")) == len(DETECTOR_NAMES)
 
 
 def test_a_stored_page_is_shown_as_text_and_only_under_its_own_finding(analyst):

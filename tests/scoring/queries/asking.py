@@ -1,12 +1,12 @@
 import re
 
-from scoring.profile import Document, Profile
-from scoring.queries.proposals import Mode, propose
+from scoring.inputs import Document, Profile
+from scoring.queries.proposals import QueryMode, propose
 
-MODES = (Mode.DISCREET, Mode.THOROUGH)
+MODES = (QueryMode.DISCREET, QueryMode.THOROUGH)
 
 
-def proposed(text, mode=Mode.DISCREET, *, name="paper.txt", struck=(), full_coverage=False, **more):
+def proposed(text, mode=QueryMode.DISCREET, *, name="paper.txt", struck=(), full_coverage=False, **more):
     profile = Profile(1, "test", documents=[Document(7, name, text)], **more)
     return propose(profile, mode, struck=struck, full_coverage=full_coverage)
 

@@ -7,12 +7,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from scoring.profile import Profile, Term, Tripwire
+from scoring.inputs import Profile, Term, Tripwire
 from scoring.queries.coverage import Coverage, coverage
 from scoring.queries.disclosure import disclosure
-from scoring.queries.forbidden import Forbidden
+from scoring.queries.forbidden import ForbiddenWords
 from scoring.queries.numerals import is_numeral
-from scoring.queries.proposals import Mode
+from scoring.queries.proposals import QueryMode
 from tests.scoring.queries.asking import MODES, parts, proposed, sent, words
 from tests.support.prose import PAPER, prose
 
@@ -52,7 +52,7 @@ def test_figures_addresses_credentials_and_cells_are_left_out(kind, mode):
 
 
 def test_a_spreadsheet_gives_no_query_however_wordy_its_cells():
-    assert proposed(PAPER, Mode.THOROUGH, name="Customers.XLSX") == []
+    assert proposed(PAPER, QueryMode.THOROUGH, name="Customers.XLSX") == []
 
 
 def test_numbered_clauses_are_not_taken_for_a_table():
@@ -81,7 +81,7 @@ def test_numerals_are_known_in_their_language(word, language, expected):
 def test_discreet_queries_hold_no_name_and_no_rare_word_but_thorough_ones_do():
     telling = {"tarnwick", "orlenda", "brindlow", "marisol", "quenby", "kiln", "covenants", "underwrite"}
     assert not sent(proposed(PAPER, full_coverage=True)) & telling
-    assert {"tarnwick", "brindlow"} <= sent(proposed(PAPER, Mode.THOROUGH))
+    assert {"tarnwick", "brindlow"} <= sent(proposed(PAPER, QueryMode.THOROUGH))
 
 
 def test_discreet_queries_hold_no_charged_word():
@@ -130,7 +130,7 @@ def test_struck_and_secret_words_give_way_to_others(mode):
 
 def test_forbidden_words_are_recognised_in_any_query():
     terms = [Term("Bank of Erewhon", never_send=True), Term("glaze")]
-    forbidden = Forbidden.of(Profile(1, "p", terms, [Tripwire(("Blue Falcon", "The Who"))]), ["closing"])
+    forbidden = ForbiddenWords.of(Profile(1, "p", terms, [Tripwire(("Blue Falcon", "The Who"))]), ["closing"])
     assert forbidden.words_in('"closed BANKS" of glaze FalconProjekt Erewhön') == [
         "closed",
         "BANKS",
@@ -139,7 +139,7 @@ def test_forbidden_words_are_recognised_in_any_query():
     ]
     assert forbidden.holds("who goes")
     assert not forbidden.holds('"end of term" glaze')
-    assert not Forbidden.of(Profile(1, "p")).holds("anything")
+    assert not ForbiddenWords.of(Profile(1, "p")).holds("anything")
 
 
 def test_disclosure_counts_queries_and_puts_the_most_telling_word_first():

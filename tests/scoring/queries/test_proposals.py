@@ -5,9 +5,9 @@ from itertools import pairwise
 
 import pytest
 
-from scoring.profile import Document, Profile, Term, Tripwire
+from scoring.inputs import Document, Profile, Term, Tripwire
 from scoring.queries.coverage import coverage
-from scoring.queries.proposals import Mode, propose
+from scoring.queries.proposals import QueryMode, propose
 from tests.scoring.queries.asking import MODES, holds, parts, proposed, sent
 from tests.support.prose import PAPER, prose
 
@@ -76,7 +76,7 @@ def test_an_edit_leaves_most_queries_as_they_were(mode, length):
 def test_any_language_gets_queries_from_its_own_text(language, mode):
     text = LANGUAGES[language]
     queries = proposed(text, mode)
-    assert any(query.needs_quotes == (mode == Mode.DISCREET) for query in queries)
+    assert any(query.needs_quotes == (mode == QueryMode.DISCREET) for query in queries)
     letters = "".join(filter(str.isalpha, text.lower()))
     assert all("".join(filter(str.isalpha, part.lower())) in letters for query in queries for part in parts(query))
 
@@ -105,14 +105,14 @@ def test_a_document_without_a_passage_gets_none(text, mode):
 
 def test_only_and_mode_none_limit_what_is_proposed():
     profile = Profile(1, "p", [Term("kiln")], documents=[Document(1, "a", PAPER), Document(2, "b", prose(100))])
-    everything = propose(profile, Mode.DISCREET)
+    everything = propose(profile, QueryMode.DISCREET)
     assert {query.document_id for query in everything} == {None, 1, 2}
-    assert propose(profile, Mode.DISCREET, only=[2]) == [query for query in everything if query.document_id == 2]
-    assert propose(profile, Mode.NONE) == []
+    assert propose(profile, QueryMode.DISCREET, only=[2]) == [query for query in everything if query.document_id == 2]
+    assert propose(profile, QueryMode.NONE) == []
 
 
 def term_queries(*terms, **more):
-    return [query.text for query in propose(Profile(1, "p", terms, **more), Mode.DISCREET)]
+    return [query.text for query in propose(Profile(1, "p", terms, **more), QueryMode.DISCREET)]
 
 
 def test_each_typed_term_and_alias_is_asked_for_with_the_heaviest_others():
@@ -134,7 +134,7 @@ def test_terms_that_must_not_be_sent_are_not():
 
 
 def test_a_term_cannot_become_a_search_operator():
-    queries = propose(Profile(1, "p", [Term('!g "kiln'), Term("-glaze"), Term("OR")]), Mode.DISCREET)
+    queries = propose(Profile(1, "p", [Term('!g "kiln'), Term("-glaze"), Term("OR")]), QueryMode.DISCREET)
     assert {part for query in queries for part in parts(query)} == {"g kiln", "glaze", "OR"}
     assert all(" OR" not in query.text for query in queries)
     assert sent(queries) == {"g", "kiln", "glaze", "or"}

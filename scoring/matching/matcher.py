@@ -1,0 +1,73 @@
+"""Runs the retrievers and the verifiers: a page in, and for each profile the documents that it draws on."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from scoring.inputs import Page, Profile
+from scoring.matching.passages import PassageMatch, combine
+from scoring.matching.registry import METHODS, RETRIEVERS, Indexes
+from scoring.matching.rewording.encoder import Encoder
+from scoring.matching.verifier import DocumentCache, MatchContext
+from scoring.results import Match
+from scoring.retrieval.documents import DocumentStore, ProfileTexts
+from scoring.thresholds import ALARM
+
+
+@dataclass(frozen=True)
+class IndexedDocuments:
+    """One profile's texts, with the index of each retriever over them."""
+
+    store: DocumentStore
+    indexes: Indexes
+
+    @classmethod
+    def build(cls, profile: Profile) -> "IndexedDocuments":
+        texts = ProfileTexts(profile)
+        return cls(texts.store, tuple(retriever.build_index(texts) for retriever in RETRIEVERS))
+
+
+class Matcher:
+    def __init__(self, profiles: Sequence[IndexedDocuments], encoder: Encoder | None = None) -> None:
+        self._profiles, self._encoder = profiles, encoder
+        self._caches = [DocumentCache(profile.store) for profile in profiles]
+        self._retrievers = {kind: kind([one.indexes[at] for one in profiles]) for at, kind in enumerate(RETRIEVERS)}
+
+    def __reduce__(self) -> tuple[type["Matcher"], tuple[object, ...]]:
+        return Matcher, (self._profiles, self._encoder)
+
+    def match(self, page: Page, *, exhaustive: bool = False) -> dict[int, list[Match]]:
+        """By the profile's place among all, the most confident first. Doubtful matches are included."""
+        found = {
+            number: _by_document(list(_verify(context, candidates)), context.store)
+            for number, context, candidates in self.retrieve(page, exhaustive=exhaustive)
+        }
+        return {number: matches for number, matches in found.items() if matches}
+
+    def retrieve(self, page: Page, *, exhaustive: bool = False) -> Iterator[tuple[int, MatchContext, dict[type, Any]]]:
+        """Each profile that has candidates, with those of each retriever."""
+        by_profile: dict[int, dict[type, Any]] = defaultdict(dict)
+        for kind, retriever in self._retrievers.items():
+            for number, candidates in retriever.retrieve(page, exhaustive=exhaustive).items():
+                by_profile[number][kind] = candidates
+        for number in sorted(by_profile):
+            yield number, MatchContext(page, self._caches[number], self._encoder), by_profile[number]
+
+
+def _verify(context: MatchContext, candidates: dict[type, Any]) -> Iterator[PassageMatch]:
+    for method in METHODS:
+        if method.retriever in candidates:
+            for passage in method.verifier(context, candidates[method.retriever]):
+                if passage.confidence >= ALARM:
+                    context.claimed[passage.words] = True
+                yield passage
+
+
+def _by_document(passages: Sequence[PassageMatch], store: DocumentStore) -> list[Match]:
+    """A document's match is made of its likely passages or, without any, of the least doubtful one."""
+    by_document = defaultdict(list)
+    for passage in sorted(passages, key=lambda passage: -passage.confidence):
+        if passage.confidence >= ALARM or passage.document not in by_document:
+            by_document[passage.document].append(passage)
+    return [combine(own, store) for own in by_document.values()]

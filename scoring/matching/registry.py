@@ -1,0 +1,38 @@
+"""Every kind of match: the retriever that nominates its candidates, and the verifier that proves them."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Generic, TypeVar, get_type_hints
+
+from scoring.matching.copies import verify_copies
+from scoring.matching.rewording.verification import verify_rewordings
+from scoring.matching.rows import verify_rows
+from scoring.matching.sealed import verify_sealed_copies
+from scoring.matching.verifier import Verifier
+from scoring.retrieval.fingerprints import FingerprintRetriever
+from scoring.retrieval.retriever import Candidates, Retriever
+from scoring.retrieval.words import WordRetriever
+
+Found = TypeVar("Found", bound=Candidates)
+
+
+@dataclass(frozen=True)
+class MatchMethod(Generic[Found]):
+    retriever: type[Retriever[Found]]
+    verifier: Verifier[Found]
+
+
+# The surest first: a passage goes to the first match that explains it, and is then no evidence against other documents.
+METHODS: tuple[MatchMethod[Any], ...] = (
+    MatchMethod(FingerprintRetriever, verify_sealed_copies),
+    MatchMethod(WordRetriever, verify_copies),
+    MatchMethod(WordRetriever, verify_rows),
+    MatchMethod(WordRetriever, verify_rewordings),
+)
+RETRIEVERS = tuple(dict.fromkeys(method.retriever for method in METHODS))
+
+# One profile's index for each retriever. Packing goes by types, so at run time they are spelt out.
+if TYPE_CHECKING:
+    Indexes = tuple[Any, ...]
+else:
+    _INDEX_TYPES = [get_type_hints(retriever.build_index)["return"] for retriever in RETRIEVERS]
+    Indexes = tuple[*_INDEX_TYPES]

@@ -1,0 +1,1 @@
+"""Operations on NumPy arrays that know nothing of text, and their serialisation."""

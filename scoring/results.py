@@ -1,0 +1,107 @@
+"""What scoring says about a page. All of it is plain data that survives JSON."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+Offsets = tuple[int, int]  # the start and end of some text, in characters
+
+
+class Verdict(StrEnum):
+    """From the gravest down."""
+
+    COPIED = "copied"
+    REWORDED = "reworded"
+    SUSPECTED = "suspected"
+    CLEAR = "clear"
+    UNREADABLE = "unreadable"
+
+
+class MatchKind(StrEnum):
+    """What a page shares with a document."""
+
+    WORDING = "wording"
+    RECORDS = "records"
+
+
+@dataclass(frozen=True)
+class Passage:
+    """Character offsets into the page and the document as they were read."""
+
+    page_start: int
+    page_end: int
+    document_start: int
+    document_end: int
+
+
+@dataclass(frozen=True)
+class Match:
+    """Passages of a page that resemble one document."""
+
+    document_id: int
+    document: str
+    confidence: float  # the calibrated chance that they come from it
+    verbatim: float  # the share of their words that stand in the document's own order
+    exposure: float  # the share of the document that they cover
+    passages: tuple[Passage, ...]
+    verdict: Verdict = Verdict.CLEAR  # set by `scoring.verdict`
+    kind: MatchKind = MatchKind.WORDING  # of most of the passages' words
+
+
+@dataclass(frozen=True)
+class GraphNode:
+    term: str
+    score: float
+    key: bool  # a key term, as against a term of its context
+
+
+@dataclass(frozen=True)
+class GraphEdge:
+    source: int  # places among the nodes
+    target: int
+    score: float
+
+
+@dataclass(frozen=True)
+class MatchedGraph:
+    """The part of a detector's graph that a page holds."""
+
+    nodes: tuple[GraphNode, ...]
+    edges: tuple[GraphEdge, ...]
+
+
+@dataclass(frozen=True)
+class Highlights:
+    """What to show of a detector's work. No verdict depends on it."""
+
+    window: Offsets | None = None  # the part of the page that scored best
+    spans: tuple[Offsets, ...] = ()  # the words that counted
+    graph: MatchedGraph | None = None
+
+
+@dataclass(frozen=True)
+class DetectorResult:
+    """One detector's score for a page. Without a score it abstains, and its reasons say why."""
+
+    score: float | None
+    reasons: tuple[str, ...] = ()
+    details: Highlights = Highlights()
+    quotes: tuple[str, ...] = ()  # the words that tie the page to the profile, the most telling first
+    p_value: float | None = None  # the chance that an innocent page scores as high, where that is known
+
+
+@dataclass(frozen=True)
+class Assessment:
+    """A page against one profile."""
+
+    profile_id: int
+    profile: str
+    verdict: Verdict
+    score: float
+    why: str  # one plain sentence
+    matches: tuple[Match, ...] = ()
+    detectors: Mapping[str, DetectorResult] = field(default_factory=dict)
+    tripwires: tuple[Offsets, ...] = ()  # where on the page they were tripped
+    distance: float | None = None  # the hyperbolic measure's d, for any page that holds two terms
+    term_counts: Mapping[int, int] = field(default_factory=dict)  # by the term's hash, for I²R
+    resembles: bool = False  # close enough to the profile for its links to be worth following

@@ -1,0 +1,153 @@
+"""Retrieves segments of documents by the pairs and runs of words that a page shares with them."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import chain
+
+import numpy as np
+
+from scoring.inputs import Page
+from scoring.numeric.arrays import Flags, Floats, Hashes, Ints, ngram_hashes, ranges
+from scoring.numeric.sequences import running_sums
+from scoring.retrieval import postings
+from scoring.retrieval.documents import ProfileTexts
+from scoring.retrieval.postings import KEY_MASK, pair_sums
+from scoring.retrieval.retriever import Candidates
+from scoring.text.tokens import Tokens
+
+MIN_ROW_HITS = 8
+WINDOW = 56  # words of the page
+_LOG_LENGTHS, _FLOORS = np.log([400, 1500, 4000, 1_000_000]), np.array([10.0, 16, 25, 45])  # lengths in words
+ROOMY = 150_000  # entries: some 300 pages of documents
+MAX_DROPPED_WEIGHT = 3.5
+_CACHED_BITS = 23  # a filter of 1 MiB costs no more to ask than a smaller one, and lets fewer keys through
+_PLACE_MASK = 0xFFFFFFFF
+
+
+@dataclass(frozen=True)
+class WordIndex:
+    first_segments: Ints  # for each text, and one more for the end
+    in_table: Flags  # for each segment
+    entries: Hashes  # see `postings`
+
+
+@dataclass(frozen=True)
+class WordCandidates(Candidates):
+    """A hit for each key that the page shares with a segment, sorted by segment and then by place."""
+
+    segments: Ints  # numbered through the profile's texts
+    segment_starts: Ints  # words of the document
+    scores: Floats  # of the window that ends at the hit
+    is_run: Flags
+    floor: float  # the least score that deserves a closer look
+
+    def document_words(self, first_hit: int, last_hit: int) -> slice:
+        """From the segment of one hit to that of another in the same document."""
+        start, last = self.segment_starts[[first_hit, last_hit]].tolist()
+        return slice(start, last + postings.SEGMENT + postings.OVERLAP)
+
+
+class WordRetriever:
+    @staticmethod
+    def build_index(texts: ProfileTexts) -> WordIndex:
+        store, counts = texts.store, [postings.segment_count(len(text.tokens)) for text in texts.all]
+        firsts = np.cumsum([0, *counts])
+        pairs = (
+            postings.pair_entries(one.tokens, novel, store.background.surprise(one.tokens.roots[novel], language), at)
+            for one, novel, language, at in zip(texts.all, texts.novel_words, store.languages, firsts, strict=False)
+        )
+        runs = map(postings.run_entries, (document.tokens for document in texts.documents), firsts)
+        entries = postings.assemble(chain(pairs, runs), (postings.PAIR_REACH + 1) * sum(map(len, texts.novel_words)))
+        return WordIndex(firsts, store.has_rows.repeat(counts), entries)
+
+    def __init__(self, indexes: Sequence[WordIndex]) -> None:
+        self._indexes = indexes
+        self._first_segments = np.cumsum([0, *(index.first_segments[-1] for index in indexes)])  # of each profile
+        self._in_table = np.concatenate([np.zeros(0, np.bool_), *(index.in_table for index in indexes)])
+        crowding = math.log(max(1, sum(len(index.entries) for index in indexes) / ROOMY))
+        self._entries = _merge(indexes, self._first_segments, min(crowding * 1.2, MAX_DROPPED_WEIGHT))
+        bits = max(len(self._entries), 16).bit_length()
+        self._filter = _BitFilter(self._entries, min(max(bits + 4, _CACHED_BITS), 28))
+        self._directory = _BucketDirectory(self._entries, bits)
+
+    def retrieve(self, page: Page, *, exhaustive: bool) -> dict[int, WordCandidates]:
+        # A longer page has more chances to reach a score by accident.
+        floor = 0 if exhaustive else float(np.interp(math.log(max(1, len(page.tokens))), _LOG_LENGTHS, _FLOORS))
+        segments, places, scores, is_run = _score(*self._lookup(page.tokens))
+        nominated = scores >= floor
+        # Shuffled rows are scattered over their table's segments, and may score high in none.
+        if np.count_nonzero(in_tables := self._in_table[segments]) >= MIN_ROW_HITS:
+            nominated |= in_tables
+        found = {}
+        for number in set((self._first_segments.searchsorted(segments[nominated], side="right") - 1).tolist()):
+            own = slice(*segments.searchsorted(self._first_segments[number : number + 2]))
+            local, firsts = segments[own] - self._first_segments[number], self._indexes[number].first_segments
+            documents = firsts.searchsorted(local, side="right") - 1
+            starts = (local - firsts[documents]) * postings.SEGMENT
+            found[number] = WordCandidates(documents, places[own], local, starts, scores[own], is_run[own], floor)
+        return found
+
+    def _lookup(self, tokens: Tokens) -> tuple[Hashes, Ints]:
+        """The entries whose keys the page has, and where it has them."""
+        content = (~tokens.stop).nonzero()[0]
+        pairs, word_runs = pair_sums(tokens.roots[content]).ravel(), ngram_hashes(tokens.stems, postings.RUN)
+        likely_pairs, likely_runs = self._filter.passing(pairs), self._filter.passing(word_runs)
+        wanted = np.concatenate([pairs[likely_pairs], word_runs[likely_runs]]) & KEY_MASK
+        wanted |= np.concatenate([content[likely_pairs % max(1, len(content))], likely_runs]).view(np.uint64)
+        wanted.sort()
+        # A key that the page repeats within a window counts once.
+        wanted = np.concatenate([wanted[:1], wanted[1:][wanted[1:] - wanted[:-1] >= WINDOW]])
+        starts, counts = self._directory.buckets(wanted)
+        entries, wanted = self._entries.take(ranges(starts, counts)), wanted.repeat(counts)
+        same = (entries ^ wanted <= _PLACE_MASK).nonzero()[0]
+        return entries[same], wanted[same].view(np.int64) & _PLACE_MASK
+
+
+class _BitFilter:
+    """A bit for each value of a key's first bits: small enough to stay in the processor's cache."""
+
+    def __init__(self, entries: Hashes, bits: int) -> None:
+        self._shift = np.uint64(64 - bits)
+        present = np.zeros(1 << bits, np.bool_)
+        present[(entries >> self._shift).view(np.int64)] = True
+        self._bytes = np.packbits(present, bitorder="little")
+
+    def passing(self, keys: Hashes) -> Ints:
+        bits = (keys >> self._shift).view(np.int64)
+        return (self._bytes.take(bits >> 3) >> (bits.astype(np.uint8) & 7) & 1).view(np.bool_).nonzero()[0]
+
+
+class _BucketDirectory:
+    """Where the entries start for each value of a key's first bits, which spares a binary search."""
+
+    def __init__(self, entries: Hashes, bits: int) -> None:
+        self._shift = np.uint64(65 - bits)
+        self._starts = np.zeros((1 << bits - 1) + 1, np.uint32)
+        np.cumsum(np.bincount((entries >> self._shift).view(np.int64), minlength=1 << bits - 1), out=self._starts[1:])
+
+    def buckets(self, keys: Hashes) -> tuple[Ints, Ints]:
+        buckets = (keys >> self._shift).view(np.int64)
+        starts = self._starts.take(buckets).astype(np.int64)
+        return starts, self._starts.take(buckets + 1) - starts
+
+
+def _merge(indexes: Sequence[WordIndex], first_segments: Ints, least_weight: float) -> Hashes:
+    """Common pairs meet a page by chance ever more often as the index grows, so a crowded one does without them."""
+    parts = [np.zeros(0, np.uint64)]
+    for index, first in zip(indexes, first_segments.tolist(), strict=False):
+        weights = index.entries.astype(np.uint8) & postings.WEIGHT_MASK
+        parts.append(index.entries[weights >= least_weight / postings.WEIGHT_UNIT])
+        parts[-1] += np.uint64(first << postings.SEGMENT_SHIFT)
+    return parts[1] if len(indexes) == 1 else np.sort(np.concatenate(parts))
+
+
+def _score(entries: Hashes, places: Ints) -> tuple[Ints, Ints, Floats, Flags]:
+    """The hits' segments, places and scores, and which of them are runs."""
+    weights = entries.view(np.int64) & postings.WEIGHT_MASK
+    packed = postings.segments_of(entries) << 39 | places << 7 | weights
+    packed.sort()
+    weights, spots = packed & postings.WEIGHT_MASK, packed >> 7
+    sums = running_sums(weights)
+    scores = (sums[1:] - sums[spots.searchsorted(spots - WINDOW)]) * postings.WEIGHT_UNIT
+    return spots >> 32, spots & _PLACE_MASK, scores, weights == postings.RUN_WEIGHT

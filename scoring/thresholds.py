@@ -1,0 +1,43 @@
+"""Every threshold that decides a verdict. Other modules' constants shape a score or bound the work."""
+
+# Any match.
+ALARM = 0.5  # the confidence from which it is `copied` or `reworded`
+VERBATIM = 0.8  # the share of a `copied` match's words that stand in the document's order
+
+# Copies.
+COPY_WORDS = 19  # twenty words as people count them, of which one may be a dash
+COPY_DISTINCT_WORDS, NOTE_DISTINCT_WORDS = 6, 4  # content words; fewer are a refrain or a set phrase
+# A contract's own words come in short pieces between ones that some public text has too. But a run this long, with so
+# many distinct words that are not public, is no standard clause.
+LONG_RUN, LONG_RUN_PRIVATE_WORDS = 130, 40
+COMPARED_COPY_WORDS = 15  # where two texts are compared
+
+# Rows of a table. Their evidence is in nats of surprise above the ordinary.
+MATCHED_ROWS, ROWS_EVIDENCE = 5, 80  # of all the rows together
+ROW_WORDS, ROW_SHARE = 2, 0.5  # of one row: the words found, and their share of its evidence
+MIN_ROW_EVIDENCE, MAX_ROW_EVIDENCE = 6, 16
+
+# Rewordings.
+REWORDING_RARE_WORDS = 4  # a standard clause shares none, however long it is
+
+# Terms: the share of a profile's terms that a window must hold (the squared cosine), by the number of terms.
+TERM_COUNTS = (3, 5, 10, 30)
+TYPED_SHARES = (0.72, 0.66, 0.55, 0.4)
+PROPOSED_SHARES = (0.9, 0.87, 0.8, 0.68)
+
+# Confidentiality labels.
+LABELLED = 0.6  # the chance that a page is marked confidential
+SURE_CUE, CERTAIN_CUE = 0.6, 0.9  # a less sure cue has no vote, and a certain one cannot be outvoted
+LABEL_REACH = 400  # words from the label to the terms that tie it to a profile
+LABELLED_SHARE = 0.5  # of proposed terms, to do so
+NAME_SURPRISE = 3.5  # a typed term this rare is a name, and does so alone
+
+# The section classifier.
+MAX_P_VALUE = 0.0175  # a cautious estimate: about half this share of innocent pages is suspected
+MIN_LIKENESS = 0.4  # of the way from an empty page's score to a typical document's
+MIN_PUBLIC_TEXTS = 100  # fewer cannot show that only one innocent page in a hundred scores so high
+MIN_TOLD_APART = 0.5  # the share of held-out documents that outscore nearly all public texts
+MIN_FIELD_SHARE = 0.7  # of the documents' characteristic words, that public text favours too
+
+# Near misses: clear pages whose distance is kept and whose links are followed.
+NEAR_SHARE, NEAR_CONFIDENCE, NEAR_P_VALUE = 0.3, 0.2, 0.05
