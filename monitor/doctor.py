@@ -153,7 +153,7 @@ def _profiles(store: Store) -> Iterator[Diagnosis]:
     active = [profile for profile in list_profiles(store) if not profile.paused]
     if not active:
         yield Diagnosis(DiagnosisLevel.WARNING, "profiles", "None is active. Add one with `seepage profile add`.")
-    polled, standing = bool(list_watches(store)), query_statuses(store, [profile.id for profile in active])
+    polled, statuses = bool(list_watches(store)), query_statuses(store, [profile.id for profile in active])
     for profile in active:
         try:
             with store.read() as session:
@@ -165,7 +165,7 @@ def _profiles(store: Store) -> Iterator[Diagnosis]:
             yield Diagnosis(
                 DiagnosisLevel.WARNING, "profiles", f"{profile.name} has an older release's graphs. Seal it again."
             )
-        if not (polled or standing[profile.id].approved):
+        if not (polled or statuses[profile.id].approved):
             remedy = "Run `seepage queries approve`, or watch a site."
             yield Diagnosis(DiagnosisLevel.WARNING, "profiles", f"Nothing watches {profile.name}. {remedy}")
 

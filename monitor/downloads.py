@@ -14,7 +14,7 @@ class Download:
     data: bytes = field(repr=False)
 
     def save(self, place: Path) -> Path:
-        """As this file, or in this folder, readable by its owner alone. It never replaces a file."""
+        """Writes it to a path, or into a folder, readable only by its owner. It never replaces a file."""
         path = place / self.name if place.is_dir() else place
         try:
             with open(path, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:

@@ -1,4 +1,4 @@
-"""Errors that the user can mend."""
+"""Errors that are shown to the user, and a safe description of unexpected ones."""
 
 import traceback
 from pathlib import Path
@@ -7,15 +7,15 @@ CRASHED = "Seepage could not finish that. Its log says where it stopped."
 
 
 class SeepageError(Exception):
-    """Its message names the cause and the remedy. Every interface shows it as it is, without a traceback."""
+    """An error that the user can fix. Its message names cause and remedy, and is shown without a traceback."""
 
 
 class NotFoundError(SeepageError):
-    """No such profile, finding or report, or none that this user may see."""
+    """The profile, finding or report does not exist, or this user may not see it."""
 
 
 def describe_crash(error: BaseException) -> str:
-    """An unexpected error's type and place. Its message is left out, since it can quote confidential text."""
+    """Returns an exception's type and location. Its message is left out, since it can quote confidential text."""
     frames = traceback.extract_tb(error.__traceback__)[:-5:-1]
     places = (f"{'/'.join(Path(frame.filename).parts[-2:])}:{frame.lineno}" for frame in frames)
     return f"{type(error).__name__} at {' < '.join(places)}"

@@ -1,4 +1,4 @@
-"""Where the embedding model is kept, and its one download."""
+"""Locates, downloads and loads the embedding model."""
 
 import os
 from pathlib import Path

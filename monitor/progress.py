@@ -1,10 +1,10 @@
-"""How long work tells whoever waits for it how far it has come."""
+"""The callback through which long-running work reports its progress."""
 
 from collections.abc import Callable
 
 Progress = Callable[[str, int, int | None], None]
-"""Called with the step in hand, how much of it is done, and its total if that is known."""
+"""Called with the current step's name, how much of it is done, and its total if that is known."""
 
 
 def no_progress(step: str, done: int, total: int | None) -> None:
-    """For callers that show no progress."""
+    """A `Progress` that shows nothing."""

@@ -15,12 +15,12 @@ _UNITS = ((365 * 86400, "year"), (30 * 86400, "month"), (86400, "day"), (3600, "
 
 
 def render(template: str, zone: ZoneInfo, /, **context: Any) -> str:
-    """Times are shown in `zone`. Every value is escaped, except in a template whose name ends in .txt."""
+    """Renders a template with times shown in `zone`. Values are escaped, except in a .txt template."""
     return _environment(zone).get_template(template).render(context)
 
 
 def static_text(name: str) -> str:
-    """A static file, for a standalone page to carry within it."""
+    """Returns a static file's text, for a standalone page to embed."""
     from importlib.resources import files
 
     return files(TEMPLATES).joinpath("static", name).read_text(encoding="utf-8")
@@ -35,7 +35,7 @@ def plural(count: float, noun: str, nouns: str | None = None) -> str:
 
 
 def percent(share: float) -> str:
-    """Never rounds to none or to all, either of which would be a stronger claim."""
+    """Formats a share. It never rounds to 0% or 100%, either of which would overstate."""
     if 0 < share < 0.01:
         return "under 1%"
     return f"{min(share, 0.99) if share < 1 else share:.0%}"

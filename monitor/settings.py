@@ -71,7 +71,7 @@ class Settings(BaseSettings):
     trusted_proxies: Names = Field(("127.0.0.1",), description="Whose X-Forwarded headers the dashboard believes.")
 
     def link(self, path: str) -> str:
-        """The address of one of the dashboard's pages, for a mail or a terminal."""
+        """Returns the absolute URL of a dashboard page, for a mail or a terminal."""
         host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(self.listen, self.listen)
         local = f"http://[{host}]:{self.port}" if ":" in host else f"http://{host}:{self.port}"
         return str(self.base_url or local).rstrip("/") + path
@@ -82,7 +82,7 @@ def variable(name: str) -> str:
 
 
 def fixed_settings() -> set[str]:
-    """Those given in the environment, which the config file cannot override."""
+    """Returns the names of the settings given in the environment, which the config file cannot override."""
     return {name for name in Settings.model_fields if os.environ.get(variable(name))}
 
 
@@ -113,7 +113,7 @@ def config_text(path: Path) -> str:
 
 
 def _read_config(path: Path) -> dict[str, str]:
-    """No line is passed over, since it may be the one that names the proxy or confines the crawler."""
+    """Parses the config file. A bad line is an error, since it may be the one that sets the proxy."""
     text, names = config_text(path), {variable(name): name for name in Settings.model_fields}
     for line in parse_stream(StringIO(text)):
         empty_lines_before = line.original.string.removesuffix(line.original.string.lstrip()).count("\n")
@@ -128,7 +128,7 @@ def _read_config(path: Path) -> dict[str, str]:
 
 
 def change_settings(settings: Settings, written: Mapping[str, str]) -> None:
-    """Values are spelt as in the config file. Nothing changes unless all are valid."""
+    """Saves values to the config file and applies them to `settings`. Nothing changes unless all are valid."""
     for name, value in written.items():
         if name in fixed_settings():
             raise SeepageError(f"{variable(name)} is set in the service's environment. Change it there.")

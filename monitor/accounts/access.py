@@ -18,13 +18,13 @@ def visible_profiles(store: Store, account: Account) -> frozenset[int]:
 
 
 def visible_to(session: Session, user_id: int | None) -> frozenset[int]:
-    """Without a user, as for an alert channel that speaks for nobody, those that everyone may see."""
+    """Returns the ids of the profiles that a user may see. Without a user, those that are not restricted."""
     named_in = select(ProfileMember.profile_id).filter_by(user_id=user_id)
     return frozenset(session.scalars(select(Profile.id).where(or_(~Profile.restricted, Profile.id.in_(named_in)))))
 
 
 def sees_all(store: Store, visible: Collection[int]) -> bool:
-    """A scan counts its findings over all profiles, which would tell an outsider that a restricted one has leaked."""
+    """Whether every profile is visible. If not, hide a scan's totals, which would betray a restricted one's leak."""
     with store.read() as session:
         return not session.scalar(select(exists().where(Profile.id.not_in(visible))))
 

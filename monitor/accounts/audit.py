@@ -14,7 +14,7 @@ def record(store: Store, actor: str, action: str, subject: str = "", *, address:
 
 
 def entries(store: Store, *, before: int | None = None, limit: int = 100) -> Sequence[AuditEntry]:
-    """The newest first."""
+    """Returns audit entries, the newest first."""
     wanted = select(AuditEntry).order_by(AuditEntry.id.desc()).limit(limit)
     with store.read() as session:
         return session.scalars(wanted if before is None else wanted.where(AuditEntry.id < before)).all()

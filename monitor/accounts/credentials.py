@@ -34,7 +34,7 @@ _USE_NOTED_EVERY = timedelta(minutes=10)
 
 @dataclass(frozen=True)
 class CredentialInfo:
-    """A credential as its owner may see it."""
+    """A credential without its secret, as its owner may see it."""
 
     id: int
     kind: CredentialKind
@@ -45,7 +45,7 @@ class CredentialInfo:
 
 
 def issue(store: Store, kind: CredentialKind, user_id: int | None, label: str = "") -> str:
-    """Returns the secret, which cannot be read back later."""
+    """Creates a credential and returns its secret, which cannot be read back later."""
     secret = ("seepage_" if kind is CredentialKind.TOKEN else "") + secrets.token_urlsafe(32)
     expires = clock.now() + LIFETIMES[kind] if kind in LIFETIMES else None
     with store.write() as session:
@@ -58,26 +58,26 @@ def find(store: Store, secret: str, *kinds: CredentialKind) -> CredentialInfo | 
     wanted = select(Credential).where(Credential.digest == store.digest(secret), Credential.kind.in_(kinds), _live())
     with store.read() as session:
         row = session.scalar(wanted)
-        return _held(row) if row else None
+        return _info(row) if row else None
 
 
 def use(store: Store, secret: str, kind: CredentialKind) -> CredentialInfo | None:
-    held = find(store, secret, kind)
-    if held and (held.used is None or clock.now() - held.used > _USE_NOTED_EVERY):
+    found = find(store, secret, kind)
+    if found and (found.used is None or clock.now() - found.used > _USE_NOTED_EVERY):
         with store.write() as session:
-            session.execute(update(Credential).filter_by(id=held.id).values(used=clock.now()))
-    return held
+            session.execute(update(Credential).filter_by(id=found.id).values(used=clock.now()))
+    return found
 
 
 def token_account(store: Store, token: str) -> Account | None:
-    held = use(store, token, CredentialKind.TOKEN)
-    return held.account if held else None
+    found = use(store, token, CredentialKind.TOKEN)
+    return found.account if found else None
 
 
 def held_by(store: Store, user_id: int, kind: CredentialKind) -> list[CredentialInfo]:
     wanted = select(Credential).filter_by(user_id=user_id, kind=kind).where(_live()).order_by(Credential.id.desc())
     with store.read() as session:
-        return [_held(row) for row in session.scalars(wanted)]
+        return [_info(row) for row in session.scalars(wanted)]
 
 
 def revoke(store: Store, user_id: int, credential_id: int) -> None:
@@ -90,7 +90,7 @@ def _live() -> ColumnElement[bool]:
     return or_(Credential.expires.is_(None), Credential.expires > clock.now())
 
 
-def _held(row: Credential) -> CredentialInfo:
+def _info(row: Credential) -> CredentialInfo:
     return CredentialInfo(
         row.id, CredentialKind(row.kind), Account.of(row.user) if row.user else None, row.label, row.created, row.used
     )

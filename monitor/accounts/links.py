@@ -14,7 +14,7 @@ _SPENT = "This link has been used, or has expired."
 
 
 def first_account_link(store: Store) -> str | None:
-    """A path on the dashboard, like the other links; None once there is an account."""
+    """Returns the path of a link that creates the first account, or None once there is one."""
     return None if users.list_accounts(store) else _link(store, CredentialKind.FIRST_ACCOUNT, None)
 
 
@@ -35,7 +35,7 @@ def inspect(store: Store, code: str) -> CredentialInfo:
 
 
 def redeem(store: Store, code: str, name: str = "", password: str = "") -> Account:
-    """Spends the link, unless the name or password that it calls for is refused."""
+    """Uses up a link and returns its account. A refused name or password leaves the link valid."""
     link = inspect(store, code)
     password_hash = None if link.kind is CredentialKind.SIGN_IN else users.hash_password(password)
     with store.write() as session:

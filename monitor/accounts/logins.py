@@ -1,4 +1,4 @@
-"""Checks a name and password, no faster than a person would try them."""
+"""Checks a name and password, with rate limits on failed attempts."""
 
 from datetime import timedelta
 from functools import cache
@@ -26,7 +26,7 @@ class LoginThrottledError(SeepageError):
 
 def log_in(store: Store, name: str, password: str, address: str) -> Account:
     attempt = {"name_digest": name_digest(store, name), "address_digest": store.digest(address)}
-    _admit(store, attempt)
+    _count_attempt(store, attempt)
     with store.read() as session:
         user = session.scalar(select(User).filter_by(name_digest=attempt["name_digest"]))
     if not _verify(user.password_hash if user else None, password) or user is None:
@@ -43,8 +43,8 @@ def clear_attempts(store: Store, name: str) -> None:
         session.execute(delete(LoginAttempt).filter_by(name_digest=name_digest(store, name)))
 
 
-def _admit(store: Store, attempt: dict[str, str]) -> None:
-    """Counts the attempt before it is checked, so that many at once gain nothing."""
+def _count_attempt(store: Store, attempt: dict[str, str]) -> None:
+    """Records an attempt, or raises if there are too many. Counting first stops parallel guesses."""
     tried = select(func.count(LoginAttempt.id))
     limits = [
         (tried.filter_by(**attempt), MAX_FOR_NAME_AT_ADDRESS),
@@ -59,14 +59,14 @@ def _admit(store: Store, attempt: dict[str, str]) -> None:
 
 
 def _verify(password_hash: str | None, password: str) -> bool:
-    """Takes as long without a hash as with one, so that timing does not tell which names exist."""
+    """Checks a password. It takes as long without a hash, so that timing does not reveal which names exist."""
     try:
-        hasher.verify(password_hash or _decoy(), normalised(password))
+        hasher.verify(password_hash or _dummy_hash(), normalised(password))
     except VerifyMismatchError:
         return False
     return password_hash is not None
 
 
 @cache
-def _decoy() -> str:
+def _dummy_hash() -> str:
     return hasher.hash("")

@@ -1,4 +1,4 @@
-"""What the dashboard and the API share: a known user's request, with what they may see and its record."""
+"""The context of an authenticated request, which the dashboard and the API share."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -24,7 +24,7 @@ class RequestContext:
 
     @cached_property
     def visible(self) -> frozenset[int]:
-        """The ids of the profiles that they may see."""
+        """The ids of the profiles that the user may see."""
         return access.visible_profiles(self.store, self.account)
 
     @cached_property
@@ -37,7 +37,7 @@ class RequestContext:
         return profile_id
 
     def audit(self, detail: str = "") -> None:
-        """Audits this request under its route's name. The path and `detail` hold ids only."""
+        """Records this request in the audit log, under its route's name. The path and `detail` hold ids only."""
         action = self.request.scope["route"].name.replace("_", " ")
         subject = f"{self.request.url.path} {detail}".strip()
         audit.record(self.store, self.account.name, action, subject, address=client_address(self.request))

@@ -35,7 +35,7 @@ def name_digest(store: Store, name: str) -> str:
 
 
 def normalised(typed: str) -> str:
-    """Keyboards differ in how they compose an accent."""
+    """Returns the text in NFKC, since keyboards differ in how they compose an accent."""
     return unicodedata.normalize("NFKC", typed)
 
 
@@ -46,7 +46,7 @@ def hash_password(password: str) -> str:
 
 
 def add(store: Store, name: str, password: str | None = None, *, admin: bool = False) -> Account:
-    """Without a password, the account can be entered only by a one-time link."""
+    """Creates an account. Without a password, it can be entered only by a one-time link."""
     password_hash = None if password is None else hash_password(password)
     with store.write() as session:
         return insert(store, session, name, password_hash, admin=admin)
@@ -78,7 +78,7 @@ def find_account(store: Store, name: str) -> Account:
 
 
 def set_password(store: Store, user_id: int, password: str | None, *, keep: int | None = None) -> None:
-    """Also ends the user's links and sessions, all but `keep`: whoever knew the old password may hold one."""
+    """Sets the password, and revokes the user's links and sessions except `keep`, which an intruder may hold."""
     password_hash = None if password is None else hash_password(password)
     with store.write() as session:
         _user(session, user_id).password_hash = password_hash

@@ -43,7 +43,7 @@ def add_channel(
     details: bool = False,
     user_id: int | None = None,
 ) -> int:
-    """It hears of what happens from now on. With `user_id`, that includes the user's restricted profiles."""
+    """Adds a channel for events from now on, and returns its id. `user_id` adds that user's restricted profiles."""
     from monitor.alerts.senders import AppriseSender
 
     if not topics:
@@ -87,7 +87,7 @@ def list_channels(store: Store) -> list[ChannelStatus]:
 
 
 def remove_channel(store: Store, channel_id: int) -> None:
-    """With the alerts that wait for it."""
+    """Removes a channel, with its undelivered alerts."""
     with exclusive(store) as session:
         session.execute(delete(AlertChannel).filter_by(id=channel_row(session, channel_id).id))
 

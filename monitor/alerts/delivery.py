@@ -1,4 +1,4 @@
-"""Sends what is due. A process claims a channel in SQL for one message, so no other can send the same one."""
+"""Delivers queued alerts. A process leases a channel in SQL for each message, so that no other sends it too."""
 
 import logging
 from collections.abc import Callable
@@ -23,7 +23,7 @@ if TYPE_CHECKING:  # Apprise is slow to load, and most scans have nothing to sen
 
 log = logging.getLogger(__name__)
 
-CLAIM_LASTS = timedelta(minutes=5)  # well past the time limit of a message; after it, its sender is taken for dead
+LEASE = timedelta(minutes=5)  # well past the time limit of a message; after it, its sender is taken for dead
 FIRST_PAUSE = timedelta(minutes=1)  # after a failure. It doubles with each further one
 LONGEST_PAUSE = timedelta(hours=1)
 HEARTBEAT_EVERY = timedelta(minutes=15)
@@ -31,7 +31,7 @@ LEDGER_SOURCE = "alerts"
 
 
 def deliver(store: Store, go_on: Callable[[], bool] = lambda: True) -> int:
-    """Queues and sends all that can go now, and tells how many alerts still wait."""
+    """Queues and sends every alert that can go now. Returns how many are still waiting."""
     with store.read() as session:
         channel_ids = session.scalars(
             select(AlertChannel.id).where(~AlertChannel.heartbeat).order_by(AlertChannel.id)
@@ -50,12 +50,12 @@ def send_heartbeats(store: Store) -> None:
     with store.read() as session:
         channels = session.scalars(select(AlertChannel).where(AlertChannel.heartbeat)).all()
     for channel in channels:
-        if not (_within(HEARTBEAT_EVERY, channel.delivered_at) or _resting(channel, HEARTBEAT_EVERY)):
+        if not (_within(HEARTBEAT_EVERY, channel.delivered_at) or _is_backing_off(channel, HEARTBEAT_EVERY)):
             try_channel(store, channel.id)
 
 
 def try_channel(store: Store, channel_id: int) -> str | None:
-    """Sends a message that says nothing else, and gives the failure if there is one."""
+    """Sends a test message, and returns the reason if it fails."""
     from monitor.alerts.messages import sample_message
 
     with store.read() as session:
@@ -64,10 +64,10 @@ def try_channel(store: Store, channel_id: int) -> str | None:
 
 
 def _send_next(store: Store, channel_id: int) -> bool:
-    """Tells whether to go on with this channel."""
+    """Sends the channel's next alert. Returns whether to go on with this channel."""
     with exclusive(store) as session:
         channel = session.get(AlertChannel, channel_id)
-        if channel is None or _within(CLAIM_LASTS, channel.claimed_at) or _resting(channel, LONGEST_PAUSE):
+        if channel is None or _within(LEASE, channel.claimed_at) or _is_backing_off(channel, LONGEST_PAUSE):
             return False
         # One that the service always refuses falls behind, and does not block the rest.
         waiting = select(Alert).filter_by(channel_id=channel_id, sent_at=None).order_by(Alert.attempts, Alert.id)
@@ -93,7 +93,7 @@ def _send_next(store: Store, channel_id: int) -> bool:
 def _transmit(
     store: Store, channel: AlertChannel, message: "AlertMessage", purpose: str, profile_id: int | None = None
 ) -> str | None:
-    """Enters it in the ledger, sends it, and keeps how the channel fared. Gives the failure, if any."""
+    """Enters a message in the ledger, sends it, and records the channel's health. Returns the failure, if any."""
     from monitor.alerts.senders import AppriseSender, DeliveryError, HeartbeatSender
 
     try:
@@ -106,21 +106,21 @@ def _transmit(
         service.send(message)
     except (DeliveryError, SeepageError) as error:
         log.warning("Nothing reached alert channel %d.", channel.id)
-        _note(store, channel, failures=AlertChannel.failures + 1, failed_at=clock.now(), failure=str(error))
+        _update_channel(store, channel, failures=AlertChannel.failures + 1, failed_at=clock.now(), failure=str(error))
         return str(error)
-    _note(store, channel, failures=0, failed_at=None, failure=None, delivered_at=clock.now())
+    _update_channel(store, channel, failures=0, failed_at=None, failure=None, delivered_at=clock.now())
     return None
 
 
-def _note(store: Store, channel: AlertChannel, **outcome: object) -> None:
+def _update_channel(store: Store, channel: AlertChannel, **outcome: object) -> None:
     with store.write() as session:
         session.execute(update(AlertChannel).filter_by(id=channel.id).values(outcome))
 
 
-def _resting(channel: AlertChannel, longest: timedelta) -> bool:
+def _is_backing_off(channel: AlertChannel, longest: timedelta) -> bool:
     return _within(min(longest, FIRST_PAUSE * 2 ** min(channel.failures - 1, 10)), channel.failed_at)
 
 
 def _within(span: timedelta, moment: datetime | None) -> bool:
-    """Either way round, so that a clock that was set back holds nothing up."""
+    """Whether `moment` is less than `span` from now, in either direction, in case the clock was set back."""
     return moment is not None and abs(clock.now() - moment) < span

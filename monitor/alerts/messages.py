@@ -17,7 +17,7 @@ _FOUND = {Verdict.COPIED: "copied text", Verdict.REWORDED: "reworded text", Verd
 
 
 def compose(store: Store, alert: Alert, visible: Collection[int], *, details: bool) -> AlertMessage | None:
-    """None if the channel may no longer hear of it."""
+    """Returns an alert's message, or None if the channel may no longer see its profile."""
 
     def message(title: str, template: str, path: str, *, grave: bool = True, **context: Any) -> AlertMessage:
         text = render(f"mail/{template}.txt", store.settings.timezone, details=details, **context)

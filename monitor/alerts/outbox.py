@@ -16,7 +16,7 @@ from monitor.store.tables.reports import Report
 from monitor.store.tables.scans import ProblemKind, Scan
 
 FAILING_SCANS = 2  # in a row
-_SIGHTINGS = (EventKind.NEW, EventKind.CHANGED, EventKind.BACK)
+_LEAK_EVENTS = (EventKind.NEW, EventKind.CHANGED, EventKind.BACK)
 
 
 def queue_alerts(store: Store) -> None:
@@ -30,7 +30,7 @@ def queue_alerts(store: Store) -> None:
 
 
 def _leaks(session: Session, channel: AlertChannel) -> Iterator[Alert]:
-    """A leak is told once while it stays online, however many pages copy it and however they change."""
+    """Yields one alert for each leak while it stays online, however many pages copy it and however they change."""
     after, channel.last_event_id = channel.last_event_id, session.scalar(select(func.max(FindingEvent.id))) or 0
     if channel.last_event_id <= after:
         return
@@ -38,19 +38,19 @@ def _leaks(session: Session, channel: AlertChannel) -> Iterator[Alert]:
     told: dict[int, set[int]] = defaultdict(set)
     for leak_id, finding_id in session.execute(earlier):
         told[leak_id].add(finding_id)
-    sightings = (
+    events = (
         select(Finding.leak_id, Finding.id, FindingEvent.kind, FindingEvent.state_before)
         .join(FindingEvent)
-        .where(FindingEvent.id > after, FindingEvent.kind.in_(_SIGHTINGS), IS_LEAK)
+        .where(FindingEvent.id > after, FindingEvent.kind.in_(_LEAK_EVENTS), IS_LEAK)
         .where(Finding.state.in_([ReviewState.OPEN, ReviewState.CONFIRMED]))
         .where(Finding.profile_id.in_(visible_to(session, channel.user_id)))
     )
     queued = set()
-    for leak_id, finding_id, kind, state_before in session.execute(sightings.order_by(FindingEvent.id)):
+    for leak_id, finding_id, kind, state_before in session.execute(events.order_by(FindingEvent.id)):
         # After its removal or dismissal, the page's own earlier alert no longer stands for it.
         revived = kind is EventKind.BACK or state_before is ReviewState.DISMISSED
-        standing = told[leak_id] - {finding_id} if revived else told[leak_id]
-        if not standing and leak_id not in queued:
+        already_told = told[leak_id] - {finding_id} if revived else told[leak_id]
+        if not already_told and leak_id not in queued:
             queued.add(leak_id)
             yield Alert(finding_id=finding_id, back=kind is EventKind.BACK)
 
@@ -63,7 +63,7 @@ def _reports(session: Session, channel: AlertChannel) -> Iterator[Alert]:
 
 
 def _failures(session: Session, channel: AlertChannel) -> Iterator[Alert]:
-    """Once for each run of them. A scan fails here if any source did, though the others made it partial."""
+    """Yields one alert for each run of failing scans. A partial scan counts too, if one of its sources failed."""
     finished = select(Scan).where(Scan.finished_at.is_not(None)).order_by(Scan.id.desc())
     scans = session.scalars(finished.limit(FAILING_SCANS)).all()
     kinds = [{problem.kind for problem in scan.problems} for scan in scans]

@@ -1,4 +1,4 @@
-"""The way out: one message to one Apprise service, or one fetch of a heartbeat URL."""
+"""Sends one message through Apprise, or fetches one heartbeat URL."""
 
 import logging
 from dataclasses import dataclass, replace
@@ -28,7 +28,7 @@ logging.getLogger("apprise").propagate = False
 
 
 class DeliveryError(Exception):
-    """Its message says why, in the service's words."""
+    """A message was not delivered. The text gives the service's own reason."""
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ class AlertMessage:
     grave: bool = False
 
     def body(self, limit: int) -> str:
-        """The text gives way to the link."""
+        """Returns the text and the link within `limit` characters, shortening the text first."""
         room = limit - len(self.link) - len("\n\n")
         if room < 2:
             return self.link[:limit]
@@ -48,7 +48,7 @@ class AlertMessage:
 
 
 class AppriseSender:
-    """Made anew for each message: Apprise would wait seconds between two from the same one."""
+    """Sends to an Apprise URL. Use a new one for each message, or Apprise waits seconds between them."""
 
     def __init__(self, url: str, settings: Settings) -> None:
         service = Apprise.instantiate(url, asset=_ASSET)
@@ -107,7 +107,7 @@ class HeartbeatSender:
         _check_host(self._host, self._policy)
 
     def send(self, message: AlertMessage) -> None:
-        """Only the request says anything, so the message is not sent."""
+        """Fetches the URL. The request itself is the signal, so `message` is ignored."""
         try:
             with (
                 httpx.Client(transport=GuardedTransport(self._policy), trust_env=False) as client,
@@ -121,7 +121,7 @@ class HeartbeatSender:
 
 
 def _own_server(settings: Settings) -> Policy:
-    """An administrator names these servers, and the proxy is for hiding from strangers."""
+    """Returns the policy for a server that an administrator named: it may be private, and needs no proxy."""
     return replace(policy(settings), proxy=None).for_own_server()
 
 

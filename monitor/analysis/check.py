@@ -1,4 +1,4 @@
-"""Scores files, archives, URLs or pasted text now. Nothing is stored, save the ledger's record of what was fetched."""
+"""Checks files, archives, URLs or pasted text against the profiles. Only the ledger's entries are stored."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -31,7 +31,7 @@ class CheckResult:
         return bool(self.scored.unreadable or (self.scored.reading and self.scored.reading.skipped))
 
     def record(self) -> dict[str, Any]:
-        """As plain data, for JSON."""
+        """Returns the result in the form that `check --json` prints."""
         scored, gravest = self.scored, next(iter(self.scored.assessments), None)
         return {
             "page": self.page,
@@ -46,7 +46,7 @@ class CheckResult:
 
 @dataclass(frozen=True)
 class CheckTargets:
-    """What there is to check, sorted by how it is got."""
+    """The pages to check, grouped by how they are obtained."""
 
     files: Sequence[ScoreRequest] = ()
     archives: Sequence[str] = ()
@@ -79,28 +79,30 @@ def check(
     every_detector: bool = False,
     progress: Progress = no_progress,
 ) -> Iterator[CheckResult]:
-    """Against these profiles, or all that are not paused. Files come in their order, URLs as they arrive."""
+    """Scores pages against these profiles, or all active ones. Files come in order, URLs as they arrive."""
     loaded = load_scorer(store, profile_ids, progress)
     if not loaded.revisions:
         raise SeepageError("There is no active profile to check against. Add one with `seepage profile add`.")
-    jobs: Iterable[ScoreRequest] = targets.files
+    requests: Iterable[ScoreRequest] = targets.files
     if targets.archives or targets.urls:
         from monitor.analysis.remote_pages import archived_pages, fetched_pages
 
         # The ledger shows a request to the users of the profile that it was made for, if it was made for just one.
         owner = next(iter(profile_ids)) if profile_ids and len(profile_ids) == 1 else None
-        jobs = chain(
-            jobs, *(archived_pages(store, path) for path in targets.archives), fetched_pages(store, targets.urls, owner)
+        requests = chain(
+            requests,
+            *(archived_pages(store, path) for path in targets.archives),
+            fetched_pages(store, targets.urls, owner),
         )
     total = None if targets.archives else len(targets.files) + len(targets.urls)
     with ScoringPool(loaded.scorer, every_detector=every_detector, near_misses=False) as pool:
-        for done, (job, scored) in enumerate(pool.score(jobs), 1):
+        for done, (request, scored) in enumerate(pool.score(requests), 1):
             progress("Checking", done, total)
-            yield CheckResult(str(job.key), scored)
+            yield CheckResult(str(request.key), scored)
 
 
 def try_profile(store: Store, profile_id: int, text_or_url: str) -> CheckResult:
-    """What every detector makes of a pasted text, or of the page at a URL. It never names a file of this machine."""
+    """Runs every detector on a pasted text, or on the page at a URL. The text is never taken for a local path."""
     if not (pasted := text_or_url.strip()):
         raise SeepageError("Paste a text or a URL.")
     if is_url(pasted) and len(pasted.split()) == 1:
@@ -112,7 +114,7 @@ def try_profile(store: Store, profile_id: int, text_or_url: str) -> CheckResult:
 
 
 def match_records(finding: Assessment) -> list[dict[str, Any]]:
-    """One for each document that a finding names; for a suspected page, one without a document."""
+    """Returns a JSON record for each document that a finding names, or one without a document if it names none."""
     named: list[tuple[str | None, Verdict, tuple[Passage, ...]]] = [
         (match.document, match.verdict, match.passages) for match in finding.matches
     ]

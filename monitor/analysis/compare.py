@@ -35,13 +35,13 @@ class ComparisonResult:
     quotes: tuple[tuple[str, str], ...] = ()  # how each passage begins, on the page and in the document
 
     def record(self) -> dict[str, Any]:
-        """As plain data, for JSON."""
+        """Returns the result in the form that `compare --json` prints."""
         record = vars(self) | {"passages": list(map(vars, self.passages))}
         return {key: value for key, value in record.items() if key != "quotes"}
 
 
 def read_pairs(path: Path) -> list[Pair]:
-    """A page, a tab and a document on each line."""
+    """Reads a file with a page's path, a tab and a document's path on each line."""
     listing = read_content(RawContent(str(path)))
     if isinstance(listing, Failure):
         raise SeepageError(f"{path} cannot be read: {listing.reason}")

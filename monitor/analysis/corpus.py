@@ -1,4 +1,4 @@
-"""Reads folders into documents, for work that stores nothing: sealing and evaluating."""
+"""Reads files and folders into documents in memory, for sealing and evaluating."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -20,18 +20,18 @@ class Corpus:
 
 
 def read_corpus(paths: Sequence[Path], progress: Progress) -> Corpus:
-    listing, texts = walk(paths, honour_gitignore=True), Corpus([], [], [])
+    listing, corpus = walk(paths, honour_gitignore=True), Corpus([], [], [])
     for skipped in listing.skipped:
-        (texts.skipped if skipped.deliberate else texts.unreadable).append((str(skipped.path), skipped.reason))
+        (corpus.skipped if skipped.deliberate else corpus.unreadable).append((str(skipped.path), skipped.reason))
     names = {str(file.path): file.name for file in listing.files}
     with ProcessPool(read_content) as pool:
         for done, (content, reading) in enumerate(pool.map(map(RawContent, names)), 1):
             progress("Reading", done, len(names))
             if isinstance(reading, Failure):
-                texts.unreadable.append((content.name, reading.reason))
+                corpus.unreadable.append((content.name, reading.reason))
             elif not reading.text.strip():
-                texts.skipped.append((content.name, "holds no text"))
+                corpus.skipped.append((content.name, "holds no text"))
             else:
-                texts.documents.append(Document(len(texts.documents) + 1, names[content.name], reading.text))
-                texts.skipped.extend((content.name, part) for part in reading.skipped)
-    return texts
+                corpus.documents.append(Document(len(corpus.documents) + 1, names[content.name], reading.text))
+                corpus.skipped.extend((content.name, part) for part in reading.skipped)
+    return corpus

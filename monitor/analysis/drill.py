@@ -1,4 +1,4 @@
-"""A drill of a stored profile. It sends nothing and stores no finding."""
+"""Drills a stored profile: plants leaks of its documents in a local index, and measures how many would be found."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -54,14 +54,14 @@ class DrillResult:
 def run_drill(
     store: Store, profile_id: int, progress: Progress = no_progress, *, sample: int = SAMPLE, names: Sequence[str] = ()
 ) -> DrillResult:
-    """On the named documents, or on at most `sample`, spread over all."""
+    """Drills the named documents, or at most `sample` that are spread evenly over all."""
     propose_queries(store, profile_id, progress)
-    now = query_status(store, profile_id)
+    status = query_status(store, profile_id)
     with store.read() as session:
         row = profile_row(session, profile_id)
         profile = _with_documents(session, profile_id, _choose(session, profile_id, sample, names))
         struck, stored = struck_words(session, profile_id), _stored_queries(session, profile)
-        others = max((count_due(session, each.source) - each.approved for each in now.sources), default=0)
+        others = max((count_due(session, each.source) - each.approved for each in status.sources), default=0)
     in_use = QueryMode(row.query_mode)
     proposed = {
         mode: stored if mode == in_use else propose(profile, mode, full_coverage=row.full_coverage, struck=struck)
@@ -70,13 +70,15 @@ def run_drill(
     drilled = _drill(store, profile, proposed, progress)
     outlooks = []
     for mode in MODES:
-        queries = now.queries if mode == in_use else _extrapolated(proposed[mode], len(drilled), now.documents)
-        days = days_for(queries + max(others, 0), store.settings) if now.sources else None
+        queries = status.queries if mode == in_use else _extrapolated(proposed[mode], len(drilled), status.documents)
+        days = days_for(queries + max(others, 0), store.settings) if status.sources else None
         coverage = sum(each.searches[mode].coverage for each in drilled) / len(drilled)
         found = _shares([each.searches[mode].found for each in drilled], drilled)
         outlooks.append(QueryModeForecast(mode, mode == in_use, queries, days, coverage, found))
     recognised = _shares([each.recognised for each in drilled], drilled)
-    return DrillResult(now.documents, drilled, recognised, outlooks, _caveats(row, now, store.settings.query_budget))
+    return DrillResult(
+        status.documents, drilled, recognised, outlooks, _caveats(row, status, store.settings.query_budget)
+    )
 
 
 def _choose(session: Session, profile_id: int, sample: int, names: Sequence[str]) -> list[int]:
@@ -137,12 +139,12 @@ def _shares(counts: list[dict[LeakKind, int]], drilled: list[DocumentDrill]) -> 
     return {kind: sum(each[kind] for each in counts) / planted[kind] for kind in LeakKind if planted[kind]}
 
 
-def _caveats(row: tables.Profile, now: QueryStatus, budget: int) -> list[str]:
+def _caveats(row: tables.Profile, status: QueryStatus, budget: int) -> list[str]:
     holding = {
         "The profile is paused, so nothing is searched for.": row.paused,
         "The profile's query mode is none, so nothing is searched for.": row.query_mode == tables.QueryMode.NONE,
-        "No source takes queries, so nothing is searched for.": not now.sources,
+        "No source takes queries, so nothing is searched for.": not status.sources,
         "The daily budget is 0, so nothing is searched for.": not budget,
-        f"Queries that wait for approval count here, but are not sent: {now.waiting:,} of them.": now.waiting,
+        f"Queries that wait for approval count here, but are not sent: {status.waiting:,} of them.": status.waiting,
     }
     return [caveat for caveat, holds in holding.items() if holds]

@@ -47,7 +47,7 @@ class RocCurve:
 
 @dataclass(frozen=True)
 class AlarmRates:
-    """What a plain check made of the pages of one kind, as shares."""
+    """The shares of one kind of page that a plain check flagged."""
 
     kind: str
     pages: int
@@ -63,7 +63,7 @@ class EvaluationResult:
 
 
 def evaluate(folder: Path, encoder: Encoder | None, progress: Progress = no_progress) -> EvaluationResult:
-    """The folder holds confidential/, pages/, truth.csv (page, kind, document) and perhaps public/."""
+    """Evaluates a folder that holds confidential/, pages/, truth.csv (page, kind, document) and perhaps public/."""
     labels = _read_labels(folder)
     secret = read_corpus([folder / "confidential"], progress)
     published = read_corpus([folder / "public"] if (folder / "public").is_dir() else [], progress)
@@ -104,7 +104,7 @@ def _read_labels(folder: Path) -> list[PageLabel]:
 
 
 def _as_saved(folder: Path, name: str) -> str | None:
-    """The name of the file, if there is one. macOS saves accents decomposed, and people type them composed."""
+    """Returns the file's name as it is on disk, or None. macOS decomposes accents, and people type them composed."""
     spellings = (name, normalize("NFC", name), normalize("NFD", name))
     return next((spelling for spelling in spellings if (folder / spelling).is_file()), None)
 
@@ -126,7 +126,7 @@ def _curves(labels: Sequence[PageLabel], pages: Sequence[ScoredPage]) -> list[Ro
 
 
 def _scores(page: ScoredPage) -> dict[str, float | None]:
-    """By detector. A page that could not be read has none."""
+    """Returns the page's score from each detector, or nothing if it could not be read."""
     if not page.assessments:
         return {}
     [assessment] = page.assessments

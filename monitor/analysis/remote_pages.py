@@ -1,4 +1,4 @@
-"""Gets the pages that a check has to fetch, or to take out of a web archive."""
+"""Turns a check's URLs and web archives into score requests."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import closing
@@ -16,7 +16,7 @@ from monitor.store.database import Store
 
 
 def archived_pages(store: Store, path: str) -> Iterator[ScoreRequest]:
-    """The pages of a WARC or WET file. If it is damaged, the file itself follows them as unreadable."""
+    """Yields the pages of a WARC or WET file. If it is damaged, the last is a failure for the file itself."""
     archive = polled_source("archive", path, source_config(store.settings), policy(store.settings), lambda _: None)
     try:
         with closing(archive):
@@ -27,25 +27,25 @@ def archived_pages(store: Store, path: str) -> Iterator[ScoreRequest]:
 
 
 def fetched_pages(store: Store, urls: Sequence[str], profile_id: int | None) -> Iterator[ScoreRequest]:
-    """Each page as it arrives, while the next ones are being fetched."""
+    """Yields each page as it arrives, while the next ones are being fetched."""
     if not urls:
         return
-    record, answered = ledger.FetchLedger(store, dict.fromkeys(urls, profile_id)), []
+    fetch_ledger, answered = ledger.FetchLedger(store, dict.fromkeys(urls, profile_id)), []
     try:
         with Fetcher(policy(store.settings)) as fetcher:
-            for page in fetcher.fetch(map(Request, urls), record.announce):
+            for page in fetcher.fetch(map(Request, urls), fetch_ledger.announce):
                 answered.append(replace(page, body=b"", headers={}))
-                yield _job(page)
+                yield _score_request(page)
     except (ProxyError, FetcherError) as error:
         raise SeepageError(str(error)) from None
     finally:
         for start in range(0, len(answered), 1000):
             with store.write() as session:
-                record.settle(session, answered[start : start + 1000])
+                fetch_ledger.settle(session, answered[start : start + 1000])
 
 
-def _job(page: Fetched) -> ScoreRequest:
-    """An error page is scored too, since a browser would show it."""
+def _score_request(page: Fetched) -> ScoreRequest:
+    """Builds the request for a response. An error page is scored too, since a browser would show it."""
     if page.failure and not page.body:
         return ScoreRequest(Failure(page.failure), page.url)
     content = RawContent(page.final_url, page.body, page.content_type or "", page.final_url)

@@ -1,4 +1,4 @@
-"""Puts the API together."""
+"""Creates the API's FastAPI application."""
 
 import json
 import logging
@@ -26,7 +26,7 @@ MAX_BODY_BYTES = 150 * 1024 * 1024  # the largest file that can be read, in Base
 
 
 class _AsciiJsonResponse(JSONResponse):
-    """In ASCII, since half of a surrogate pair in a file's name or a page's text has no UTF-8."""
+    """JSON with non-ASCII escaped, since a lone surrogate in a file's name or a page's text has no UTF-8."""
 
     def render(self, content: Any) -> bytes:
         return json.dumps(content, separators=(",", ":"), allow_nan=False).encode()
@@ -49,15 +49,15 @@ def create_api(store: Store) -> FastAPI:
         default_response_class=_AsciiJsonResponse,
         generate_unique_id_function=lambda route: route.name,
         exception_handlers={
-            HTTPException: _refused,
-            RequestValidationError: _malformed,
-            SeepageError: _mendable,
-            OperationalError: _unavailable,
+            HTTPException: _http_error,
+            RequestValidationError: _validation_error,
+            SeepageError: _user_error,
+            OperationalError: _database_error,
         },
     )
     api.state.store = store
     api.state.warm_pool = WarmScoringPool(store)
-    api.middleware("http")(_last_resort)
+    api.middleware("http")(_catch_errors)
     api.get("/health", tags=["health"], responses={503: {"model": ErrorResponse}})(health)
     for group in (profiles, queries, checks, scans, findings, reports):
         api.include_router(group.router, max_body_size=MAX_BODY_BYTES)
@@ -71,27 +71,27 @@ def health(request: Request) -> dict[Literal["status"], Literal["ok"]]:
     return {"status": "ok"}
 
 
-async def _refused(request: Request, error: HTTPException) -> Response:
+async def _http_error(request: Request, error: HTTPException) -> Response:
     return _AsciiJsonResponse({"error": error.detail}, error.status_code, error.headers)
 
 
-async def _malformed(request: Request, error: RequestValidationError) -> Response:
-    """Names the fields, and never repeats their values."""
+async def _validation_error(request: Request, error: RequestValidationError) -> Response:
+    """Returns an error that names the invalid fields, and never repeats their values."""
     if isinstance(error.body, bytes):
         return _AsciiJsonResponse({"error": "Send the body as JSON, with `Content-Type: application/json`."}, 422)
     faults = (f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}." for fault in error.errors()[:10])
     return _AsciiJsonResponse({"error": " ".join(faults)}, 422)
 
 
-async def _mendable(request: Request, error: SeepageError) -> Response:
+async def _user_error(request: Request, error: SeepageError) -> Response:
     return _AsciiJsonResponse({"error": str(error)}, 404 if isinstance(error, NotFoundError) else 400)
 
 
-async def _unavailable(request: Request, error: OperationalError) -> Response:
+async def _database_error(request: Request, error: OperationalError) -> Response:
     return _AsciiJsonResponse({"error": "The database cannot be used just now."}, 503)
 
 
-async def _last_resort(request: Request, call_next: RequestResponseEndpoint) -> Response:
+async def _catch_errors(request: Request, call_next: RequestResponseEndpoint) -> Response:
     try:
         response = await call_next(request)
     except Exception as error:  # noqa: BLE001 - the server would log the message, which may quote a document

@@ -1,4 +1,4 @@
-"""What all endpoints share: the caller and their token, the forms of ids and pages, and the form of a refusal."""
+"""What all endpoints share: token authentication, parameter types, pagination and the error response."""
 
 import base64
 from collections.abc import Callable, Coroutine
@@ -42,7 +42,7 @@ class ResponseModel(BaseModel):
 
 
 def _decoded(content: object) -> bytes:
-    """Strictly: the usual decoder would make rubbish of a text that was sent as it is."""
+    """Decodes Base64 strictly. The lenient decoder would turn plain text, sent by mistake, into rubbish."""
     if not isinstance(content, str):
         raise ValueError("it must be a string")
     return base64.b64decode(content.replace("\r", "").replace("\n", ""), validate=True)
@@ -65,12 +65,12 @@ class ErrorResponse(BaseModel):
 
 
 def offset_page(items: list[Item], cursor: int, limit: int) -> ResultPage[Item]:
-    """For a list that is paged by offset. Ask it for one more than `limit`."""
+    """Returns one page of a list that is paged by offset. Pass up to `limit + 1` items."""
     return ResultPage(items=items[:limit], next=cursor + limit if items[limit:] else None)
 
 
 def keyset_page(items: list[Any], limit: int) -> ResultPage[Any]:
-    """For a list that is paged by falling id. Ask it for one more than `limit`."""
+    """Returns one page of a list that is paged by descending id. Pass up to `limit + 1` items."""
     return ResultPage(items=items[:limit], next=items[limit - 1].id if items[limit:] else None)
 
 
@@ -123,5 +123,5 @@ def token_router(tag: str) -> APIRouter:
 
 
 def file_reply(*media_types: str) -> dict[str, Any]:
-    """The options of an endpoint that gives a `Download`."""
+    """Returns the route options for an endpoint that responds with a `Download`."""
     return {"response_class": Response, "responses": {200: {"content": {kind: {} for kind in media_types}}}}

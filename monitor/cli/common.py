@@ -32,7 +32,7 @@ def open_store() -> Iterator["Store"]:
 
 @contextmanager
 def open_existing_store() -> Iterator["Store"]:
-    """For a command that would mislead on a new home, as when SEEPAGE_HOME is not set in a cron job."""
+    """Opens the home, but refuses to create one: SEEPAGE_HOME may just be unset, as in a cron job."""
     from monitor.settings import load_settings
     from monitor.store.database import is_set_up
 
@@ -44,7 +44,7 @@ def open_existing_store() -> Iterator["Store"]:
 
 @contextmanager
 def open_profile(name: str) -> Iterator[tuple["Store", int]]:
-    """The open home, and the id of the profile with this name."""
+    """Opens the home, and yields it with the id of the profile of this name."""
     from monitor.profiles.catalogue import find_profile
 
     with open_store() as store:
@@ -52,7 +52,7 @@ def open_profile(name: str) -> Iterator[tuple["Store", int]]:
 
 
 def every_profile(store: "Store") -> frozenset[int]:
-    """Whoever can run the command line holds the key, and so sees all."""
+    """Returns the ids of all profiles. Whoever can run the command line holds the key, so sees them all."""
     from monitor.profiles.catalogue import list_profiles
 
     return frozenset(profile.id for profile in list_profiles(store))
@@ -66,7 +66,7 @@ def refresh_profile(store: "Store", profile_id: int) -> None:
 
 
 def row_id(written: str) -> int:
-    """The parser of an id. A larger one would overflow the database's columns."""
+    """Parses an id argument, refusing a number that would overflow the database's columns."""
     if not (written.isdecimal() and len(written) < 10):
         raise typer.BadParameter(f"{written} is not an id.")
     return int(written)
@@ -81,7 +81,7 @@ def confirm(question: str, yes: bool, flag: str = "--yes") -> None:
 
 
 def parse_moment(written: str, zone: ZoneInfo) -> datetime:
-    """`now`, or an ISO date with or without a time. Other spellings can be read in two ways, so they are refused."""
+    """Parses `now`, or an ISO date with or without a time. Other spellings are ambiguous, so are refused."""
     if written.lower() == "now":
         return clock.now()
     try:

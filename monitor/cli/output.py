@@ -34,7 +34,7 @@ def finish(*, found: bool, partial: bool) -> NoReturn:
 
 
 def printable(value: object) -> str:
-    """One line that is safe for a terminal."""
+    """Returns the value as one line, with control characters escaped for the terminal."""
     return "" if value is None else _UNSAFE.sub(lambda unsafe: ascii(unsafe[0])[1:-1], str(value))
 
 
@@ -55,7 +55,7 @@ def print_json(record: Mapping[str, Any]) -> None:
 
 
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """Wrapped to fit a terminal. In a pipe, or when it is long, each row stays on one line."""
+    """Prints a table, wrapped to fit a terminal. In a pipe, or when it is long, each row stays on one line."""
     cells = [[printable(cell) for cell in row] for row in rows]
     if sys.stdout.isatty() and len(cells) <= _LONG_TABLE:
         _print_wrapped(headings, cells)
@@ -66,7 +66,7 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> No
 
 
 def print_records(records: Iterable[Mapping[str, Any]], as_json: bool, *, empty: str) -> None:
-    """Lines of JSON, or a table with a column for each key, or the note `empty`."""
+    """Prints lines of JSON, or a table with a column for each key, or the note `empty`."""
     if as_json:
         for record in records:
             print_json(record)
@@ -78,7 +78,7 @@ def print_records(records: Iterable[Mapping[str, Any]], as_json: bool, *, empty:
 
 
 def print_fields(record: Mapping[str, Any], as_json: bool) -> None:
-    """One line of JSON, or a line for each key."""
+    """Prints one line of JSON, or a line for each key."""
     if as_json:
         print_json(record)
         return
@@ -89,7 +89,7 @@ def print_fields(record: Mapping[str, Any], as_json: bool) -> None:
 
 @contextmanager
 def progress_bar() -> Iterator[Progress]:
-    """Shown only on a terminal. It redraws when it is called and starts no thread, so workers can still be forked."""
+    """Yields a `Progress` that draws a bar on a terminal. It starts no thread, so that forking stays safe."""
     if not sys.stderr.isatty():
         yield no_progress
         return

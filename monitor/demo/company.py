@@ -24,7 +24,7 @@ _BATTERY_TERMS = ("sulphide separator=3", "pilot line=2", "dendrite=2", "cell yi
 
 @contextmanager
 def demo_home() -> Iterator[Store]:
-    """It takes over this process's settings, so that none of the user's own reaches the demo, or the reverse."""
+    """Yields a temporary home. It replaces the process's settings, so the user's own and the demo's never mix."""
     with TemporaryDirectory(prefix="seepage-demo-") as home, serving(SAMPLES / "web") as web:
         for name in list(os.environ):
             if name.upper().startswith("SEEPAGE_") and name != "SEEPAGE_MODEL_FOLDER":

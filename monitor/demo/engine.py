@@ -7,7 +7,7 @@ from contextlib import closing
 
 
 def search(pages: Iterable[tuple[str, str]], query: str) -> list[tuple[str, str]]:
-    """Given URLs and their texts, the URL and a snippet of each that holds every word and quoted phrase, best first."""
+    """Searches (URL, text) pairs for every word and quoted phrase. Returns (URL, snippet) pairs, best first."""
     phrases = [" ".join(re.findall(r"\w+", quoted or word)) for quoted, word in re.findall(r'"([^"]*)"|(\S+)', query)]
     match = " AND ".join(f'"{phrase}"' for phrase in phrases if phrase)
     if not match:

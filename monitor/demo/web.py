@@ -20,7 +20,7 @@ _TYPES = {".html": "text/html; charset=utf-8", ".txt": "text/plain; charset=utf-
 
 @contextmanager
 def serving(folder: Path) -> Iterator[str]:
-    """Gives the address of the pages and of their search engine."""
+    """Serves a folder's pages and a search engine over them, and yields their base URL."""
     with _DemoServer(folder) as web:
         threading.Thread(target=web.serve_forever, args=(0.05,), daemon=True).start()
         try:
@@ -61,7 +61,7 @@ class _DemoRequestHandler(BaseHTTPRequestHandler):
         self._send(json.dumps({"results": self.server.results(form.get("q", ""))}).encode(), "application/json")
 
     def log_message(self, format: str, *arguments: Any) -> None:
-        """The ledger has the requests."""
+        """Logs nothing, since the ledger lists the requests."""
 
     def _send(self, body: bytes, content_type: str) -> None:
         self.send_response(HTTPStatus.OK)

@@ -30,7 +30,7 @@ Files = Iterator[tuple[str, bytes]]
 
 
 def bundle(store: Store, visible: Collection[int], finding_id: int, *, include_documents: bool = False) -> Download:
-    """`include_documents` adds our side, for our own lawyer: names, the documents' passages, and the review."""
+    """Returns a finding's ZIP. `include_documents` adds our side: names, the documents' passages and the review."""
     name = f"evidence-{finding_id}{'-confidential' if include_documents else ''}"
     return _zipped(name, _files(store, view(store, visible, finding_id), include_documents))
 
@@ -44,7 +44,7 @@ def confirmed_ids(store: Store, profile_id: int) -> list[int]:
 
 
 def confirmed_bundle(store: Store, visible: Collection[int], profile_id: int) -> Download:
-    """A folder for each confirmed finding, our side included, since that is lost when the profile is deleted."""
+    """Returns a ZIP of a profile's confirmed findings, with our side, which deleting the profile would lose."""
     if profile_id not in visible:
         raise NotFoundError("There is no such profile.")
     if not (finding_ids := confirmed_ids(store, profile_id)):

@@ -11,26 +11,26 @@ OVERLAP = 0.7  # of each stretch
 
 
 def leaked_spans(finding_id: int, excerpts: list[Excerpt]) -> list[LeakedSpan]:
-    """For each document, the closest first, from its first exposed character to its last."""
-    parts: dict[int, LeakedSpan] = {}
+    """Returns the span of each document from its first exposed character to its last, the closest match first."""
+    spans: dict[int, LeakedSpan] = {}
     for excerpt in excerpts:
         if (quote := excerpt.document) and (document_id := excerpt.document_id):
             first = LeakedSpan(finding_id=finding_id, document_id=document_id, start=quote.start, end=quote.end)
-            part = parts.setdefault(document_id, first)
-            part.start, part.end = min(part.start, quote.start), max(part.end, quote.end)
-    return list(parts.values())
+            span = spans.setdefault(document_id, first)
+            span.start, span.end = min(span.start, quote.start), max(span.end, quote.end)
+    return list(spans.values())
 
 
 def leak_id(session: Session, finding: Finding, version: PageVersion, excerpts: list[Excerpt]) -> int:
-    """For a new finding: that of the leak which it repeats, or else its own id."""
+    """Returns the id of the leak that a new finding repeats, or else the finding's own id."""
     copies = select(func.min(Finding.leak_id)).select_from(Finding)
-    if parts := leaked_spans(finding.id, excerpts):
-        part = parts[0]
-        start = case((LeakedSpan.start > part.start, LeakedSpan.start), else_=part.start)
-        end = case((LeakedSpan.end < part.end, LeakedSpan.end), else_=part.end)
+    if spans := leaked_spans(finding.id, excerpts):
+        span = spans[0]
+        start = case((LeakedSpan.start > span.start, LeakedSpan.start), else_=span.start)
+        end = case((LeakedSpan.end < span.end, LeakedSpan.end), else_=span.end)
         copies = copies.join(LeakedSpan).where(
-            LeakedSpan.document_id == part.document_id,
-            end - start >= OVERLAP * (part.end - part.start),
+            LeakedSpan.document_id == span.document_id,
+            end - start >= OVERLAP * (span.end - span.start),
             end - start >= OVERLAP * (LeakedSpan.end - LeakedSpan.start),
         )
     else:

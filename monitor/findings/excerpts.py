@@ -1,4 +1,4 @@
-"""The words that a finding rests on, and whether one text shows more of them than another."""
+"""The quoted passages that a finding rests on, and comparisons between sets of them."""
 
 import re
 from collections import defaultdict
@@ -12,8 +12,8 @@ from scoring.thresholds import MAX_P_VALUE
 CONTEXT = 160  # characters shown on either side of a passage
 OPENING = 600  # characters shown of a suspected page on which no detector points to a place
 REPEATS = 3  # places shown of one tripwire
-RUN = 4  # texts are compared by their runs of this many words
-TRIFLE = 12  # runs; fewer are an edited word or a passage's shifted edge, not news
+SHINGLE = 4  # texts are compared by their shingles of this many words
+MIN_NEW_SHINGLES = 12  # fewer are an edited word or a passage's shifted edge, not news
 # Scripts without spaces are compared character by character.
 _WORD = re.compile(r"[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff]|[^\W\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff]+")
 
@@ -73,18 +73,21 @@ def excerpts_of(assessment: Assessment, page: Reading, documents: Mapping[int, R
 def shows_more(now: Iterable[Excerpt], before: Iterable[Excerpt]) -> bool:
     """Whether the page now shows a tripwire, or about a sentence, that it did not show before."""
     now, before = list(now), list(before)
-    fresh = _runs(excerpt.page.text for excerpt in now) - _runs(_in_context(before))
-    return len(fresh) >= TRIFLE or not _tripwires(now) <= _tripwires(before)
+    fresh = _shingles(excerpt.page.text for excerpt in now) - _shingles(_in_context(before))
+    return len(fresh) >= MIN_NEW_SHINGLES or not _tripwires(now) <= _tripwires(before)
 
 
 def still_shown(excerpts: Iterable[Excerpt], text: str) -> bool:
     """Whether a page's text still holds most of any one of these excerpts."""
-    on_page = _runs([text])
-    return any(2 * len(runs & on_page) > len(runs) for runs in (_runs([excerpt.page.text]) for excerpt in excerpts))
+    on_page = _shingles([text])
+    return any(
+        2 * len(shingles & on_page) > len(shingles)
+        for shingles in (_shingles([excerpt.page.text]) for excerpt in excerpts)
+    )
 
 
 def _document_quote(document: Reading, passage: Passage) -> Quote | None:
-    """None for a sealed document, whose text is not here."""
+    """Quotes the document's side of a passage. Returns None for a sealed document, whose text is not stored."""
     return quote(document, passage.document_start, passage.document_end) if document.text else None
 
 
@@ -108,7 +111,7 @@ def _suspected_windows(assessment: Assessment, page: Reading) -> list[tuple[int,
 
 
 def _in_context(excerpts: list[Excerpt]) -> Iterator[str]:
-    """What a reviewer saw of the page."""
+    """Yields each excerpt with its surroundings, as a reviewer saw it."""
     return (excerpt.page.before + excerpt.page.text + excerpt.page.after for excerpt in excerpts)
 
 
@@ -116,9 +119,9 @@ def _tripwires(excerpts: list[Excerpt]) -> set[tuple[str, ...]]:
     return {tuple(_WORD.findall(excerpt.page.text.casefold())) for excerpt in excerpts if excerpt.tripwire}
 
 
-def _runs(texts: Iterable[str]) -> set[int]:
-    runs: set[int] = set()
+def _shingles(texts: Iterable[str]) -> set[int]:
+    shingles: set[int] = set()
     for text in texts:
         words = _WORD.findall(text.casefold())
-        runs.update(map(hash, zip(*(words[skip:] for skip in range(RUN)), strict=False)))
-    return runs
+        shingles.update(map(hash, zip(*(words[skip:] for skip in range(SHINGLE)), strict=False)))
+    return shingles

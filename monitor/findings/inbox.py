@@ -23,7 +23,7 @@ from scoring.results import Verdict
 
 @dataclass(frozen=True)
 class FindingFilter:
-    """Whatever is left out matches everything."""
+    """Conditions on findings. A field that is left out matches everything."""
 
     states: Collection[ReviewState] = ()
     verdicts: Collection[Verdict] = ()
@@ -84,7 +84,7 @@ def inbox(
 
 
 def counts(store: Store, visible: Collection[int], wanted: FindingFilter = EVERYTHING) -> dict[ReviewState, int]:
-    """How many findings match in each state, whichever states the filter names."""
+    """Returns how many findings match in each state, ignoring the filter's own states."""
     tallies = [func.count().filter(Finding.state == state) for state in ReviewState]
     with store.read() as session:
         return dict(
@@ -93,7 +93,7 @@ def counts(store: Store, visible: Collection[int], wanted: FindingFilter = EVERY
 
 
 def open_by_profile(store: Store, visible: Collection[int]) -> dict[int, int]:
-    """How many findings wait for review, for each profile that has any."""
+    """Returns the number of open findings of each profile that has any."""
     waiting = (
         select(Finding.profile_id, func.count()).where(Finding.state == ReviewState.OPEN).group_by(Finding.profile_id)
     )
@@ -102,14 +102,14 @@ def open_by_profile(store: Store, visible: Collection[int]) -> dict[int, int]:
 
 
 def changes(store: Store, visible: Collection[int], after: int = 0, *, limit: int = 100) -> list[FindingRow]:
-    """Findings that are new or have changed in any way, oldest first. Poll again with the last one's `change`."""
+    """Returns the findings changed since the cursor `after`, oldest first. The last one's `change` is the next."""
     query = select(Finding.id).where(Finding.change > after, *_conditions(visible, EVERYTHING))
     with store.read() as session:
         return rows(session, session.scalars(query.order_by(Finding.change).limit(limit)).all())
 
 
 def site_digest(store: Store, site: str) -> str:
-    """For a host's name, or any URL on it. Raises BadUrlError."""
+    """Returns the digest of a host, given its name or a URL on it. Raises BadUrlError."""
     return store.digest(host(site if "://" in site else f"http://{site}"))
 
 
@@ -129,7 +129,7 @@ def matching_ids(
 
 
 def rows(session: Session, ids: Sequence[int]) -> list[FindingRow]:
-    """These findings, in this order."""
+    """Returns the rows of these findings, in the order of `ids`."""
     found = session.execute(
         select(Finding, Evidence, Page.url, Profile.name, Profile.severity)
         .join(Evidence, Evidence.finding_id == Finding.id)
@@ -190,7 +190,7 @@ def _conditions(visible: Collection[int], wanted: FindingFilter) -> list[ColumnE
 
 
 def _sort_keys(order: SortOrder) -> list[ColumnElement[Any]]:
-    """Confidence counts in steps of 5%, so that exposure and severity order the many findings that are near certain."""
+    """Returns the ORDER BY keys. Confidence is rounded to 5%, so that exposure and severity break the many ties."""
     certain = case((IS_LEAK, 1), else_=0)
     confidence = certain * 100 + func.round(Finding.score * 20)
     severity = select(Profile.severity).where(Profile.id == Finding.profile_id).scalar_subquery()

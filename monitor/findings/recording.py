@@ -24,7 +24,7 @@ MAX_TITLE = 300
 
 @dataclass(frozen=True)
 class PageObservation:
-    """One version of a page, as it was read."""
+    """One version of a page as a scan read it, with the source and query that led there."""
 
     page: Page
     version: PageVersion
@@ -35,85 +35,90 @@ class PageObservation:
 
 
 class FindingRecorder:
-    """For one `exclusive` transaction of one scan."""
+    """Creates and updates findings, within one `exclusive` transaction of a scan."""
 
     def __init__(self, session: Session, scan_id: int) -> None:
         self._session = session
         self._scan_id = scan_id
         self._documents: dict[int, Reading] = {}
 
-    def found(self, sighting: PageObservation, assessment: Assessment) -> Finding:
-        excerpts = self._excerpts(sighting, assessment)
+    def found(self, observation: PageObservation, assessment: Assessment) -> Finding:
+        excerpts = self._excerpts(observation, assessment)
         finding = Finding(
-            page_id=sighting.page.id,
+            page_id=observation.page.id,
             profile_id=assessment.profile_id,
-            site_digest=sighting.page.site_digest,
+            site_digest=observation.page.site_digest,
             leak_id=0,
             state=ReviewState.OPEN,
-            first_seen_at=sighting.version.first_seen_at,
+            first_seen_at=observation.version.first_seen_at,
             found_at=clock.now(),
-            last_seen_at=sighting.version.last_seen_at,
+            last_seen_at=observation.version.last_seen_at,
         )
         _summarise(finding, assessment)
         self._session.add(finding)
         self._session.flush()
-        evidence = Evidence(finding_id=finding.id, source=sighting.source)
-        if sighting.query and sighting.query.profile_id == finding.profile_id:  # another profile's may be restricted
-            evidence.query = sighting.query.text
-        finding.leak_id = leak_id(self._session, finding, sighting.version, excerpts)
-        self._keep(evidence, sighting, assessment, excerpts)
+        evidence = Evidence(finding_id=finding.id, source=observation.source)
+        if (
+            observation.query and observation.query.profile_id == finding.profile_id
+        ):  # another profile's may be restricted
+            evidence.query = observation.query.text
+        finding.leak_id = leak_id(self._session, finding, observation.version, excerpts)
+        self._save_evidence(evidence, observation, assessment, excerpts)
         if ignored_site(self._session, finding):
-            self._event(finding, EventKind.IGNORED, sighting.version, ReviewState.IGNORED)
+            self._event(finding, EventKind.IGNORED, observation.version, ReviewState.IGNORED)
         else:
-            self._event(finding, EventKind.NEW, sighting.version)
+            self._event(finding, EventKind.NEW, observation.version)
         return finding
 
-    def found_again(self, finding: Finding, sighting: PageObservation, assessment: Assessment) -> bool:
-        """Tells whether the evidence now rests on this sighting."""
+    def found_again(self, finding: Finding, observation: PageObservation, assessment: Assessment) -> bool:
+        """Updates a finding that was detected again. Returns whether its evidence now rests on this observation."""
         evidence = self._session.get_one(Evidence, finding.id)
-        before, now = load_excerpts(evidence.excerpts), self._excerpts(sighting, assessment)
+        before, now = load_excerpts(evidence.excerpts), self._excerpts(observation, assessment)
         graver = finding.verdict is Verdict.SUSPECTED and assessment.verdict is not Verdict.SUSPECTED
         more = graver or shows_more(now, before)
-        if not (self._supersedes(sighting.version, evidence) or (more and self._adds(sighting.version, evidence))):
+        if not (
+            self._supersedes(observation.version, evidence)
+            or (more and self._may_replace(observation.version, evidence))
+        ):
             return False
-        less = sighting.version.id != evidence.version_id and shows_more(before, now)
-        if less and self._rests_on_feed(evidence, sighting.version):
-            if sighting.live:
-                self.seen(finding, sighting.version)
+        less = observation.version.id != evidence.version_id and shows_more(before, now)
+        if less and self._rests_on_feed(evidence, observation.version):
+            if observation.live:
+                self.seen(finding, observation.version)
             return False
         _summarise(finding, assessment)
-        self._keep(evidence, sighting, assessment, now)
+        self._save_evidence(evidence, observation, assessment, now)
         if finding.state is ReviewState.DISMISSED and (graver or _outgrows_dismissal(evidence, now)):
-            finding.removed_at = None if sighting.live else finding.removed_at
+            finding.removed_at = None if observation.live else finding.removed_at
             state = ReviewState.IGNORED if ignored_site(self._session, finding) else ReviewState.OPEN
             kind = EventKind.IGNORED if state is ReviewState.IGNORED else EventKind.CHANGED
-            self._event(finding, kind, sighting.version, state)
-        elif (more or less) and finding.state in ACTIVE_STATES and not (sighting.live and _was_gone(finding)):
-            self._event(finding, EventKind.CHANGED, sighting.version)
-        if sighting.live:
-            self.seen(finding, sighting.version)
+            self._event(finding, kind, observation.version, state)
+        elif (more or less) and finding.state in ACTIVE_STATES and not (observation.live and _was_gone(finding)):
+            self._event(finding, EventKind.CHANGED, observation.version)
+        if observation.live:
+            self.seen(finding, observation.version)
         return True
 
-    def not_found(self, finding: Finding, sighting: PageObservation) -> bool:
-        """The page is now clear, by its own doing, the profile's or a document's. Tells whether the finding stands."""
+    def not_found(self, finding: Finding, observation: PageObservation) -> bool:
+        """Updates a finding whose page now scores clear. Returns whether the page still shows the leak."""
         evidence = self._session.get_one(Evidence, finding.id)
-        if not self._supersedes(sighting.version, evidence) or self._rests_on_feed(evidence, sighting.version):
+        if not self._supersedes(observation.version, evidence) or self._rests_on_feed(evidence, observation.version):
             return False
-        excerpts, reading = load_excerpts(evidence.excerpts), sighting.reading
-        if sighting.version.id != evidence.version_id and not still_shown(excerpts, reading.text):
-            if sighting.live and not sighting.version.cut_off and not reading.skipped:
-                self.removed(finding, sighting.version)
+        excerpts, reading = load_excerpts(evidence.excerpts), observation.reading
+        if observation.version.id != evidence.version_id and not still_shown(excerpts, reading.text):
+            if observation.live and not observation.version.cut_off and not reading.skipped:
+                self.removed(finding, observation.version)
             return False
         if finding.state is ReviewState.OPEN and all(map(self._still_registered, excerpts)):
             evidence.dismissed = None
-            self._event(finding, EventKind.CLEARED, sighting.version, ReviewState.DISMISSED)
+            self._event(finding, EventKind.CLEARED, observation.version, ReviewState.DISMISSED)
             return False
-        if sighting.live:
-            self.seen(finding, sighting.version)
+        if observation.live:
+            self.seen(finding, observation.version)
         return True
 
     def unchanged(self, findings: Iterable[Finding], version: PageVersion, *, live: bool) -> list[Finding]:
-        """Those of a page's findings that a version, which is as it was when last scored, still shows."""
+        """Returns those of a page's findings that an unchanged version still shows."""
         shown = []
         for finding in (finding for finding in findings if finding.removed_at is None):
             evidence = self._session.get_one(Evidence, finding.id)
@@ -124,7 +129,7 @@ class FindingRecorder:
         return shown
 
     def seen(self, finding: Finding, version: PageVersion) -> None:
-        """The leak is on the page now."""
+        """Records that the leak is on the page now, and that it is back if it had been removed."""
         if _was_gone(finding) and finding.state in ACTIVE_STATES:
             state = ReviewState.CONFIRMED if finding.state is ReviewState.TAKEN_DOWN else None
             self._event(finding, EventKind.BACK, version, state)
@@ -138,7 +143,7 @@ class FindingRecorder:
                 self._event(finding, EventKind.REMOVED, version)
 
     def gone(self, page_ids: Iterable[int]) -> None:
-        """Their sites say that these pages no longer exist. A leak on the error page itself still does."""
+        """Marks the findings on pages that no longer exist as removed, except those on the error page itself."""
         findings = select(Finding).join(Evidence).join(PageVersion).where(PageVersion.origin != ContentOrigin.ERROR)
         for finding in self._session.scalars(findings.where(Finding.page_id.in_(page_ids))).all():
             self.removed(finding)
@@ -148,13 +153,13 @@ class FindingRecorder:
     ) -> None:
         add_event(self._session, finding, kind, state, scan_id=self._scan_id, version_id=version and version.id)
 
-    def _keep(
-        self, evidence: Evidence, sighting: PageObservation, assessment: Assessment, excerpts: list[Excerpt]
+    def _save_evidence(
+        self, evidence: Evidence, observation: PageObservation, assessment: Assessment, excerpts: list[Excerpt]
     ) -> None:
-        self._session.get_one(PageBody, sighting.version.id).text = sighting.reading.text
+        self._session.get_one(PageBody, observation.version.id).text = observation.reading.text
         self._session.execute(delete(LeakedSpan).where(LeakedSpan.finding_id == evidence.finding_id))
-        evidence.version_id = sighting.version.id
-        evidence.title = sighting.reading.title[:MAX_TITLE]
+        evidence.version_id = observation.version.id
+        evidence.title = observation.reading.title[:MAX_TITLE]
         evidence.why = assessment.why
         evidence.documents = list(dict.fromkeys(one.document_name for one in excerpts if one.document_name))
         evidence.assessment = dump_assessment(assessment)
@@ -162,26 +167,26 @@ class FindingRecorder:
         self._session.add_all([evidence, *leaked_spans(evidence.finding_id, excerpts)])
 
     def _supersedes(self, version: PageVersion, evidence: Evidence) -> bool:
-        """A snippet or an archived copy says nothing of what else the page holds, or held."""
+        """Whether a version replaces the evidence's. A snippet or archived copy cannot speak for the whole page."""
         if version.origin is ContentOrigin.FETCHED or version.id == evidence.version_id:
             return True
         return version.origin is ContentOrigin.ERROR is self._session.get_one(PageVersion, evidence.version_id).origin
 
     def _rests_on_feed(self, evidence: Evidence, seen: PageVersion) -> bool:
-        """And not on the version now seen. A feed often holds in full what the page keeps behind a paywall."""
+        """Whether the evidence is a feed's copy other than `seen`. A feed may show what the page's paywall hides."""
         version = self._session.get_one(PageVersion, evidence.version_id)
         if version.origin is not ContentOrigin.BROUGHT or version.id == seen.id:
             return False
         return version.final_url != self._session.get_one(Page, seen.page_id).url
 
-    def _adds(self, version: PageVersion, evidence: Evidence) -> bool:
-        """Whether it may stand in if it shows more. A snippet may be stale, so it replaces only another."""
+    def _may_replace(self, version: PageVersion, evidence: Evidence) -> bool:
+        """Whether a version that shows more may become the evidence. A snippet may be stale, so only replaces one."""
         origin = self._session.get_one(PageVersion, evidence.version_id).origin
         return version.origin is not ContentOrigin.SNIPPET or origin is ContentOrigin.SNIPPET
 
-    def _excerpts(self, sighting: PageObservation, assessment: Assessment) -> list[Excerpt]:
+    def _excerpts(self, observation: PageObservation, assessment: Assessment) -> list[Excerpt]:
         documents = {match.document_id: self._document(match.document_id) for match in assessment.matches}
-        return excerpts_of(assessment, sighting.reading, documents)
+        return excerpts_of(assessment, observation.reading, documents)
 
     def _still_registered(self, excerpt: Excerpt) -> bool:
         if excerpt.document_id is None:
@@ -191,7 +196,7 @@ class FindingRecorder:
         return excerpt.document.text in self._document(excerpt.document_id).text
 
     def _document(self, document_id: int) -> Reading:
-        """Empty if it was deleted."""
+        """Returns a document's text, which is empty if it was deleted."""
         if document_id not in self._documents:
             query = select(Document.text, Document.spans).where(Document.id == document_id)
             text, spans = self._session.execute(query).one_or_none() or ("", [])
@@ -211,5 +216,5 @@ def _was_gone(finding: Finding) -> bool:
 
 
 def _outgrows_dismissal(evidence: Evidence, excerpts: list[Excerpt]) -> bool:
-    """If no person dismissed it, a change to the profile did, and that no longer holds."""
+    """Whether to reopen a dismissed finding: it shows more now, or only a change of profile had dismissed it."""
     return evidence.dismissed is None or shows_more(excerpts, load_excerpts(evidence.dismissed))

@@ -14,7 +14,7 @@ from monitor.store.database import Store
 from monitor.store.tables.findings import Evidence, Finding
 from scoring.verdict import gravest_first
 
-_AT_ONCE = 500  # pages
+_BATCH = 500  # pages
 
 
 def page_records(
@@ -24,15 +24,15 @@ def page_records(
     order: inbox.SortOrder,
     limit: int | None = None,
 ) -> Iterator[dict[str, Any]]:
-    """Each page stands where the first of its findings would."""
+    """Yields a record for each page, in the order of each page's first finding."""
     with store.read() as session:
         page_of = dict(session.execute(select(Finding.id, Finding.page_id)).all())
         by_page = defaultdict(list)
         for finding_id in inbox.matching_ids(session, visible, wanted, order, limit=limit):
             by_page[page_of.get(finding_id)].append(finding_id)
         pages = list(by_page.values())
-        for start in range(0, len(pages), _AT_ONCE):
-            yield from _records(session, [one for page in pages[start : start + _AT_ONCE] for one in page])
+        for start in range(0, len(pages), _BATCH):
+            yield from _records(session, [one for page in pages[start : start + _BATCH] for one in page])
 
 
 def _records(session: Session, ids: Sequence[int]) -> Iterator[dict[str, Any]]:

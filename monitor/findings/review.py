@@ -1,4 +1,4 @@
-"""What a person does with findings. Each action is all or nothing, goes into their history, and can be undone."""
+"""A reviewer's actions on findings. Each is atomic, is recorded in their history, and can be undone."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
@@ -32,20 +32,20 @@ UNDOABLE = (
 
 
 def confirm(store: Store, visible: Ids, ids: Ids, user: str) -> None:
-    _move(store, visible, ids, user, EventKind.CONFIRMED, ReviewState.CONFIRMED)
+    _set_state(store, visible, ids, user, EventKind.CONFIRMED, ReviewState.CONFIRMED)
 
 
 def mark_taken_down(store: Store, visible: Ids, ids: Ids, user: str) -> None:
-    """If a later scan still finds the leak there, it is back."""
-    _move(store, visible, ids, user, EventKind.TAKEN_DOWN, ReviewState.TAKEN_DOWN)
+    """Marks findings as taken down. A later scan that still finds the leak reports it as back."""
+    _set_state(store, visible, ids, user, EventKind.TAKEN_DOWN, ReviewState.TAKEN_DOWN)
 
 
 def reopen(store: Store, visible: Ids, ids: Ids, user: str) -> None:
-    _move(store, visible, ids, user, EventKind.REOPENED, ReviewState.OPEN)
+    _set_state(store, visible, ids, user, EventKind.REOPENED, ReviewState.OPEN)
 
 
 def dismiss(store: Store, visible: Ids, ids: Ids, user: str, reason: str) -> None:
-    """They stay dismissed until their pages leak something new."""
+    """Dismisses findings until their pages leak something new."""
     reason = _required(reason, "a reason")
     with exclusive(store) as session:
         for finding in visible_findings(session, visible, ids):
@@ -93,7 +93,7 @@ def stop_ignoring(store: Store, visible: Ids, site_id: int, user: str) -> None:
 
 
 def declare_public(store: Store, visible: Ids, finding_id: int, user: str, passage: int) -> None:
-    """The excerpt at this index raises no more alarms, on any page. A finding that has no other is dismissed."""
+    """Excludes the excerpt at index `passage` from all alarms. A finding that has no other is dismissed."""
     with exclusive(store) as session:
         [finding] = visible_findings(session, visible, [finding_id])
         evidence = session.get_one(Evidence, finding_id)
@@ -114,7 +114,7 @@ def declare_public(store: Store, visible: Ids, finding_id: int, user: str, passa
 
 
 def undo(store: Store, visible: Ids, ids: Ids, user: str) -> None:
-    """Takes back the last thing that a person did to each."""
+    """Undoes the last reviewer's action on each finding."""
     with exclusive(store) as session:
         findings = visible_findings(session, visible, ids)
         actions = {finding: action for finding in findings if (action := _last_action(session, finding))}
@@ -126,10 +126,10 @@ def undo(store: Store, visible: Ids, ids: Ids, user: str) -> None:
             if action.kind is EventKind.IGNORED and (site := ignored_site(session, finding)):
                 _stop_ignoring(session, site, user)
             if not action.undone:
-                _take_back(session, finding, action, user)
+                _undo_event(session, finding, action, user)
 
 
-def _move(store: Store, visible: Ids, ids: Ids, user: str, kind: EventKind, state: ReviewState) -> None:
+def _set_state(store: Store, visible: Ids, ids: Ids, user: str, kind: EventKind, state: ReviewState) -> None:
     with exclusive(store) as session:
         for finding in visible_findings(session, visible, ids):
             if finding.state is not state:
@@ -150,7 +150,7 @@ def _stop_ignoring(session: Session, site: IgnoredSite, user: str) -> None:
     session.delete(site)
     for finding in _on_site(session, site.profile_id, site.digest, ReviewState.IGNORED):
         if action := _last_action(session, finding, [EventKind.IGNORED]):
-            _take_back(session, finding, action, user)
+            _undo_event(session, finding, action, user)
 
 
 def _last_action(session: Session, finding: Finding, kinds: Collection[EventKind] = UNDOABLE) -> FindingEvent | None:
@@ -160,7 +160,7 @@ def _last_action(session: Session, finding: Finding, kinds: Collection[EventKind
     return session.scalar(actions.order_by(FindingEvent.id.desc()).limit(1))
 
 
-def _take_back(session: Session, finding: Finding, action: FindingEvent, user: str) -> None:
+def _undo_event(session: Session, finding: Finding, action: FindingEvent, user: str) -> None:
     action.undone = True
     state = None if action.kind is EventKind.NOTE else action.state_before
     if state is ReviewState.IGNORED and not ignored_site(session, finding):

@@ -1,4 +1,4 @@
-"""Evidence to and from the JSON that it is stored as."""
+"""Converts assessments and excerpts to and from the JSON that is stored."""
 
 from typing import Any
 

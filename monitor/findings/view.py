@@ -1,4 +1,4 @@
-"""All that there is to show of one finding."""
+"""Loads one finding in full: its evidence, versions, copies and history."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
@@ -73,7 +73,7 @@ def view(store: Store, visible: Collection[int], finding_id: int) -> FindingView
 def page_text(
     store: Store, visible: Collection[int], finding_id: int, version_id: int
 ) -> tuple[PageVersion, str | None]:
-    """One kept version of a finding's page, and its text if a finding ever rested on it."""
+    """Returns a stored version of a finding's page, and its text if a finding ever rested on it."""
     with store.read() as session:
         [finding] = visible_findings(session, visible, [finding_id])
         version = session.get(PageVersion, version_id)
@@ -83,7 +83,7 @@ def page_text(
 
 
 def visible_findings(session: Session, visible: Collection[int], ids: Collection[int]) -> list[Finding]:
-    """Raises NotFoundError unless the caller may see every one."""
+    """Returns these findings. Raises NotFoundError unless the caller may see every one."""
     findings = []
     for finding_id in dict.fromkeys(ids):
         finding = row_by_id(session, Finding, finding_id, "finding")
@@ -94,7 +94,7 @@ def visible_findings(session: Session, visible: Collection[int], ids: Collection
 
 
 def current_excerpts(session: Session, evidence: Evidence) -> list[Excerpt]:
-    """Without the marks of exclusions that have since been taken back."""
+    """Returns the stored excerpts, without the marks of exclusions that have since been removed."""
     return [
         replace(excerpt, exclusion_id=None)
         if excerpt.exclusion_id and not session.get(Document, excerpt.exclusion_id)

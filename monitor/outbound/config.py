@@ -1,4 +1,4 @@
-"""The settings, in the form that the crawler takes."""
+"""Converts the settings into the crawler's `Policy` and `SourceConfig`."""
 
 from pydantic import SecretStr
 

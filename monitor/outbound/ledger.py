@@ -23,10 +23,10 @@ def record_outgoing(
 
 
 class FetchLedger:
-    """The entries of one batch of the fetcher. Those of a profile that is deleted meanwhile go with it."""
+    """Writes the ledger entries for one batch of fetches, except for profiles that are deleted meanwhile."""
 
     def __init__(self, store: Store, profile_ids: Mapping[str, int | None], scan_id: int | None = None) -> None:
-        """`profile_ids` tells for whom each URL of the batch is fetched."""
+        """`profile_ids` maps each URL of the batch to the profile that it is fetched for."""
         self._store = store
         self._profile_ids = profile_ids
         self._scan_id = scan_id
@@ -42,7 +42,7 @@ class FetchLedger:
             self._announced[departure.page].append(entry_id)
 
     def settle(self, session: Session, answers: Sequence[Fetched]) -> None:
-        """Replaces what was announced by what did leave, with its time and status."""
+        """Replaces the entries written in advance by the requests that were really sent, with time and status."""
         owners = _owners(session)
         answers = [fetched for fetched in answers if self._profile_ids[fetched.url] in owners]
         announced = [entry_id for fetched in answers for entry_id in self._announced.pop(fetched.url, ())]
@@ -54,12 +54,12 @@ class FetchLedger:
 
 
 def _insert(session: Session, rows: list[dict[str, object]]) -> list[int]:
-    """Their ids, which both databases draw in the order of the rows but may return in any."""
+    """Returns the new ids in the order of `rows`. Both databases assign them so, but may return them unordered."""
     return sorted(session.connection().scalars(insert(LedgerEntry).returning(LedgerEntry.id), rows)) if rows else []
 
 
 def _owners(session: Session) -> set[int | None]:
-    """Whom an entry may name. None of them can be deleted before the transaction ends."""
+    """Returns the profile ids that an entry may refer to, locked against deletion for this transaction."""
     return {None, *session.scalars(select(Profile.id).with_for_update(read=True))}
 
 
@@ -72,7 +72,7 @@ def entries(
     before: int | None = None,
     limit: int = 100,
 ) -> Sequence[LedgerEntry]:
-    """The newest first. For the next page, pass the last one's id as `before`."""
+    """Returns entries, the newest first. For the next page, pass the last one's id as `before`."""
     query = select(LedgerEntry).where(or_(LedgerEntry.profile_id.is_(None), LedgerEntry.profile_id.in_(visible)))
     if scan_id is not None:
         query = query.where(LedgerEntry.scan_id == scan_id)

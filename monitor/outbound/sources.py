@@ -1,4 +1,4 @@
-"""The sources that take queries: how they fare, and a harmless test of each."""
+"""The search sources: their status, and a test of each with a harmless query."""
 
 from contextlib import closing
 from dataclasses import dataclass
@@ -49,7 +49,7 @@ class SourceTestResult:
 
 
 def list_sources(store: Store) -> list[SourceStatus]:
-    """The enabled ones first."""
+    """Returns the status of every source, the enabled ones first."""
     settings = store.settings
     with store.read() as session:
         rows = [source_row(session, name) for name in dict.fromkeys([*settings.sources, *QUERY_SOURCES])]
@@ -69,7 +69,7 @@ def list_sources(store: Store) -> list[SourceStatus]:
 
 
 def try_source(store: Store, name: str) -> SourceTestResult:
-    """Sends it a fixed query that says nothing of any profile. It goes into the ledger, not the budget."""
+    """Sends a source a fixed query that reveals no profile. It is entered in the ledger, and costs no budget."""
     if name not in QUERY_SOURCES:
         raise NotFoundError(f"There is no source {name!r}. Choose from {', '.join(QUERY_SOURCES)}.")
 
@@ -80,18 +80,18 @@ def try_source(store: Store, name: str) -> SourceTestResult:
     try:
         with closing(query_source(name, source_config(store.settings), policy(store.settings), announce)) as source:
             results = source.search(TEST_QUERY)
-        hits, trouble = len(results.candidates), results.trouble
+        hits, fault = len(results.candidates), results.trouble
     except SourceError as error:
-        hits, trouble = 0, error
+        hits, fault = 0, error
     except ProxyError as error:
         return SourceTestResult(name, 0, str(error), PROXY_REMEDY)
     with exclusive(store) as session:
-        record_health(session.merge(source_row(session, name)), trouble)
-    return SourceTestResult(name, hits, trouble.message, trouble.remedy) if trouble else SourceTestResult(name, hits)
+        record_health(session.merge(source_row(session, name)), fault)
+    return SourceTestResult(name, hits, fault.message, fault.remedy) if fault else SourceTestResult(name, hits)
 
 
 def source_row(session: Session, name: str) -> SourceUsage:
-    """A new row is not yet in the session."""
+    """Returns the source's row, or a new one that has not been added to the session."""
     return session.get(SourceUsage, name) or SourceUsage(name=name, spent=0)
 
 

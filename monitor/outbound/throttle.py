@@ -1,4 +1,7 @@
-"""Politeness across workers. Lanes alone would fail it when a page redirects, or a lane changes hands."""
+"""Rate limits for each host, shared by all workers through PostgreSQL.
+
+Lanes alone are not enough: a page can redirect to another lane's host, and a lane can pass to another worker.
+"""
 
 from sqlalchemy import Float, cast, delete, extract, func, select
 
@@ -12,7 +15,7 @@ _NOW = cast(extract("epoch", func.clock_timestamp()), Float)
 
 
 def grant(store: Store, claims: list[Claim]) -> dict[str, Wait]:
-    """On PostgreSQL. Gives the hosts that must wait; the others' turns are now taken."""
+    """Reserves the next request to each host that is free, and returns how long the other hosts must wait."""
     digests, waits = {claim.host: store.digest(claim.host) for claim in claims}, {}
     with throttle_write(store) as session:
         turns = {

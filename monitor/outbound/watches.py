@@ -17,7 +17,7 @@ MAX_DEPTH = 10
 
 
 def add_watch(store: Store, kind: str, target: str = "", depth: int = DEFAULT_DEPTH) -> Watch:
-    """Adding one again changes only its depth. An archive's target may name a file of this machine."""
+    """Adds a watch, or updates the depth of an existing one. An archive's target may be a local file."""
     if kind not in POLLED_SOURCES:
         raise SeepageError(f"There is no kind of watch {kind!r}. Choose from {', '.join(POLLED_SOURCES)}.")
     if not 0 <= depth <= MAX_DEPTH:
@@ -37,7 +37,7 @@ def list_watches(store: Store) -> Sequence[Watch]:
 
 
 def remove_watch(store: Store, watch_id: int) -> None:
-    """Its findings stay."""
+    """Removes a watch, and keeps its findings."""
     with exclusive(store) as session:
         session.delete(row_by_id(session, Watch, watch_id, "watch"))
 

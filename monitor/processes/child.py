@@ -1,4 +1,4 @@
-"""A worker's life: batches of jobs in, results out, each job within limits of time and memory."""
+"""A child process's main loop: it receives batches of items and sends back results, within resource limits."""
 
 import mmap
 import pickle
@@ -18,13 +18,13 @@ from monitor.errors import describe_crash
 R = TypeVar("R")
 
 GIB = 1024**3
-BATCH_SECONDS = 0.1  # long enough to make the hand-over cheap, short enough to keep all workers busy to the end
-_PATIENCE = 4 * BATCH_SECONDS
+BATCH_SECONDS = 0.1  # long enough to make the hand-over cheap, short enough to keep all children busy to the end
+_REQUEUE_AFTER = 4 * BATCH_SECONDS
 
 
 @dataclass(frozen=True)
 class ResourceLimits:
-    """For one stage of one job. Memory is counted beyond what the workers share, and is limited on Linux only."""
+    """Limits for one stage of one item. Memory excludes what the children share, and is limited on Linux only."""
 
     seconds: float = 180  # recognising the text of fifty scanned pages takes about two minutes
     memory: int = 3 * GIB
@@ -32,7 +32,7 @@ class ResourceLimits:
 
 @dataclass(frozen=True)
 class Failure:
-    """In place of a job's result. The reason holds none of the job's text."""
+    """Why an item has no result. The reason never quotes the item's text."""
 
     reason: str
 
@@ -43,7 +43,7 @@ class Failure:
 
 @dataclass(frozen=True)
 class NextStage(Generic[R]):
-    """What a task returns to be called again, once the rest of its batch has come as far.
+    """A continuation: the pool's function returns one to go on once the rest of the batch has caught up.
 
     One stage's code and tables then stay in the processor's cache, which makes checking pages a tenth quicker.
     """
@@ -51,36 +51,38 @@ class NextStage(Generic[R]):
     stage: Callable[[], "R | NextStage[R]"]
 
 
-def send(line: Connection, message: object) -> None:
-    """Pickled straight on to the line. `line.send` would first copy a batch's megabytes into one new buffer."""
-    with open(line.fileno(), "wb", closefd=False) as stream:
+def send(connection: Connection, message: object) -> None:
+    """Pickles straight into the pipe. `Connection.send` would first copy a batch's megabytes into a new buffer."""
+    with open(connection.fileno(), "wb", closefd=False) as stream:
         pickle.dump(message, stream)
 
 
-def receive(line: Connection) -> Any:
-    with open(line.fileno(), "rb", closefd=False) as stream:
+def receive(connection: Connection) -> Any:
+    with open(connection.fileno(), "rb", closefd=False) as stream:
         return pickle.load(stream)
 
 
-def serve(line: Connection, task: Callable[[Any], Any], limits: ResourceLimits, position: mmap.mmap) -> NoReturn:
-    _confine(limits)
+def serve(
+    connection: Connection, function: Callable[[Any], Any], limits: ResourceLimits, position: mmap.mmap
+) -> NoReturn:
+    _set_limits(limits)
     while True:
-        batch = [NextStage(partial(task, pickle.loads(job))) for job in receive(line)]
+        batch = [NextStage(partial(function, pickle.loads(item))) for item in receive(connection)]
         begun = time.perf_counter()
-        while any(isinstance(job, NextStage) for job in batch):
+        while any(isinstance(item, NextStage) for item in batch):
             batch = _advance(batch, limits, position)
         signal.setitimer(signal.ITIMER_REAL, 0)
-        send(line, (batch, time.perf_counter() - begun))
+        send(connection, (batch, time.perf_counter() - begun))
         position[0] = 0
 
 
 def _advance(batch: list[Any], limits: ResourceLimits, position: mmap.mmap) -> list[Any]:
-    """Takes each job one stage on. If they are heavier than expected, the rest is left to be shared out again."""
-    advanced, due = [], time.perf_counter() + _PATIENCE
-    signal.setitimer(signal.ITIMER_REAL, _PATIENCE + limits.seconds)  # even the last job to start has its full time
-    for position[0], job in enumerate(batch):
-        advanced.append(_attempt(job.stage, limits) if isinstance(job, NextStage) else job)
-        if time.perf_counter() > due:
+    """Runs the next stage of each item. If that is slow, it drops the remaining items, which the pool requeues."""
+    advanced, deadline = [], time.perf_counter() + _REQUEUE_AFTER
+    signal.setitimer(signal.ITIMER_REAL, _REQUEUE_AFTER + limits.seconds)  # even the last item has its full time
+    for position[0], item in enumerate(batch):
+        advanced.append(_attempt(item.stage, limits) if isinstance(item, NextStage) else item)
+        if time.perf_counter() > deadline:
             break
     return advanced
 
@@ -93,7 +95,7 @@ def exit_failure(exit_code: int, limits: ResourceLimits) -> Failure:
     return Failure(f"crashed its reader ({signal.strsignal(-exit_code) if exit_code < 0 else 'exited'})")
 
 
-def _confine(limits: ResourceLimits) -> None:
+def _set_limits(limits: ResourceLimits) -> None:
     # Left to the kernel, the alarm ends even a parser that is stuck in compiled code.
     for number in (signal.SIGALRM, signal.SIGTERM):
         signal.signal(number, signal.SIG_DFL)
@@ -110,5 +112,5 @@ def _attempt(stage: Callable[[], Any], limits: ResourceLimits) -> Any:
         return stage()
     except MemoryError:
         return Failure(f"needs more than {limits.memory / GIB:g} GiB of memory")
-    except Exception as error:  # noqa: BLE001 - one job must not end the rest
+    except Exception as error:  # noqa: BLE001 - one item must not end the rest
         return Failure(f"met a fault in Seepage ({describe_crash(error)})")

@@ -1,4 +1,4 @@
-"""Hands jobs to workers in batches, and gives back the results in order."""
+"""A process pool that sends items to its children in batches, and yields the results in order."""
 
 import os
 import pickle
@@ -13,17 +13,17 @@ from typing import Any, Generic, Self, TypeVar
 from monitor.processes.child import BATCH_SECONDS, Failure, NextStage, ResourceLimits, exit_failure, receive, send
 from monitor.processes.forkserver import ChildExit, ForkServer
 
-J = TypeVar("J")
+T = TypeVar("T")
 R = TypeVar("R")
 
-_BATCH_JOBS = 64
+_BATCH_ITEMS = 64
 _BATCH_BYTES = 4 * 1024 * 1024
-_BATCHES_AHEAD = 4  # for each worker; bounds what waits in memory behind a slow job
+_BATCHES_AHEAD = 4  # for each child; bounds what waits in memory behind a slow item
 
 
 @dataclass(slots=True)
 class _PendingItem:
-    job: Any
+    item: Any
     pickled: bytes
     done: bool = False
     result: Any = None
@@ -31,47 +31,47 @@ class _PendingItem:
 
 @dataclass
 class _ItemBuffer:
-    """The jobs of one `map` that were drawn and are not yet given back."""
+    """The items that one call of `map` has taken from its input, and not yet yielded."""
 
-    jobs: Iterator[Any]
-    slots: deque[_PendingItem] = field(default_factory=deque)
+    items: Iterator[Any]
+    queue: deque[_PendingItem] = field(default_factory=deque)
     size: int = 0  # in bytes
-    handed_back: deque[_PendingItem] = field(default_factory=deque)  # by a worker that died, or ran out of time
+    requeued: deque[_PendingItem] = field(default_factory=deque)  # by a child that died, or ran out of time
 
-    def draw(self, count: int) -> list[_PendingItem]:
+    def take(self, count: int) -> list[_PendingItem]:
         batch, full, due = [], self.size + _BATCH_BYTES, time.monotonic() + BATCH_SECONDS
-        for job in self.jobs:
-            batch.append(_PendingItem(job, pickle.dumps(job)))
+        for item in self.items:
+            batch.append(_PendingItem(item, pickle.dumps(item)))
             self.size += len(batch[-1].pickled)
             if len(batch) == count or self.size > full or time.monotonic() > due:
                 break
-        self.slots += batch
+        self.queue += batch
         return batch
 
     def finished(self) -> Iterator[tuple[Any, Any]]:
-        while self.slots and self.slots[0].done:
-            slot = self.slots.popleft()
-            self.size -= len(slot.pickled)
-            yield slot.job, slot.result
+        while self.queue and self.queue[0].done:
+            pending = self.queue.popleft()
+            self.size -= len(pending.pickled)
+            yield pending.item, pending.result
 
 
 def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-class ProcessPool(Generic[J, R]):
-    """Runs `task`, which must be picklable, on jobs. Workers start as they are needed. For one thread at a time."""
+class ProcessPool(Generic[T, R]):
+    """Maps a picklable function over items. Children start as they are needed. Not thread-safe."""
 
     def __init__(
         self,
-        task: Callable[[J], R | NextStage[R] | Failure],
+        function: Callable[[T], R | NextStage[R] | Failure],
         *,
         size: int | None = None,
         limits: ResourceLimits | None = None,
     ) -> None:
         self._size = size or usable_cores()
         self._limits = limits or ResourceLimits()
-        self._nursery = ForkServer(task, self._limits)
+        self._forkserver = ForkServer(function, self._limits)
         self._pids: dict[Connection, int] = {}
         self._busy: dict[Connection, list[_PendingItem]] = {}
         self._batch_size = 1
@@ -83,67 +83,67 @@ class ProcessPool(Generic[J, R]):
         self.close()
 
     def close(self) -> None:
-        self._nursery.close()
-        for line in self._pids:
-            line.close()
+        self._forkserver.close()
+        for connection in self._pids:
+            connection.close()
 
-    def map(self, jobs: Iterable[J]) -> Iterator[tuple[J, R | Failure]]:
-        """Each job with its result. Jobs are drawn only a little ahead, so a stream of any length will do."""
-        while self._busy:  # with the rest of a stream that was abandoned
-            self._bury(self._busy.popitem()[0])
-        stream, batch = _ItemBuffer(iter(jobs)), list[_PendingItem]()
+    def map(self, items: Iterable[T]) -> Iterator[tuple[T, R | Failure]]:
+        """Yields each item with its result. It reads only a little ahead, so the input can be of any length."""
+        while self._busy:  # left over from an abandoned call
+            self._reap(self._busy.popitem()[0])
+        buffer, batch = _ItemBuffer(iter(items)), list[_PendingItem]()
         while True:
-            batch = batch or self._next_batch(stream)  # while all are busy, so that none waits for it to be drawn
+            batch = batch or self._next_batch(buffer)  # while all are busy, so that none has to wait for it
             if batch and len(self._busy) < self._size:
                 self._send(batch)
                 batch = []
-                self._collect(stream, timeout=0)
-            elif not stream.slots:
+                self._collect(buffer, timeout=0)
+            elif not buffer.queue:
                 return
-            elif not stream.slots[0].done:
-                self._collect(stream, timeout=None)
-                continue  # to feed the idle worker before the caller takes its time over the results
-            yield from stream.finished()
+            elif not buffer.queue[0].done:
+                self._collect(buffer, timeout=None)
+                continue  # to feed the idle child before the caller takes its time over the results
+            yield from buffer.finished()
 
-    def _next_batch(self, stream: _ItemBuffer) -> list[_PendingItem]:
-        if stream.handed_back:
-            return [stream.handed_back.popleft() for _ in range(min(self._batch_size, len(stream.handed_back)))]
-        ahead = max(len(stream.slots) / _BATCH_JOBS, min(len(stream.slots), stream.size / _BATCH_BYTES))
-        return stream.draw(self._batch_size) if ahead < _BATCHES_AHEAD * self._size else []
+    def _next_batch(self, buffer: _ItemBuffer) -> list[_PendingItem]:
+        if buffer.requeued:
+            return [buffer.requeued.popleft() for _ in range(min(self._batch_size, len(buffer.requeued)))]
+        ahead = max(len(buffer.queue) / _BATCH_ITEMS, min(len(buffer.queue), buffer.size / _BATCH_BYTES))
+        return buffer.take(self._batch_size) if ahead < _BATCHES_AHEAD * self._size else []
 
     def _send(self, batch: list[_PendingItem]) -> None:
-        line = self._idle_worker()
-        self._busy[line] = batch
+        connection = self._idle_child()
+        self._busy[connection] = batch
         with suppress(ConnectionError):  # its death is noticed when its results are collected
-            send(line, [slot.pickled for slot in batch])
+            send(connection, [pending.pickled for pending in batch])
 
-    def _idle_worker(self) -> Connection:
-        for line in [line for line in self._pids if line not in self._busy]:
-            if not line.poll():
-                return line
-            self._bury(line)  # it died while idle, through no job's fault
-        pid, line = self._nursery.start_worker()
-        self._pids[line] = pid
-        return line
+    def _idle_child(self) -> Connection:
+        for connection in [connection for connection in self._pids if connection not in self._busy]:
+            if not connection.poll():
+                return connection
+            self._reap(connection)  # it died while idle, through no item's fault
+        pid, connection = self._forkserver.start_child()
+        self._pids[connection] = pid
+        return connection
 
-    def _collect(self, stream: _ItemBuffer, timeout: float | None) -> None:
+    def _collect(self, buffer: _ItemBuffer, timeout: float | None) -> None:
         ready = wait(list(self._busy), timeout)
-        for line in [line for line in self._busy if line in ready]:
-            batch = self._busy.pop(line)
-            for position, result in self._results(line).items():
+        for connection in [connection for connection in self._busy if connection in ready]:
+            batch = self._busy.pop(connection)
+            for position, result in self._results(connection).items():
                 batch[position].done, batch[position].result = True, result
-            stream.handed_back += (slot for slot in batch if not slot.done)
+            buffer.requeued += (pending for pending in batch if not pending.done)
 
-    def _results(self, line: Connection) -> dict[int, R | Failure]:
-        """By position in the batch. A dead worker's only result is the failure of the job that it had in hand."""
+    def _results(self, connection: Connection) -> dict[int, R | Failure]:
+        """Returns a batch's results by position. For a dead child, only the failure of the item that it died on."""
         try:
-            results, seconds = receive(line)
+            results, seconds = receive(connection)
         except (EOFError, OSError, pickle.UnpicklingError):
-            death = self._bury(line)
-            return {death.position: exit_failure(death.exit_code, self._limits)}
-        self._batch_size = max(1, min(int(len(results) * BATCH_SECONDS / seconds), _BATCH_JOBS))
+            ended = self._reap(connection)
+            return {ended.position: exit_failure(ended.exit_code, self._limits)}
+        self._batch_size = max(1, min(int(len(results) * BATCH_SECONDS / seconds), _BATCH_ITEMS))
         return dict(enumerate(results))
 
-    def _bury(self, line: Connection) -> ChildExit:
-        line.close()
-        return self._nursery.end_worker(self._pids.pop(line))
+    def _reap(self, connection: Connection) -> ChildExit:
+        connection.close()
+        return self._forkserver.kill_child(self._pids.pop(connection))

@@ -1,4 +1,4 @@
-"""The workers' first task: a file or its bytes in, its text out."""
+"""Extracts the text of a file or of its bytes. It parses untrusted input, so run it in a `ProcessPool`."""
 
 from dataclasses import dataclass, field
 from io import FileIO
@@ -9,7 +9,7 @@ from monitor.processes.child import Failure
 
 @dataclass(frozen=True)
 class RawContent:
-    """Without `data`, the worker reads the file at the path `name` itself, which is cheaper."""
+    """A file to read. Without `data`, the child process opens the path `name` itself, which is cheaper."""
 
     name: str
     data: bytes | None = field(default=None, repr=False)

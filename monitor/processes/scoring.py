@@ -1,4 +1,4 @@
-"""The workers' main task: a page in, its assessments out."""
+"""Reads pages and scores them against the profiles, in a pool of child processes."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
@@ -29,7 +29,7 @@ class LinkExtraction(Enum):
 
 @dataclass(frozen=True)
 class ScoreRequest:
-    """`content` may be text that is already read, or the reason why there is none. `key` is the caller's own."""
+    """A page to score: its bytes, its text, or the reason why it has none. `key` identifies it to the caller."""
 
     content: RawContent | Reading | Failure
     key: int | str = 0
@@ -41,7 +41,7 @@ class ScoreRequest:
 
 @dataclass(frozen=True)
 class ScoredPage:
-    """The reading keeps its text and spans only if there is a finding. A profile without an assessment is clear."""
+    """A page's assessments; a profile without one is clear. `reading` keeps its text only if there is a finding."""
 
     reading: Reading | None = None
     assessments: tuple[Assessment, ...] = ()  # the gravest first
@@ -59,7 +59,7 @@ class ScoredPage:
 
 
 class ScoringPool:
-    """A pool of workers that share one scorer. Keep it for as long as no profile changes."""
+    """A process pool whose children share one scorer. It can be reused for as long as no profile changes."""
 
     def __init__(self, scorer: "Scorer", *, every_detector: bool = False, near_misses: bool = True) -> None:
         """Without `near_misses`, clear pages that merely hold some terms are not assessed, which is quicker."""
@@ -71,41 +71,41 @@ class ScoringPool:
     def __exit__(self, *exception: object) -> None:
         self._pool.close()
 
-    def score(self, jobs: Iterable[ScoreRequest]) -> Iterator[tuple[ScoreRequest, ScoredPage]]:
-        """In order, drawing jobs only a little ahead of the results."""
-        for job, result in self._pool.map(jobs):
-            yield job, ScoredPage(unreadable=result.reason) if isinstance(result, Failure) else result
+    def score(self, requests: Iterable[ScoreRequest]) -> Iterator[tuple[ScoreRequest, ScoredPage]]:
+        """Yields each request with its result, in order. It reads only a little ahead in `requests`."""
+        for request, result in self._pool.map(requests):
+            yield request, ScoredPage(unreadable=result.reason) if isinstance(result, Failure) else result
 
 
 @dataclass(frozen=True)
 class _PageScorer:
-    """In three stages: reading, tokens and scoring."""
+    """The function that the children run, in three stages: reading, tokenizing and scoring."""
 
     scorer: "Scorer"
     every_detector: bool
     near_misses: bool
 
-    def __call__(self, job: ScoreRequest) -> NextStage[ScoredPage] | Failure:
-        reading = _read(job, links=job.links is LinkExtraction.ALWAYS)
-        return reading if isinstance(reading, Failure) else NextStage(partial(self._tokenize, job, reading))
+    def __call__(self, request: ScoreRequest) -> NextStage[ScoredPage] | Failure:
+        reading = _read(request, links=request.links is LinkExtraction.ALWAYS)
+        return reading if isinstance(reading, Failure) else NextStage(partial(self._tokenize, request, reading))
 
-    def _tokenize(self, job: ScoreRequest, reading: Reading) -> NextStage[ScoredPage]:
-        page = Page(reading.text, reading.format, reading.created, job.first_seen)
+    def _tokenize(self, request: ScoreRequest, reading: Reading) -> NextStage[ScoredPage]:
+        page = Page(reading.text, reading.format, reading.created, request.first_seen)
         _ = page.tokens  # the page keeps them
-        return NextStage(partial(self._assess, job, reading, page))
+        return NextStage(partial(self._assess, request, reading, page))
 
-    def _assess(self, job: ScoreRequest, reading: Reading, page: Page) -> ScoredPage:
+    def _assess(self, request: ScoreRequest, reading: Reading, page: Page) -> ScoredPage:
         assessments = tuple(self.scorer.assess(page, every_detector=self.every_detector, near_misses=self.near_misses))
         found = any(assessment.verdict in ALARMS for assessment in assessments)
         is_promising = found or reading.wall == FORWARDS or any(assessment.resembles for assessment in assessments)
-        if job.links is LinkExtraction.IF_PROMISING and is_promising:
+        if request.links is LinkExtraction.IF_PROMISING and is_promising:
             # Collecting links costs more than scoring, so it is cheaper to read the few such pages twice.
-            linked = _read(job, links=True)
+            linked = _read(request, links=True)
             reading = reading if isinstance(linked, Failure) else linked
-        if not found and not job.keep_text:
+        if not found and not request.keep_text:
             reading = replace(reading, text="", spans=())
-        return ScoredPage(reading, assessments, None if found else job.incomplete or reading.wall)
+        return ScoredPage(reading, assessments, None if found else request.incomplete or reading.wall)
 
 
-def _read(job: ScoreRequest, *, links: bool) -> Reading | Failure:
-    return read_content(job.content, links=links) if isinstance(job.content, RawContent) else job.content
+def _read(request: ScoreRequest, *, links: bool) -> Reading | Failure:
+    return read_content(request.content, links=links) if isinstance(request.content, RawContent) else request.content

@@ -1,4 +1,4 @@
-"""Lets clear pages from earlier scans stand in for public text, when the context graphs have none to learn from."""
+"""Samples clear pages from earlier scans, as a background corpus for context graphs that have no public text."""
 
 from collections.abc import Iterator
 
@@ -20,7 +20,7 @@ MAX_CHARACTERS = 20_000  # of each
 
 
 def learn_background(store: Store, profile_id: int, progress: Progress = no_progress) -> int:
-    """Replaces the profile's sample by the latest clear pages on its subject. Tells how many it took."""
+    """Replaces the profile's background by the latest clear pages on its subject. Returns their number."""
     version_ids = _clear_versions(store, profile_id)
     texts = []
     with ProcessPool(read_content) as pool:
@@ -39,7 +39,7 @@ def learn_background(store: Store, profile_id: int, progress: Progress = no_prog
 
 
 def _clear_versions(store: Store, profile_id: int) -> list[int]:
-    """Of pages that hold the profile's terms or that its queries led to, and that are no finding for any profile."""
+    """Returns the version ids of pages without findings that hold the profile's terms or came from its queries."""
     near, searched = (
         exists().where(table.page_id == PageVersion.page_id, table.profile_id == profile_id)
         for table in (TermDistance, FrontierEntry)

@@ -30,12 +30,12 @@ def tidy(words: str) -> str:
 
 
 def folded_digest(store: Store, words: str) -> str:
-    """The digest of a name, term or word, whatever its spacing and letter case."""
+    """Returns the digest of a name, term or word, ignoring its spacing and letter case."""
     return store.digest(tidy(words).casefold())
 
 
 def create_profile(store: Store, name: str, *, only_for: int | None = None) -> Profile:
-    """With a user's id, it is restricted to them from its first moment."""
+    """Creates an empty profile, restricted from the start to the user `only_for` if one is given."""
     profile = Profile(name=checked_name(name), name_digest=folded_digest(store, name), restricted=only_for is not None)
     try:
         with store.write() as session:
@@ -66,7 +66,7 @@ def list_profiles(store: Store) -> list[Profile]:
 
 
 def is_empty(store: Store, profile_id: int) -> bool:
-    """Whether it has nothing to watch."""
+    """Whether a profile has no confidential document, term, tripwire or sealed file."""
     contents = (
         select(Document.id).filter_by(profile_id=profile_id, kind=DocumentKind.CONFIDENTIAL),
         select(Term.id).filter_by(profile_id=profile_id, removed=False),
@@ -82,14 +82,14 @@ def has_seal(session: Session, profile_id: int) -> bool:
 
 
 def profile_row(session: Session, profile_id: int, *, lock: bool = False) -> Profile:
-    """With `lock`, other changes to the profile wait for the end of this transaction."""
+    """Returns the profile's row. With `lock`, other changes to it wait for the end of this transaction."""
     if profile := session.get(Profile, profile_id, with_for_update={"key_share": True} if lock else None):
         return profile
     raise NotFoundError("There is no such profile.")
 
 
 def bump_revision(session: Session, profile_id: int) -> Profile:
-    """Opens a change that can alter a score: the fit is then rebuilt, and pages are scored again."""
+    """Locks the profile and raises its revision, so that it is refitted and pages are scored again."""
     profile = profile_row(session, profile_id, lock=True)
     profile.revision += 1
     return profile
@@ -110,7 +110,7 @@ def change_profile(
     query_mode: QueryMode | None = None,
     full_coverage: bool | None = None,
 ) -> Profile:
-    """None leaves a value as it is."""
+    """Changes the settings that are given. None leaves a setting as it is."""
     try:
         with store.write() as session:
             profile = profile_row(session, profile_id, lock=True)
@@ -148,14 +148,14 @@ def set_graph_edit(store: Store, profile_id: int, term: str, score: float | None
 
 
 def delete_profile(store: Store, profile_id: int) -> None:
-    """With all that was derived from it: fit, queries, findings, evidence and its entries in the ledger."""
+    """Deletes a profile and all that was derived from it: fit, queries, findings, evidence and ledger entries."""
     from monitor.scans.retention import forget_pages_of
 
     with store.write() as session:
         profile_row(session, profile_id, lock=True)
         forget_pages_of(session, profile_id)
         session.execute(delete(Profile).filter_by(id=profile_id))
-    store.empty_log()
+    store.truncate_wal()
 
 
 def checked_name(name: str) -> str:

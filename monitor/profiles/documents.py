@@ -15,7 +15,7 @@ from monitor.store.tables.profiles import Document, DocumentKind
 def list_documents(
     store: Store, profile_id: int, kind: DocumentKind | None = None, *, offset: int = 0, limit: int | None = None
 ) -> list[Document]:
-    """In the order of their adding. Only exclusions come with their text."""
+    """Returns a profile's texts in the order that they were added. Only exclusions have `text` loaded."""
     chosen = select(Document).filter_by(profile_id=profile_id).order_by(Document.id).offset(offset).limit(limit)
     if kind is DocumentKind.EXCLUSION:
         chosen = chosen.options(undefer(Document.text))
@@ -30,7 +30,7 @@ def count_documents(store: Store, profile_id: int) -> dict[DocumentKind, int]:
 
 
 def get_document(store: Store, profile_id: int, document_id: int) -> Document:
-    """With its text and spans."""
+    """Returns a document with its text and spans loaded."""
     chosen = select(Document).filter_by(profile_id=profile_id, id=document_id).options(undefer("*"))
     with store.read() as session:
         if document := session.scalar(chosen):
@@ -39,7 +39,7 @@ def get_document(store: Store, profile_id: int, document_id: int) -> Document:
 
 
 def remove_documents(store: Store, profile_id: int, document_ids: Collection[int]) -> None:
-    """With their queries. Removing an exclusion undoes it."""
+    """Removes documents with their queries. Removing an exclusion undoes it."""
     with store.write() as session:
         for document_id in set(document_ids):
             if not remove_document(session, profile_id, document_id):
@@ -47,7 +47,7 @@ def remove_documents(store: Store, profile_id: int, document_ids: Collection[int
 
 
 def remove_document(session: Session, profile_id: int, document_id: int) -> bool:
-    """Within the caller's transaction. Tells whether the document was there."""
+    """Removes a document within the caller's transaction. Returns whether it existed."""
     bump_revision(session, profile_id)
     removal = delete(Document).filter_by(profile_id=profile_id, id=document_id).returning(Document.id)
     return session.scalar(removal) is not None
@@ -66,7 +66,7 @@ def set_release(store: Store, profile_id: int, document_id: int, released_at: da
 
 
 def add_exclusion(store: Store, session: Session, profile_id: int, text: str, note: str = "") -> int:
-    """Stops a passage from raising any alarm for this profile, within the caller's transaction. Gives its id."""
+    """Stops a passage from raising alarms for this profile, within the caller's transaction. Returns its id."""
     if not text.strip():
         raise SeepageError("The passage is empty.")
     bump_revision(session, profile_id)

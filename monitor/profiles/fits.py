@@ -29,7 +29,7 @@ class LoadedScorer:
 
 
 def active_revisions(store: Store) -> dict[int, int]:
-    """Differs from `Loaded.revisions` once that scorer is out of date."""
+    """Returns each active profile's revision. A `LoadedScorer` with other revisions is out of date."""
     with store.read() as session:
         active = select(Profile.id, Profile.revision).filter_by(paused=False).order_by(Profile.id)
         return {profile.id: profile.revision for profile in session.execute(active)}
@@ -38,7 +38,7 @@ def active_revisions(store: Store) -> dict[int, int]:
 def load_scorer(
     store: Store, profile_ids: Collection[int] | None = None, progress: Progress = no_progress
 ) -> LoadedScorer:
-    """One scorer for these profiles, or for all that are not paused."""
+    """Returns one scorer for these profiles, or for all that are not paused."""
     revisions, fitted = {}, {}
     for profile_id in active_revisions(store) if profile_ids is None else profile_ids:
         revisions[profile_id], fitted[profile_id] = _load(store, profile_id, progress)
@@ -50,7 +50,7 @@ def load_fitted(store: Store, profile_id: int, progress: Progress = no_progress)
 
 
 def is_fitted(store: Store, profile_id: int) -> bool:
-    """Whether loading it would be quick."""
+    """Whether the profile's cached fit is up to date."""
     with store.read() as session:
         return session.scalar(_fresh(profile_id).with_only_columns(CachedFit.revision).limit(1)) is not None
 
@@ -92,7 +92,7 @@ def _refit(store: Store, profile_id: int, progress: Progress) -> tuple[int, Fitt
 
 
 def _fit(store: Store, profile_id: int, progress: Progress) -> tuple[int, FittedProfile]:
-    """Proposed terms derive from the documents as the fit does, so they are renewed with it."""
+    """Renews the proposed terms and fits the profile. Returns the profile's revision and its fit."""
     from monitor.profiles.seals import stored_seal
     from monitor.profiles.terms import keep_proposals, wants_proposals
     from scoring.terms.extraction import propose_terms

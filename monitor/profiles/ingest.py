@@ -1,4 +1,4 @@
-"""Takes files into a profile. Only what is new or changed is read, and a file that fails does not stop the rest."""
+"""Adds files to a profile. Only new and changed ones are read, and a file that fails does not stop the rest."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -53,19 +53,19 @@ def add_files(
     released_at: datetime | None = None,
     progress: Progress = no_progress,
 ) -> IngestResult:
-    """Files and folders. A file that has left one of these folders since the last time leaves the profile too."""
+    """Adds files and folders. A file that has since left one of these folders is removed from the profile."""
     require_existing(paths)
     roots = [path.parent.resolve() / path.name if path.is_file() else path.resolve() for path in paths]
     listing = walk(roots, honour_gitignore=True)
-    offers = {
+    files = {
         str(file.path): _IncomingFile(file.name, str(file.path), RawContent(str(file.path))) for file in listing.files
     }
-    taker = _FileIngester(store, profile_id, kind, released_at)
+    ingester = _FileIngester(store, profile_id, kind, released_at)
     for skipped in listing.skipped:
-        passed_over = taker.intake.skipped if skipped.deliberate else taker.intake.unreadable
+        passed_over = ingester.result.skipped if skipped.deliberate else ingester.result.unreadable
         passed_over.append((str(skipped.path), skipped.reason))
-    taker.note_vanished(roots, listing)
-    return taker.take(list(offers.values()), progress)
+    ingester.note_vanished(roots, listing)
+    return ingester.ingest(list(files.values()), progress)
 
 
 def add_uploads(
@@ -77,9 +77,9 @@ def add_uploads(
     released_at: datetime | None = None,
     progress: Progress = no_progress,
 ) -> IngestResult:
-    """Pairs of a name and bytes. One that is uploaded again under its name replaces its earlier version."""
-    offers = [_IncomingFile(name, None, RawContent(name, data)) for name, data in uploads]
-    return _FileIngester(store, profile_id, kind, released_at).take(offers, progress)
+    """Adds uploads, each a name and its bytes. An upload replaces an earlier one of the same name."""
+    files = [_IncomingFile(name, None, RawContent(name, data)) for name, data in uploads]
+    return _FileIngester(store, profile_id, kind, released_at).ingest(files, progress)
 
 
 def require_existing(paths: Iterable[Path]) -> None:
@@ -92,16 +92,16 @@ class _FileIngester:
     def __init__(self, store: Store, profile_id: int, kind: DocumentKind, released_at: datetime | None) -> None:
         self.store, self.profile_id, self.kind = store, profile_id, kind
         self.release = {"released_at": released_at} if released_at else {}
-        self.intake = IngestResult()
+        self.result = IngestResult()
         self.known: dict[tuple[str | None, str], list[Document]] = defaultdict(list)
         for document in list_documents(store, profile_id, kind):
-            self.known[_place(document)].append(document)
+            self.known[_identity(document)].append(document)
         self.vanished: dict[str, list[Document]] = defaultdict(list)  # by digest, since it may only have moved
         self.unwritten: list[dict[str, Any]] = []
         self.unwritten_length = 0
 
     def note_vanished(self, roots: Sequence[Path], listing: Listing) -> None:
-        """A folder that is empty or cannot be listed may only be an unmounted share, so it keeps its documents."""
+        """Notes the documents whose files are gone. An empty or unlistable folder may be unmounted, so is skipped."""
         present = {str(file.path) for file in listing.files}
         folders = tuple(f"{root}/" for root in roots if any(path.startswith(f"{root}/") for path in present))
         doubtful = tuple(f"{skipped.path}/" for skipped in listing.skipped)
@@ -109,59 +109,61 @@ class _FileIngester:
             if path and path not in present and path.startswith(folders) and not f"{path}/".startswith(doubtful):
                 self.vanished[documents[0].digest] += documents
 
-    def take(self, offers: Sequence[_IncomingFile], progress: Progress) -> IngestResult:
+    def ingest(self, files: Sequence[_IncomingFile], progress: Progress) -> IngestResult:
         with ProcessPool(_read) as pool:
-            for (offer, digest, known_id), reading in pool.map(self._to_read(offers, progress)):
-                self._accept(offer, digest, known_id, reading)
+            for (incoming, digest, known_id), reading in pool.map(self._to_read(files, progress)):
+                self._queue_write(incoming, digest, known_id, reading)
         self._write()
         gone = [document for documents in self.vanished.values() for document in documents]
         remove_documents(self.store, self.profile_id, [document.id for document in gone])
-        self.intake.removed = [document.name for document in gone]
-        return self.intake
+        self.result.removed = [document.name for document in gone]
+        return self.result
 
     def _to_read(
-        self, offers: Sequence[_IncomingFile], progress: Progress
+        self, files: Sequence[_IncomingFile], progress: Progress
     ) -> Iterator[tuple[_IncomingFile, str, int | None]]:
-        for done, offer in enumerate(offers):
-            progress(f"Reading {self.kind} text", done, len(offers))
+        for done, incoming in enumerate(files):
+            progress(f"Reading {self.kind} text", done, len(files))
             try:
-                data = offer.content.load()
+                data = incoming.content.load()
             except OSError as error:
-                self.intake.unreadable.append((offer.content.name, Failure.of(error).reason))
+                self.result.unreadable.append((incoming.content.name, Failure.of(error).reason))
                 continue
             digest = self.store.digest(data)
-            known = self._earlier(offer, digest)
+            known = self._earlier(incoming, digest)
             if not data.strip():
-                self.intake.skipped.append((offer.content.name, "empty"))
+                self.result.skipped.append((incoming.content.name, "empty"))
             elif known and known.digest == digest:
-                self._keep(offer, known)
+                self._note_unchanged(incoming, known)
             else:
-                loaded = _IncomingFile(offer.name, offer.path, RawContent(offer.content.name, data))
+                loaded = _IncomingFile(incoming.name, incoming.path, RawContent(incoming.content.name, data))
                 yield loaded, digest, known.id if known else None
 
-    def _earlier(self, offer: _IncomingFile, digest: str) -> Document | None:
-        """Each is given out once, so that two uploads of one name do not overwrite each other."""
-        candidates = self.known.get(_place(offer)) or self.vanished.get(digest)
+    def _earlier(self, incoming: _IncomingFile, digest: str) -> Document | None:
+        """Returns the stored version of a file. Each is returned once, so two uploads of one name both survive."""
+        candidates = self.known.get(_identity(incoming)) or self.vanished.get(digest)
         if not candidates:
             return None
         candidates.sort(key=lambda document: document.digest == digest)
         return candidates.pop()
 
-    def _keep(self, offer: _IncomingFile, known: Document) -> None:
-        self.intake.unchanged.append(offer.name)
-        moved = {"name": offer.name, "path": offer.path} if offer.path != known.path else {}
+    def _note_unchanged(self, incoming: _IncomingFile, known: Document) -> None:
+        self.result.unchanged.append(incoming.name)
+        moved = {"name": incoming.name, "path": incoming.path} if incoming.path != known.path else {}
         if moved or self.release.get("released_at", known.released_at) != known.released_at:
             self.unwritten.append({"id": known.id, **moved, **self.release})
 
-    def _accept(self, offer: _IncomingFile, digest: str, known_id: int | None, reading: Reading | Failure) -> None:
+    def _queue_write(
+        self, incoming: _IncomingFile, digest: str, known_id: int | None, reading: Reading | Failure
+    ) -> None:
         if isinstance(reading, Failure) or not reading.text.strip():
             reason = reading.reason if isinstance(reading, Failure) else "holds no text"
-            self.intake.unreadable.append((offer.content.name, reason))
+            self.result.unreadable.append((incoming.content.name, reason))
             return
-        self.intake.incomplete += [(offer.content.name, part) for part in reading.skipped]
-        (self.intake.changed if known_id else self.intake.added).append(offer.name)
+        self.result.incomplete += [(incoming.content.name, part) for part in reading.skipped]
+        (self.result.changed if known_id else self.result.added).append(incoming.name)
         row = {"id": known_id} if known_id else {"profile_id": self.profile_id, "kind": self.kind}
-        self.unwritten.append(row | _columns(offer, digest, reading) | self.release)
+        self.unwritten.append(row | _columns(incoming, digest, reading) | self.release)
         self.unwritten_length += len(reading.text)
         if self.unwritten_length > _BATCH_CHARACTERS:
             self._write()
@@ -178,8 +180,8 @@ class _FileIngester:
         self.unwritten, self.unwritten_length = [], 0
 
 
-def _place(file: Document | _IncomingFile) -> tuple[str | None, str]:
-    """A file is known again by its path, an upload by its name."""
+def _identity(file: Document | _IncomingFile) -> tuple[str | None, str]:
+    """Returns the key that identifies a stored document: a file's path, or an upload's name."""
     return file.path, "" if file.path else file.name
 
 
@@ -187,10 +189,10 @@ def _read(job: tuple[_IncomingFile, str, int | None]) -> Reading | Failure:
     return read_content(job[0].content)
 
 
-def _columns(offer: _IncomingFile, digest: str, reading: Reading) -> dict[str, Any]:
+def _columns(incoming: _IncomingFile, digest: str, reading: Reading) -> dict[str, Any]:
     return {
-        "name": offer.name,
-        "path": offer.path,
+        "name": incoming.name,
+        "path": incoming.path,
         "digest": digest,
         "format": reading.format,
         "length": len(reading.text),

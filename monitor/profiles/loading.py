@@ -1,4 +1,4 @@
-"""A stored profile, as scoring wants it described."""
+"""Loads a stored profile into the types that `scoring` takes."""
 
 from collections.abc import Collection
 from dataclasses import replace
@@ -13,7 +13,7 @@ from scoring.inputs import Document, Profile, Term, Tripwire
 
 
 def load_without_texts(session: Session, profile_id: int) -> Profile:
-    """All but its texts."""
+    """Returns the profile with its terms, tripwires and tuning, but no documents."""
     row = profile_row(session, profile_id)
     terms = select(tables.Term).filter_by(profile_id=profile_id, removed=False).order_by(tables.Term.id)
     tripwires = select(tables.Tripwire).filter_by(profile_id=profile_id).order_by(tables.Tripwire.id)

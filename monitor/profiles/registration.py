@@ -43,41 +43,41 @@ def register_new(
     full_coverage: bool | None = None,
     only_for: int | None = None,
 ) -> tuple[int, IngestResults]:
-    """Gives the profile's id. One with nothing to watch is not kept, since it would look watched."""
+    """Creates and fills a profile, and returns its id. An empty one is deleted, since it would look watched."""
     if not (additions.terms or additions.tripwires or additions.documents or additions.uploaded_documents):
         raise SeepageError("A new profile needs something to watch: a document, a term or a tripwire.")
     profile_id = catalogue.create_profile(store, name, only_for=only_for).id
     try:
         catalogue.change_profile(store, profile_id, query_mode=mode, full_coverage=full_coverage)
-        intakes = register(store, profile_id, additions, progress)
+        results = register(store, profile_id, additions, progress)
     finally:
         if empty := catalogue.is_empty(store, profile_id):
             catalogue.delete_profile(store, profile_id)
     if empty:
-        faults = [f" {file}: {why}." for _, intake in intakes for file, why in (*intake.unreadable, *intake.skipped)]
+        faults = [f" {file}: {why}." for _, result in results for file, why in (*result.unreadable, *result.skipped)]
         raise SeepageError(f"No document could be read, so no profile was made.{''.join(faults[:_FILES_NAMED])}")
-    return profile_id, intakes
+    return profile_id, results
 
 
 def register(
     store: Store, profile_id: int, additions: ProfileAdditions, progress: Progress = no_progress
 ) -> IngestResults:
-    """Leaves the profile fitted, and its new queries waiting for approval."""
+    """Adds to a profile, fits it, and proposes queries, which then wait for approval."""
     set_terms(store, profile_id, additions.terms)
     add_tripwires(store, profile_id, additions.tripwires)
-    intakes = []
+    results = []
     for kind, paths, uploads, released_at in [
         (DocumentKind.CONFIDENTIAL, additions.documents, additions.uploaded_documents, None),
         (DocumentKind.PUBLIC, additions.public, additions.uploaded_public, additions.released_at),
     ]:
         if paths:
-            intake = add_files(store, profile_id, paths, kind, released_at=released_at, progress=progress)
-            intakes.append((kind, intake))
+            result = add_files(store, profile_id, paths, kind, released_at=released_at, progress=progress)
+            results.append((kind, result))
         if uploads:
-            intake = add_uploads(store, profile_id, uploads, kind, released_at=released_at, progress=progress)
-            intakes.append((kind, intake))
+            result = add_uploads(store, profile_id, uploads, kind, released_at=released_at, progress=progress)
+            results.append((kind, result))
     refresh(store, profile_id, progress)
-    return intakes
+    return results
 
 
 def refresh(store: Store, profile_id: int, progress: Progress = no_progress) -> None:

@@ -1,4 +1,4 @@
-"""Sealing, on the owner's own computer: it opens no database and keeps nothing but the file that it writes."""
+"""Prepares a profile for sealing on its owner's computer, where there is no database."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -18,20 +18,20 @@ class SealableDocuments:
 
 
 def select_sealable(documents: Sequence[Document]) -> SealableDocuments:
-    """A second copy would pass a document's own words off as shared ones, which the masked graphs keep."""
-    sifted, by_words = SealableDocuments([], [], []), dict[bytes, Document]()
+    """Sets aside short and duplicate documents. A duplicate makes words look shared, which the graphs then keep."""
+    selected, by_words = SealableDocuments([], [], []), dict[bytes, Document]()
     for document in documents:
         if len(document.tokens) < PAIR:
-            sifted.too_short.append(document)
+            selected.too_short.append(document)
         elif (first := by_words.setdefault(document.tokens.stems.tobytes(), document)) is not document:
-            sifted.repeats.append((document, first))
+            selected.repeats.append((document, first))
         else:
-            sifted.kept.append(replace(document, id=len(sifted.kept) + 1))
-    return sifted
+            selected.kept.append(replace(document, id=len(selected.kept) + 1))
+    return selected
 
 
 def with_terms(profile: Profile, typed: Sequence[TermInput]) -> Profile:
-    """The typed terms and, as for any profile, proposed ones unless several were typed."""
+    """Returns the profile with the typed terms and, unless several were typed, proposed ones too."""
     terms: dict[str, Term] = {}
     for new in typed:
         given = {field: value for field, value in vars(new).items() if value is not None}

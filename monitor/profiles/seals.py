@@ -27,19 +27,19 @@ class StoredSeal:
 
 @dataclass(frozen=True)
 class SealedCounts:
-    """What a profile has but cannot list."""
+    """How many terms and tripwires a sealed file holds. They cannot be listed."""
 
     terms: int
     tripwires: int
 
 
 def import_seal(store: Store, data: bytes, name: str | None = None, *, only_for: int | None = None) -> int:
-    """Makes a profile, by default under the name that its owner gave it. Its queries wait for approval."""
+    """Creates a profile from a sealed file, by default under the name in it. Its queries wait for approval."""
     seal = _checked(data)
     profile_id = create_profile(store, name or seal.name, only_for=only_for).id
     try:
         with store.write() as session:
-            _keep(store, session, profile_id, seal, data)
+            _save(store, session, profile_id, seal, data)
     except BaseException:
         delete_profile(store, profile_id)  # an empty profile would look watched
         raise
@@ -47,16 +47,16 @@ def import_seal(store: Store, data: bytes, name: str | None = None, *, only_for:
 
 
 def replace_seal(store: Store, profile_id: int, data: bytes) -> None:
-    """Findings stay, and so do the approvals of queries that the new file has too."""
+    """Replaces a profile's sealed file. Findings stay, as do the approvals of queries that are in both files."""
     seal = _checked(data)
     with store.write() as session:
         if not has_seal(session, profile_id):
             raise SeepageError("That profile is not a sealed one. Import the file under another name.")
-        _keep(store, session, profile_id, seal, data)
+        _save(store, session, profile_id, seal, data)
 
 
 def sealed_counts(store: Store, profile_id: int) -> SealedCounts | None:
-    """None for a profile that is not sealed."""
+    """Returns the counts of a sealed profile, or None if the profile is not sealed."""
     with store.read() as session:
         file = session.get(SealedFile, profile_id)
         return SealedCounts(file.terms, file.tripwires) if file else None
@@ -86,18 +86,18 @@ def _checked(data: bytes) -> SealedProfile:
     return seal
 
 
-def _keep(store: Store, session: Session, profile_id: int, seal: SealedProfile, data: bytes) -> None:
+def _save(store: Store, session: Session, profile_id: int, seal: SealedProfile, data: bytes) -> None:
     bump_revision(session, profile_id)
-    ids = _keep_documents(store, session, profile_id, seal)
-    _keep_queries(store, session, profile_id, seal, ids)
+    ids = _save_documents(store, session, profile_id, seal)
+    _save_queries(store, session, profile_id, seal, ids)
     session.execute(delete(SealedFile).filter_by(profile_id=profile_id))
     counts = {"terms": len(seal.terms), "tripwires": len(seal.tripwires)}
     session.add(SealedFile(profile_id=profile_id, data=data, document_ids=list(ids.items()), **counts))
     sync_term_queries(store, session, profile_id)
 
 
-def _keep_documents(store: Store, session: Session, profile_id: int, seal: SealedProfile) -> dict[int, int]:
-    """Gives each one's id by its number in the file. One that has not changed keeps its id."""
+def _save_documents(store: Store, session: Session, profile_id: int, seal: SealedProfile) -> dict[int, int]:
+    """Stores a row for each document, and returns their ids by number in the file. Unchanged ones keep their ids."""
     stored = session.scalars(select(Document).filter_by(profile_id=profile_id, format=SEALED)).all()
     known = {row.digest: row for row in stored}
     rows: dict[int, Document] = {}
@@ -120,8 +120,8 @@ def _keep_documents(store: Store, session: Session, profile_id: int, seal: Seale
     return {number: row.id for number, row in rows.items()}
 
 
-def _keep_queries(store: Store, session: Session, profile_id: int, seal: SealedProfile, ids: dict[int, int]) -> None:
-    """They count as a person's own, since the server cannot propose them again."""
+def _save_queries(store: Store, session: Session, profile_id: int, seal: SealedProfile, ids: dict[int, int]) -> None:
+    """Stores the file's queries as typed ones, since the server cannot propose them again."""
     wanted = {(ids.get(query.document_id or 0), store.digest(query.text)): query for query in seal.queries}
     for stored in session.scalars(select(Query).filter_by(profile_id=profile_id, typed=True)).all():
         if not wanted.pop((stored.document_id, stored.digest), None):

@@ -1,4 +1,4 @@
-"""A term as a person types it."""
+"""Parses and validates terms as a person types them."""
 
 import re
 from dataclasses import dataclass
@@ -15,7 +15,7 @@ NUMBER = re.compile(r"\+?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)? ?%?", re.IGNORECASE)
 
 @dataclass(frozen=True)
 class TermInput:
-    """None leaves that part of an existing term as it is."""
+    """A term to add or change. A field that is None leaves that part of an existing term as it is."""
 
     words: str
     weight: float | None = None
@@ -35,7 +35,7 @@ class TermInput:
 
 
 def parse_term(written: str) -> TermInput:
-    """`WORDS`, `WORDS=WEIGHT`, or with aliases `WORDS|ALIAS|ALIAS=WEIGHT`."""
+    """Parses `WORDS`, `WORDS=WEIGHT`, or with aliases `WORDS|ALIAS|ALIAS=WEIGHT`."""
     phrases, _, weight = written.partition("=")
     words, *aliases = map(tidy, phrases.split("|"))
     return TermInput(words, parse_weight(weight), tuple(aliases) or None)

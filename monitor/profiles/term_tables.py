@@ -1,4 +1,4 @@
-"""Reads terms from a table, as people really lay it out. What could mean two things is refused."""
+"""Reads terms from a CSV file or spreadsheet, in the layouts that people use. An ambiguous one is refused."""
 
 import math
 import re
@@ -40,8 +40,8 @@ _TOTAL = re.compile(r"(grand)?total|sum(me)?|gesamt|totaal|totale")
 
 
 def read_terms(data: bytes, name: str = "The term list") -> list[TermInput]:
-    """A CSV file or spreadsheet with the columns term, weight, aliases and never send. Only the first is needed."""
-    rows = _rows_in_worker(data) if data.startswith(WORKBOOKS) else _filled_rows(data)
+    """Reads a table with the columns term, weight, aliases and never send. Only the first is required."""
+    rows = _rows_in_child(data) if data.startswith(WORKBOOKS) else _filled_rows(data)
     if isinstance(rows, Failure):
         raise SeepageError(f"{name} cannot be read: {rows.reason}")
     columns, rows, advice = _layout(rows, name)
@@ -62,8 +62,8 @@ def read_terms(data: bytes, name: str = "The term list") -> list[TermInput]:
     return others if _is_total(last, others) else [*others, last]
 
 
-def _rows_in_worker(data: bytes) -> list[Row] | Failure:
-    """One far cell makes a tiny workbook take gigabytes."""
+def _rows_in_child(data: bytes) -> list[Row] | Failure:
+    """Reads a workbook in a child process, since one distant cell can make a tiny file take gigabytes."""
     with ProcessPool(_filled_rows, size=1, limits=ResourceLimits(seconds=60, memory=GIB)) as pool:
         return next(pool.map([data]))[1]
 
@@ -76,7 +76,7 @@ def _filled_rows(data: bytes) -> list[Row] | Failure:
 
 
 def _layout(rows: list[Row], name: str) -> tuple[list[str], list[Row], str]:
-    """The columns, the rows that hold terms, and advice to add to any refusal of such a row."""
+    """Returns the columns, the rows that hold terms, and advice to append to any error about such a row."""
     start = _find_headings(rows)
     if start is None:
         if (third := _filled(rows, 2)) and third <= _YES | _NO:
@@ -97,7 +97,7 @@ def _filled(rows: list[Row], place: int) -> set[str]:
 
 
 def _possible_meaning(heading: str, cells: set[str], place: int, columns: list[str]) -> str | None:
-    """Of a column with an unknown heading. Passed over, it might let out the very terms that it holds back."""
+    """Returns what a column with an unknown heading may mean. Ignoring it could send terms that it holds back."""
     if "never_send" not in columns and (cells <= _YES | _NO or _SENDING.search(heading)):
         return "say which terms to hold back"
     if "weight" not in columns and place > columns.index("term") and all(map(NUMBER.fullmatch, cells)):
@@ -106,7 +106,7 @@ def _possible_meaning(heading: str, cells: set[str], place: int, columns: list[s
 
 
 def _find_headings(rows: list[Row]) -> int | None:
-    """The row that names the most columns. A title can be "Terms" too, and far down a list "keyword" is a term."""
+    """Returns the index of the row that names the most columns. A title, or a term, can look like a heading too."""
     best, most = None, 0
     for place, (_, cells) in enumerate(rows[:_MAX_TITLE_ROWS]):
         named = set(map(_column, cells)) - {"other"}
@@ -121,7 +121,7 @@ def _column(heading: str) -> str:
 
 
 def _letters(words: str) -> str:
-    """In lower case, without accents, spaces or signs."""
+    """Returns the text in lower case, without accents, spaces or punctuation."""
     return "".join(filter(str.isalpha, unicodedata.normalize("NFKD", words.casefold())))
 
 

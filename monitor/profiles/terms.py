@@ -19,14 +19,14 @@ DEFAULT_WITHIN = 20
 
 
 def list_terms(store: Store, profile_id: int) -> list[Term]:
-    """The heaviest first."""
+    """Returns a profile's terms, the heaviest first."""
     chosen = select(Term).filter_by(profile_id=profile_id, removed=False).order_by(Term.weight.desc(), Term.id)
     with store.read() as session:
         return list(session.scalars(chosen))
 
 
 def set_terms(store: Store, profile_id: int, terms: Sequence[TermInput]) -> None:
-    """Adds the new ones and changes the others. A proposed term that is set here is kept from then on."""
+    """Adds new terms and updates existing ones. A proposed term that is set here is kept from then on."""
     with store.write() as session:
         if terms and has_seal(session, profile_id):
             raise SeepageError("A sealed profile's terms are in its file. Its owner can seal it again with others.")
@@ -45,7 +45,7 @@ def set_terms(store: Store, profile_id: int, terms: Sequence[TermInput]) -> None
 
 
 def remove_terms(store: Store, profile_id: int, terms: Collection[str]) -> None:
-    """They are not proposed again."""
+    """Removes terms, and keeps them from being proposed again."""
     if not terms:
         return
     with store.write() as session:
@@ -59,7 +59,7 @@ def remove_terms(store: Store, profile_id: int, terms: Collection[str]) -> None:
 
 
 def wants_proposals(session: Session, profile_id: int) -> bool:
-    """Proposals would dilute a list that the owner typed, but typing more does not end those already in use."""
+    """Whether to propose terms. They would dilute a typed list, but typing more does not end those in use."""
     proposed = list(session.scalars(select(Term.proposed).filter_by(profile_id=profile_id, removed=False)))
     return (any(proposed) or len(proposed) < 2) and not has_seal(session, profile_id)
 
@@ -84,7 +84,7 @@ def list_tripwires(store: Store, profile_id: int) -> list[Tripwire]:
 
 
 def parse_tripwire(written: str) -> described.Tripwire:
-    """`PHRASE`, or `PHRASE + PHRASE` for phrases near each other, with `~N` at the end for within N words."""
+    """Parses `PHRASE`, or `PHRASE + PHRASE` for phrases near each other, with a final `~N` for within N words."""
     phrases, tilde, within = written.rpartition("~")
     if not tilde or not within.strip().isdecimal():
         phrases, within = written, str(DEFAULT_WITHIN)
@@ -92,7 +92,7 @@ def parse_tripwire(written: str) -> described.Tripwire:
 
 
 def add_tripwires(store: Store, profile_id: int, tripwires: Sequence[described.Tripwire]) -> None:
-    """Their words are never sent, so queries that hold one are withdrawn."""
+    """Adds tripwires, and withdraws the queries that hold their words, which are never sent."""
     with store.write() as session:
         rows = session.scalars(select(Tripwire).filter_by(profile_id=profile_id))
         stored = {described.Tripwire(tuple(row.phrases), row.within) for row in rows}

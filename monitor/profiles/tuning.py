@@ -21,7 +21,7 @@ from scoring.terms.hyperbolic import HyperbolicMeasure, MeasureError, measure_fo
 
 @dataclass(frozen=True, slots=True)
 class PageDistance:
-    """A page that holds two of the profile's terms."""
+    """A scanned page that holds two of the profile's terms, with its distance and its finding, if any."""
 
     page_id: int
     distance: float
@@ -51,7 +51,7 @@ class TuningData:
     def choose(
         self, *, radius: float | None = None, threshold: float | None = None, wanted_categoricity: float | None = None
     ) -> HyperbolicMeasure:
-        """A new r without a new K leaves the alarm line where it is: K moves along with it."""
+        """Returns the measure for these values. Given only a new r, K moves too, so that the alarm line stays."""
         if radius is not None and wanted_categoricity is not None:
             raise SeepageError("A categoricity sets the radius. Give one or the other.")
         with _explained():
@@ -62,7 +62,7 @@ class TuningData:
             return self.measure if radius is None else categoricity.keeping_line(self.measure, radius)
 
     def suggestion(self) -> HyperbolicMeasure | None:
-        """What best agrees with the reviews of suspected pages, if there are any."""
+        """Returns the measure that best agrees with the reviews of suspected pages, or None without reviews."""
         movable = [page for page in self.pages.values() if not page.pinned]
         confirmed = [page.distance for page in movable if page.state in (ReviewState.CONFIRMED, ReviewState.TAKEN_DOWN)]
         dismissed = [page.distance for page in movable if page.state is ReviewState.DISMISSED]
@@ -79,25 +79,25 @@ def load_tuning(store: Store, profile_id: int, progress: Progress = no_progress)
     fitted = load_fitted(store, profile_id, progress)
     same = (Finding.page_id == TermDistance.page_id) & (Finding.profile_id == TermDistance.profile_id)
     pinned = Finding.id.is_not(None) & ((Finding.verdict != Verdict.SUSPECTED) | Finding.tripped)
-    placed = select(TermDistance.page_id, TermDistance.distance, Finding.id, Finding.state, pinned).outerjoin(
+    distances = select(TermDistance.page_id, TermDistance.distance, Finding.id, Finding.state, pinned).outerjoin(
         Finding, same
     )
     with store.read() as session:
         pages = {
             row.page_id: PageDistance(*row)
-            for row in session.execute(placed.where(TermDistance.profile_id == profile_id))
+            for row in session.execute(distances.where(TermDistance.profile_id == profile_id))
         }
     return TuningData(fitted.measure, measure_for(fitted.terms, None, None), pages)
 
 
 def page_urls(store: Store, page_ids: Collection[int]) -> dict[int, str]:
-    """For the few pages that are shown by name."""
+    """Returns the URLs of these pages, by id."""
     with store.read() as session:
         return dict(session.execute(select(Page.id, Page.url).where(Page.id.in_(page_ids))).all())
 
 
 def save_measure(store: Store, profile_id: int, tuning: TuningData, measure: HyperbolicMeasure) -> None:
-    """The next scan scores the kept pages by it. An alarm line left at its default goes on following the terms."""
+    """Saves r and K for the next scan. A default value is stored as None, so that it keeps following the terms."""
     with store.write() as session:
         profile = bump_revision(session, profile_id)
         profile.radius = None if measure.radius == tuning.default.radius else measure.radius

@@ -26,8 +26,8 @@ from monitor.store.tables.scans import Scan, ScanCoverage
 STRONGEST = 10  # suspected pages
 UNREADABLE_LISTED = 25  # for each profile; the scan's own page has them all
 _NEWS = (EventKind.NEW, EventKind.CHANGED, EventKind.REMOVED, EventKind.BACK)
-_JUDGEMENT = (Finding.id.label("finding_id"), Finding.profile_id, Finding.verdict, Finding.score, Finding.exposure)
-_JUDGEMENT_KEYS = [column.key for column in _JUDGEMENT]
+_LINE_COLUMNS = (Finding.id.label("finding_id"), Finding.profile_id, Finding.verdict, Finding.score, Finding.exposure)
+_LINE_KEYS = [column.key for column in _LINE_COLUMNS]
 
 Parts = defaultdict[int | None, ReportPartData]  # by profile
 
@@ -40,17 +40,17 @@ class ReportDraft:
 
 
 def make_report(store: Store) -> int:
-    """An interim report. It takes nothing from the next daily one, which goes on from the daily one before."""
+    """Makes an interim report, and returns its id. The next daily report still covers the same events."""
     drafted = draft(store, None)
     with exclusive(store) as session:
         return save(session, drafted)
 
 
 def draft(store: Store, day: date | None) -> ReportDraft:
-    """The slow half, which only reads, so that a scan need not wait for it."""
+    """Computes a report without writing. This is the slow part, so a scan need not wait for it."""
     parts: Parts = defaultdict(ReportPartData)
     with store.read() as session:
-        last = _predecessor(session, interim=day is None)
+        last = _previous_daily(session, interim=day is None)
         after_event, after_scan = (last.last_event_id, last.last_scan_id) if last else (0, 0)
         finished = select(Scan).where(Scan.id > after_scan, Scan.finished_at.is_not(None))
         scans = session.scalars(finished.order_by(Scan.id)).all()
@@ -69,10 +69,10 @@ def draft(store: Store, day: date | None) -> ReportDraft:
         _add_coverage(store, session, parts, scans)
         if scans:
             _add_unreadable(session, parts, scans[-1])
-        for concerned, trouble in chain(
+        for concerned, warning in chain(
             warnings.of_service(session, scans), warnings.of_profiles(store, session, scans)
         ):
-            parts[concerned].troubles.append(trouble)
+            parts[concerned].troubles.append(warning)
         # A page can turn from suspected to copied between these statements, on PostgreSQL.
         listed = {line["finding_id"] for line in lines}
         lines += [line for line in _strongest(session) if line["finding_id"] not in listed]
@@ -80,22 +80,22 @@ def draft(store: Store, day: date | None) -> ReportDraft:
 
 
 def save(session: Session, drafted: ReportDraft) -> int:
-    """Without whatever belongs to a profile that was deleted since the draft."""
-    report, standing_ids = drafted.report, {None, *session.scalars(select(Profile.id).with_for_update(read=True))}
+    """Stores a draft, without the parts of profiles that were deleted meanwhile. Returns the report's id."""
+    report, existing_ids = drafted.report, {None, *session.scalars(select(Profile.id).with_for_update(read=True))}
     session.add(report)
     session.flush()
     session.add_all(
         ReportPart(report_id=report.id, profile_id=profile_id, content=PART.dump_python(part))
         for profile_id, part in drafted.parts.items()
-        if profile_id in standing_ids
+        if profile_id in existing_ids
     )
-    if lines := [line | {"report_id": report.id} for line in drafted.lines if line["profile_id"] in standing_ids]:
+    if lines := [line | {"report_id": report.id} for line in drafted.lines if line["profile_id"] in existing_ids]:
         session.execute(insert(ReportLine), lines)
     return report.id
 
 
-def _predecessor(session: Session, *, interim: bool) -> Report | None:
-    """An interim report reaches back to take in the last scan, or it would be empty for most of each day."""
+def _previous_daily(session: Session, *, interim: bool) -> Report | None:
+    """Returns the daily report to continue from. An interim one goes back far enough to include the last scan."""
     daily = select(Report).where(Report.day.is_not(None))
     if interim:
         last_finished = select(func.max(Scan.id)).where(Scan.finished_at.is_not(None)).scalar_subquery()
@@ -104,14 +104,14 @@ def _predecessor(session: Session, *, interim: bool) -> Report | None:
 
 
 def _news(session: Session, parts: Parts, after: int, up_to: int) -> Iterator[dict[str, Any]]:
-    """A line for each leak with news, by where that has left it. One that came and went is still new."""
+    """Yields a line for each leak that is new, changed or removed. One that came and went is still new."""
     changed = (
         select(FindingEvent.finding_id, (func.count().filter(FindingEvent.kind == EventKind.NEW) > 0).label("new"))
         .where(FindingEvent.id > after, FindingEvent.id <= up_to, FindingEvent.kind.in_(_NEWS))
         .group_by(FindingEvent.finding_id)
         .subquery()
     )
-    news = select(*_JUDGEMENT, IS_LEAK.label("is_leak"), changed.c.new, Finding.removed_at, Finding.leak_id)
+    news = select(*_LINE_COLUMNS, IS_LEAK.label("is_leak"), changed.c.new, Finding.removed_at, Finding.leak_id)
     news = news.join_from(changed, Finding, Finding.id == changed.c.finding_id).where(Finding.state.in_(ACTIVE_STATES))
     for row in session.execute(news):
         counts = parts[row.profile_id].counts
@@ -127,10 +127,10 @@ def _news(session: Session, parts: Parts, after: int, up_to: int) -> Iterator[di
 
 
 def _strongest(session: Session) -> Iterator[dict[str, Any]]:
-    """Of each profile, since each reader gets the strongest among the profiles that they may see."""
+    """Yields each profile's strongest suspected pages, since a reader may see only some of the profiles."""
     place = func.row_number().over(partition_by=Finding.profile_id, order_by=(Finding.score.desc(), Finding.id))
     ranked = (
-        select(*_JUDGEMENT, place.label("place"))
+        select(*_LINE_COLUMNS, place.label("place"))
         .where(~IS_LEAK, IS_ONLINE, Finding.state == ReviewState.OPEN)
         .subquery()
     )
@@ -139,8 +139,8 @@ def _strongest(session: Session) -> Iterator[dict[str, Any]]:
 
 
 def _line(section: ReportSection, row: Sequence[Any]) -> dict[str, Any]:
-    """`row` begins with the judgement."""
-    return dict(zip(_JUDGEMENT_KEYS, row, strict=False), section=section)
+    """Returns a `ReportLine`'s values, from a row that begins with `_LINE_COLUMNS`."""
+    return dict(zip(_LINE_KEYS, row, strict=False), section=section)
 
 
 def _add_coverage(store: Store, session: Session, parts: Parts, scans: Sequence[Scan]) -> None:
@@ -148,27 +148,27 @@ def _add_coverage(store: Store, session: Session, parts: Parts, scans: Sequence[
     sums = sums.where(ScanCoverage.scan_id.in_([scan.id for scan in scans])).group_by(ScanCoverage.profile_id)
     done = {profile_id: list(map(int, counts)) for profile_id, *counts in session.execute(sums)}  # PostgreSQL: decimals
     profiles = session.scalars(select(Profile)).all()
-    standing = query_statuses(store, [profile.id for profile in profiles])
+    statuses = query_statuses(store, [profile.id for profile in profiles])
     for profile in profiles:
-        now, part = standing[profile.id], parts[profile.id]
+        status, part = statuses[profile.id], parts[profile.id]
         searches, candidates = done.get(profile.id, (0, 0))
         part.coverage = ProfileCoverage(
             profile_id=profile.id,
             profile=profile.name,
             paused=profile.paused,
-            documents=now.documents,
+            documents=status.documents,
             covered=covered_share(store, profile.id, approved_only=True),
-            approved=now.approved,
-            waiting=now.waiting,
+            approved=status.approved,
+            waiting=status.waiting,
             searches=searches,
             candidates=candidates,
         )
-        if now.approved and not profile.paused:
-            part.counts[ReportCount.UNSEARCHED] = now.unsearched
+        if status.approved and not profile.paused:
+            part.counts[ReportCount.UNSEARCHED] = status.unsearched
 
 
 def _add_unreadable(session: Session, parts: Parts, scan: Scan) -> None:
-    """The last scan's, since it tried again whatever had failed for a passing reason."""
+    """Adds the last scan's unreadable pages. It retried the earlier scans' transient failures."""
     for *page, profile_id in session.execute(unreadable_in(scan.id).add_columns(FrontierEntry.profile_id)):
         part = parts[profile_id]
         part.counts[ReportCount.UNREADABLE] += 1

@@ -1,4 +1,4 @@
-"""A report as a file: a page that needs nothing else, a table of its findings, or all of it as data."""
+"""Exports a report as a standalone HTML page, a CSV table of its findings, or JSON."""
 
 import csv
 import io
@@ -29,7 +29,7 @@ class ExportFormat(StrEnum):
 
 
 def export(store: Store, visible: Collection[int], report_id: int, format: ExportFormat) -> Download:
-    """With every finding, however many."""
+    """Returns the report as a file, with all its findings."""
     report, settings = get_report(store, visible, report_id, limit=None), store.settings
     match format:
         case ExportFormat.HTML:
@@ -44,7 +44,7 @@ def export(store: Store, visible: Collection[int], report_id: int, format: Expor
 
 
 def _as_json(value: object) -> object:
-    """A time or a dataclass. `asdict` would copy every value first, which takes longer than all the rest."""
+    """Serialises a date or a dataclass. `asdict` would copy every value first, which is slower than all the rest."""
     return value.isoformat() if isinstance(value, date) else vars(value)
 
 
@@ -54,15 +54,15 @@ def _table(report: ReportView, settings: Settings) -> str:
     # With every cell quoted, none can be split where the separator is a semicolon.
     writer = csv.DictWriter(table, COLUMNS, quoting=csv.QUOTE_ALL)
     writer.writeheader()
-    writer.writerows({name: _inert(cell) for name, cell in row.items()} for row in _rows(report, settings))
+    writer.writerows({name: _escape_formula(cell) for name, cell in row.items()} for row in _rows(report, settings))
     return table.getvalue()
 
 
 def _rows(report: ReportView, settings: Settings) -> Iterator[dict[str, object]]:
-    """The sentence and the troubles are rows too, or a broken day would look like a clean one."""
+    """Yields the CSV rows. The summary and warnings are rows too, or a broken day would look like a clean one."""
     yield {"section": "summary", "note": report.sentence, "link": settings.link(f"/reports/{report.id}")}
-    for trouble in report.troubles:
-        yield {"section": "trouble", "note": f"{trouble.message} {trouble.remedy}"}
+    for warning in report.troubles:
+        yield {"section": "trouble", "note": f"{warning.message} {warning.remedy}"}
     for section in ReportSection:
         for row in getattr(report, section):
             yield {
@@ -92,8 +92,8 @@ def _rows(report: ReportView, settings: Settings) -> Iterator[dict[str, object]]
         yield {"section": "unreadable", "url": page.url, "note": page.reason}
 
 
-def _inert(cell: object) -> object:
-    """Text that no spreadsheet runs as a formula, even one that splits the line at semicolons."""
+def _escape_formula(cell: object) -> object:
+    """Guards a cell against CSV injection, even in a spreadsheet that splits the line at semicolons."""
     if not isinstance(cell, str):
         return cell
     return _FORMULA_START.sub(r"\1'", " ".join(cell.replace("\0", " ").split()))

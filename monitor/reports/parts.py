@@ -1,4 +1,4 @@
-"""What a report keeps of one profile, or of the service as a whole, beside its lines of findings."""
+"""What a report stores for one profile, or for the service as a whole, besides its findings."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -11,7 +11,7 @@ from monitor.scans.history import UnreadablePage
 
 
 class WarningKind(StrEnum):
-    """Why silence cannot be trusted, the gravest first."""
+    """The reasons why finding nothing may not mean that nothing leaked, the gravest first."""
 
     NO_PROFILE = "no-profile"
     NO_SCAN = "no-scan"

@@ -27,10 +27,10 @@ _WORDING = {
 
 
 def summarise(parts: Sequence[ReportPartData], checked: int) -> tuple[str, Tone]:
-    """For a reader who may see these parts, of a report in which `checked` pages were looked at."""
+    """Returns the sentence and its tone, for a reader who may see these parts and `checked` pages."""
     total = total_of(parts)
     searches = sum(part.coverage.searches for part in parts if part.coverage)
-    faults = {trouble.fault for part in parts for trouble in part.troubles}
+    faults = {warning.fault for part in parts for warning in part.troubles}
     if not any(part.coverage and not part.coverage.paused for part in parts):
         faults.add(WarningKind.NO_PROFILE)  # none that this reader may see
     fault = next((words for fault, words in _WORDING.items() if fault in faults), None)

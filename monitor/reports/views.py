@@ -1,4 +1,4 @@
-"""Reports as one reader sees them. `visible` is the ids of the profiles that the reader may see."""
+"""Reads reports as one user may see them. `visible` is the ids of the profiles that the user may see."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
@@ -24,7 +24,7 @@ from monitor.store.database import Store, row_by_id
 from monitor.store.tables.reports import Report, ReportLine, ReportPart, ReportSection
 
 LISTED = 50  # of each section, on a page
-_AT_ONCE = 2000
+_BATCH = 2000
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ class ReportOverview:
 
 @dataclass(frozen=True)
 class ReportView(ReportOverview):
-    """A finding has the verdict, score and exposure of that time, and the review state of today."""
+    """A whole report. Each finding has its verdict, score and exposure as they were, and today's review state."""
 
     scans: int
     last_scan_id: int
@@ -71,30 +71,30 @@ def latest_id(store: Store) -> int | None:
 def list_reports(
     store: Store, visible: Collection[int], *, before: int | None = None, limit: int = 30
 ) -> list[ReportOverview]:
-    """The newest first. For the next page, pass the last one's id as `before`."""
+    """Returns reports, the newest first. For the next page, pass the last one's id as `before`."""
     wanted = select(Report) if before is None else select(Report).where(Report.id < before)
     with store.read() as session:
         reports = session.scalars(wanted.order_by(Report.id.desc()).limit(limit)).all()
-        shares = _shares(session, visible, reports)
-    return [_overview(report, shares[report.id]) for report in reports]
+        by_report = _visible_parts(session, visible, reports)
+    return [_overview(report, by_report[report.id]) for report in reports]
 
 
 def get_report(store: Store, visible: Collection[int], report_id: int, *, limit: int | None = LISTED) -> ReportView:
     with store.read() as session:
         report = row_by_id(session, Report, report_id, "report")
-        share = _shares(session, visible, [report])[report_id]
-        parts = share.parts
+        shown = _visible_parts(session, visible, [report])[report_id]
+        parts = shown.parts
         coverage = sorted((part.coverage for part in parts if part.coverage), key=lambda one: one.profile.casefold())
-        troubles = [trouble for part in parts for trouble in part.troubles]
+        troubles = [warning for part in parts for warning in part.troubles]
         total = total_of(parts)
         return ReportView(
-            **vars(_overview(report, share)),
+            **vars(_overview(report, shown)),
             scans=report.scans,
             last_scan_id=report.last_scan_id,
             searches=sum(one.searches for one in coverage),
-            checked=share.checked,
+            checked=shown.checked,
             counts={tally: total[tally] for tally in ReportCount},
-            troubles=sorted(troubles, key=lambda trouble: list(WarningKind).index(trouble.fault)),
+            troubles=sorted(troubles, key=lambda warning: list(WarningKind).index(warning.fault)),
             new=_findings(session, visible, report, ReportSection.NEW, limit),
             changed=_findings(session, visible, report, ReportSection.CHANGED, limit),
             removed=_findings(session, visible, report, ReportSection.REMOVED, limit),
@@ -104,30 +104,32 @@ def get_report(store: Store, visible: Collection[int], report_id: int, *, limit:
         )
 
 
-def _overview(report: Report, share: _VisibleParts) -> ReportOverview:
-    return ReportOverview(report.id, report.day, report.since, report.made_at, *summarise(share.parts, share.checked))
+def _overview(report: Report, shown: _VisibleParts) -> ReportOverview:
+    return ReportOverview(report.id, report.day, report.since, report.made_at, *summarise(shown.parts, shown.checked))
 
 
-def _shares(session: Session, visible: Collection[int], reports: Sequence[Report]) -> dict[int, _VisibleParts]:
-    shares = {report.id: _VisibleParts([], report.checked) for report in reports}
-    for stored in session.scalars(select(ReportPart).where(ReportPart.report_id.in_(shares)).order_by(ReportPart.id)):
-        share, part = shares[stored.report_id], PART.validate_python(stored.content)
+def _visible_parts(session: Session, visible: Collection[int], reports: Sequence[Report]) -> dict[int, _VisibleParts]:
+    by_report = {report.id: _VisibleParts([], report.checked) for report in reports}
+    for stored in session.scalars(
+        select(ReportPart).where(ReportPart.report_id.in_(by_report)).order_by(ReportPart.id)
+    ):
+        shown, part = by_report[stored.report_id], PART.validate_python(stored.content)
         if stored.profile_id is None or stored.profile_id in visible:
-            share.parts.append(part)
+            shown.parts.append(part)
         elif part.coverage:
-            share.checked -= part.coverage.candidates
-    return shares
+            shown.checked -= part.coverage.candidates
+    return by_report
 
 
 def _findings(
     session: Session, visible: Collection[int], report: Report, section: ReportSection, limit: int | None
 ) -> list[inbox.FindingRow]:
-    """The strongest first."""
+    """Returns the findings of one section, the strongest first."""
     judged = select(ReportLine.finding_id, ReportLine.verdict, ReportLine.score, ReportLine.exposure)
     wanted = judged.filter_by(report_id=report.id, section=section).where(ReportLine.profile_id.in_(visible))
     lines = session.execute(wanted.order_by(ReportLine.score.desc(), ReportLine.finding_id).limit(limit))
     rows = []
-    for batch in lines.partitions(_AT_ONCE):
+    for batch in lines.partitions(_BATCH):
         then = {line.finding_id: line for line in batch}
         for row in inbox.rows(session, list(then)):
             line = then[row.id]

@@ -1,4 +1,4 @@
-"""What is broken or unwatched at the time of a report, and how to mend it."""
+"""Finds a report's warnings: what is broken or unwatched, and how to fix it."""
 
 from collections.abc import Iterator, Sequence
 
@@ -16,11 +16,11 @@ from monitor.store.tables.alerts import AlertChannel, AlertTopic
 from monitor.store.tables.profiles import Profile
 from monitor.store.tables.scans import Scan, ScanCoverage, ScanState
 
-Concerns = Iterator[tuple[int | None, ReportWarning]]  # with the profile whose users may know of it; None for everyone
+Warnings = Iterator[tuple[int | None, ReportWarning]]  # with the profile whose users may know of it; None for everyone
 
 
-def of_service(session: Session, scans: Sequence[Scan]) -> Concerns:
-    """`scans` finished in the report's time. Only the last one's problems count: it took up what the others left."""
+def of_service(session: Session, scans: Sequence[Scan]) -> Warnings:
+    """Yields the service's warnings. Of the report's `scans` only the last counts, as it took up the others' work."""
     if not session.scalar(select(exists().where(~Profile.paused))):
         yield (
             None,
@@ -38,7 +38,7 @@ def of_service(session: Session, scans: Sequence[Scan]) -> Concerns:
     yield from _of_alerts(session)
 
 
-def of_profiles(store: Store, session: Session, scans: Sequence[Scan]) -> Concerns:
+def of_profiles(store: Store, session: Session, scans: Sequence[Scan]) -> Warnings:
     active = session.scalars(select(Profile).where(~Profile.paused)).all()
     scanned = set(
         session.scalars(select(ScanCoverage.profile_id).where(ScanCoverage.scan_id.in_([one.id for one in scans])))
@@ -63,7 +63,7 @@ def _unfinished(scan: Scan) -> ReportWarning:
     )
 
 
-def _of_alerts(session: Session) -> Concerns:
+def _of_alerts(session: Session) -> Warnings:
     channels = session.scalars(select(AlertChannel).order_by(AlertChannel.id)).all()
     for channel in channels:
         if channel.failure:

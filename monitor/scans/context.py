@@ -29,13 +29,13 @@ class ScanStoppedError(Exception):
 
 
 class ScanContext:
-    """It holds no state that matters: whatever a step has done is in the database."""
+    """The store, fetcher and scoring pool that a scan's steps share. All progress is kept in the database."""
 
-    def __init__(self, store: Store, progress: Progress = no_progress, *, among_workers: bool = False) -> None:
+    def __init__(self, store: Store, progress: Progress = no_progress, *, is_worker: bool = False) -> None:
         self.store = store
-        self.fetcher = Fetcher(policy(store.settings), partial(throttle.grant, store) if among_workers else None)
+        self.fetcher = Fetcher(policy(store.settings), partial(throttle.grant, store) if is_worker else None)
         self.bytes_since_pruning = 0
-        self.quitting = False  # set by another thread, to end the step in hand at its next commit
+        self.quitting = False  # set by another thread, to end the current step at its next commit
         self._progress = progress
         self._scoring: tuple[LoadedScorer, ScoringPool] | None = None
         self._open = ExitStack()
@@ -48,7 +48,7 @@ class ScanContext:
         self._open.close()
 
     def scoring(self) -> tuple[LoadedScorer, ScoringPool]:
-        """For the profiles as they are now."""
+        """Returns the scorer and its pool, which are reloaded whenever a profile has changed."""
         if self._scoring is None or self._scoring[0].revisions != active_revisions(self.store):
             self._scoring = None
             self._open.close()
@@ -56,25 +56,25 @@ class ScanContext:
             self._scoring = loaded, self._open.enter_context(ScoringPool(loaded.scorer))
         return self._scoring
 
-    def stamp(self, revisions: Mapping[int, int]) -> str:
-        """Changes whenever a page's scores could."""
+    def scoring_digest(self, revisions: Mapping[int, int]) -> str:
+        """Returns a digest of all that a page's scores depend on, besides the page."""
         return self.store.digest(repr((fitting.VERSION, has_model(self.store.settings), sorted(revisions.items()))))
 
-    def halt_if_asked(self, scan: Scan) -> None:
+    def raise_if_stopped(self, scan: Scan) -> None:
         if self.quitting or scan.state is not ScanState.RUNNING:
             raise ScanStoppedError
 
-    def rest(self, scan_id: int, seconds: float) -> None:
-        """Waits, unless the scan is asked to stop."""
+    def sleep(self, scan_id: int, seconds: float) -> None:
+        """Sleeps, but raises ScanStoppedError as soon as the scan is stopped."""
         end = time.monotonic() + seconds
         while (left := end - time.monotonic()) > 0:
             time.sleep(min(left, 1))
             with self.store.read() as session:
-                self.halt_if_asked(session.get_one(Scan, scan_id))
+                self.raise_if_stopped(session.get_one(Scan, scan_id))
 
     @contextmanager
     def commit(self, scan_id: int) -> Iterator[tuple[Session, Scan]]:
-        """One transaction of a step. It raises HaltedError only after committing, so that stopping loses no work."""
+        """Opens a step's transaction. A stop raises ScanStoppedError only after the commit, so no work is lost."""
         with exclusive(self.store) as session:
             scan = session.get_one(Scan, scan_id)
             if scan.finished_at:
@@ -84,7 +84,7 @@ class ScanContext:
                 session.execute(select(Profile.id).with_for_update(read=True))
             scan.progressed_at = clock.now()
             yield session, scan
-        self.halt_if_asked(scan)
+        self.raise_if_stopped(scan)
         show_progress(self._progress, scan)
 
 

@@ -14,12 +14,12 @@ from monitor.store.tables.profiles import Profile
 from monitor.store.tables.queries import QueryApproval
 from monitor.store.tables.scans import Scan, ScanState
 
-HEARTBEAT_TIMEOUT = 30  # without a heartbeat, after which a worker is taken for dead
+HEARTBEAT_TIMEOUT = 30  # seconds, after which a silent worker is taken for dead
 OVERDUE = timedelta(hours=36)  # since the last scan, after which a daily one has been missed
 
 
 def start_scan(store: Store) -> int:
-    """Resumes the unfinished scan, or begins one, and gives its id. `runner.run_scan` also sees it through."""
+    """Marks the unfinished scan, or a new one, as running, and returns its id. `runner.run_scan` does the work."""
     with exclusive(store) as session:
         return begin_or_resume(session)
 
@@ -34,7 +34,7 @@ def begin_or_resume(session: Session) -> int:
 
 
 def stop_scan(store: Store) -> bool:
-    """Nothing more is sent once the pages in hand are kept. Tells whether a scan was running."""
+    """Asks the running scan to stop at its next commit. Returns whether one was running."""
     with exclusive(store) as session:
         stopping = update(Scan).where(Scan.state == ScanState.RUNNING).values(state=ScanState.STOPPED)
         return session.scalar(stopping.returning(Scan.id)) is not None
@@ -47,15 +47,15 @@ def last_scan(session: Session) -> Scan | None:
 def has_workers(store: Store) -> bool:
     if store.engine.dialect.name != "postgresql":
         return False
-    alive = "SELECT count(*) FROM procrastinate_workers WHERE last_heartbeat > now() - :silence"
+    alive = "SELECT count(*) FROM procrastinate_workers WHERE last_heartbeat > now() - :timeout"
     with store.engine.connect() as connection:
         return inspect(connection).has_table("procrastinate_workers") and bool(
-            connection.scalar(text(alive), {"silence": timedelta(seconds=HEARTBEAT_TIMEOUT)})
+            connection.scalar(text(alive), {"timeout": timedelta(seconds=HEARTBEAT_TIMEOUT)})
         )
 
 
 def is_interrupted(store: Store, scan: Scan) -> bool:
-    """Whether it is marked as running though nothing runs it, as after a kill. Starting a scan resumes it."""
+    """Whether a scan is marked as running though no process runs it, as after a kill."""
     quiet = abs(clock.now() - scan.progressed_at) > timedelta(seconds=HEARTBEAT_TIMEOUT)
     if scan.state is not ScanState.RUNNING or not quiet or has_workers(store):
         return False

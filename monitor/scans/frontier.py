@@ -23,7 +23,7 @@ MAX_SNIPPETS = 4000  # characters, of all the searches that showed one page
 
 @dataclass(frozen=True)
 class CandidateUrl:
-    """A page worth fetching, and why. All but `url` are the columns of an `Entry`."""
+    """A page to fetch, and how it was found. All fields but `url` are columns of `FrontierEntry`."""
 
     url: str
     route: FoundVia
@@ -37,32 +37,36 @@ class CandidateUrl:
     within: str | None = None
 
 
-def add(store: Store, session: Session, scan: Scan, leads: Sequence[CandidateUrl], most: int | None = None) -> int:
-    """Returns how many of them, up to `most`, are new to this scan."""
-    pages = page_ids(store, session, (lead.url for lead in leads))
+def add(
+    store: Store, session: Session, scan: Scan, candidates: Sequence[CandidateUrl], limit: int | None = None
+) -> int:
+    """Adds candidates to the scan's frontier, at most `limit` new ones. Returns how many were new."""
+    pages = page_ids(store, session, (candidate.url for candidate in candidates))
     known = select(FrontierEntry).where(
         FrontierEntry.scan_id == scan.id, FrontierEntry.variant == 0, FrontierEntry.page_id.in_(pages.values())
     )
     entries = {entry.page_id: entry for entry in session.scalars(known)}
     added = 0
-    for lead in leads:
-        if entry := entries.get(pages[lead.url]):
-            _merge(entry, lead)
-        elif most is None or added < most:
-            entries[pages[lead.url]] = entry = new_entry(scan, pages[lead.url], lead, _lane(store, lead.url))
+    for candidate in candidates:
+        if entry := entries.get(pages[candidate.url]):
+            _merge(entry, candidate)
+        elif limit is None or added < limit:
+            entries[pages[candidate.url]] = entry = new_entry(
+                scan, pages[candidate.url], candidate, _lane(store, candidate.url)
+            )
             session.add(entry)
             added += 1
     return added
 
 
-def new_entry(scan: Scan, page_id: int, lead: CandidateUrl, lane: int) -> FrontierEntry:
+def new_entry(scan: Scan, page_id: int, candidate: CandidateUrl, lane: int) -> FrontierEntry:
     scan.candidates += 1
-    columns = {name: value for name, value in vars(lead).items() if name != "url"}
+    columns = {name: value for name, value in vars(candidate).items() if name != "url"}
     return FrontierEntry(scan_id=scan.id, page_id=page_id, step=FrontierState.FETCH, lane=lane, **columns)
 
 
 def page_ids(store: Store, session: Session, urls: Iterable[str]) -> dict[str, int]:
-    """By canonical URL. Pages not seen before are added."""
+    """Returns the page id of each canonical URL, adding the pages that are not yet stored."""
     by_digest = {store.digest(url): url for url in urls}
     ids = dict(session.execute(select(Page.digest, Page.id).where(Page.digest.in_(by_digest))).all())
     if new := [
@@ -75,7 +79,7 @@ def page_ids(store: Store, session: Session, urls: Iterable[str]) -> dict[str, i
 
 
 def well_formed(urls: Iterable[str]) -> list[str]:
-    """Canonical, each once, and without those that cannot be fetched."""
+    """Returns the URLs in canonical form, without duplicates or malformed ones."""
     kept: dict[str, None] = {}
     for url in urls:
         with suppress(BadUrlError):
@@ -88,20 +92,21 @@ def waiting_lanes(session: Session, scan_id: int, *steps: FrontierState) -> list
     return sorted(session.scalars(waiting.distinct()))
 
 
-def waiting_ids(session: Session, scan_id: int, step: FrontierState, lane: int | None, most: int) -> list[int]:
-    """From one lane, or an equal share from each, so that a large site does not hold up the others."""
+def waiting_ids(session: Session, scan_id: int, step: FrontierState, lane: int | None, limit: int) -> list[int]:
+    """Returns ids of entries at `step`: from one lane, or evenly from all, so that a large site delays no other."""
     lanes = waiting_lanes(session, scan_id, step) if lane is None else [lane]
     waiting = (
         select(FrontierEntry.id)
         .where(FrontierEntry.scan_id == scan_id, FrontierEntry.step == step)
         .order_by(FrontierEntry.id)
     )
-    shares = (session.scalars(waiting.where(FrontierEntry.lane == one).limit(1 + most // len(lanes))) for one in lanes)
+    shares = (session.scalars(waiting.where(FrontierEntry.lane == one).limit(1 + limit // len(lanes))) for one in lanes)
     return sorted(entry_id for share in shares for entry_id in share)
 
 
 def add_follow_ups(store: Store, session: Session, scan: Scan) -> None:
-    # What only a feed showed goes with the post that it links to. One that was never there can tell nothing.
+    """Adds the pages of active findings, to see whether their leaks are still there."""
+    # A leak seen only in a feed is followed up through its post, but only if that post could ever be fetched.
     post = aliased(PageVersion)
     has_post = exists().where(post.page_id == Page.id, post.origin == ContentOrigin.FETCHED)
     only_in_feed = (
@@ -118,18 +123,18 @@ def add_follow_ups(store: Store, session: Session, scan: Scan) -> None:
         .order_by(Finding.id)
     )
     for rows in session.execute(followed.execution_options(yield_per=1000)).partitions():
-        leads = [CandidateUrl(url, FoundVia.FOLLOW_UP, profile_id=profile_id, hops=1) for url, profile_id in rows]
-        add(store, session, scan, leads)
+        candidates = [CandidateUrl(url, FoundVia.FOLLOW_UP, profile_id=profile_id, hops=1) for url, profile_id in rows]
+        add(store, session, scan, candidates)
 
 
-def add_kept(session: Session, scan: Scan, stamp: str) -> None:
-    """The kept pages that the profiles, as they are now, have not been tried on."""
+def add_kept(session: Session, scan: Scan, scoring_digest: str) -> None:
+    """Adds the stored pages that have not been scored against the profiles as they are now."""
     entered = exists().where(
         FrontierEntry.page_id == PageVersion.page_id,
         FrontierEntry.scan_id == scan.id,
         FrontierEntry.variant == PageVersion.id,
     )
-    stale = PageVersion.scored_with.is_distinct_from(stamp)
+    stale = PageVersion.scored_with.is_distinct_from(scoring_digest)
     columns = {
         "page_id": PageVersion.page_id,
         "variant": PageVersion.id,
@@ -144,7 +149,7 @@ def add_kept(session: Session, scan: Scan, stamp: str) -> None:
 
 
 def carry_over(session: Session, scan: Scan, last_scan_id: int) -> None:
-    """What the last scan left undone, or met a passing fault with. A feed will not name those pages again."""
+    """Adds the last scan's unfinished entries and those to retry, since a feed will not list them again."""
     same = ("page_id", "variant", "version_id", "lane", "route", "source", "watch_id", "profile_id", "query_id")
     columns = {name: getattr(FrontierEntry, name) for name in (*same, "snippet", "hops", "depth", "within")} | {
         "step": case((FrontierEntry.variant == 0, FrontierState.FETCH.name), else_=FrontierState.SCORE.name),
@@ -167,14 +172,14 @@ def _add_selected(session: Session, scan: Scan, columns: dict[str, Any], *where:
     scan.candidates += session.connection().execute(statement).rowcount
 
 
-def _merge(entry: FrontierEntry, lead: CandidateUrl) -> None:
+def _merge(entry: FrontierEntry, candidate: CandidateUrl) -> None:
     snippets = entry.snippet or ""
-    if lead.snippet and lead.snippet not in snippets and len(snippets) < MAX_SNIPPETS:
-        entry.snippet = f"{snippets}\n{lead.snippet}".strip()
-    if lead.depth > entry.depth or lead.hops < entry.hops:
-        if lead.depth > entry.depth:
-            entry.depth, entry.within, entry.watch_id = lead.depth, lead.within, lead.watch_id
-        entry.hops = min(entry.hops, lead.hops)
+    if candidate.snippet and candidate.snippet not in snippets and len(snippets) < MAX_SNIPPETS:
+        entry.snippet = f"{snippets}\n{candidate.snippet}".strip()
+    if candidate.depth > entry.depth or candidate.hops < entry.hops:
+        if candidate.depth > entry.depth:
+            entry.depth, entry.within, entry.watch_id = candidate.depth, candidate.within, candidate.watch_id
+        entry.hops = min(entry.hops, candidate.hops)
         if entry.step is FrontierState.DONE and entry.version_id and not entry.failure:
             # A shorter way here may allow more of its links to be followed.
             entry.step = FrontierState.SCORE

@@ -1,4 +1,4 @@
-"""Scans as people look back on them. `visible` is the ids of the profiles that the caller may see."""
+"""Reads past scans. `visible` is the ids of the profiles that the caller may see."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -20,7 +20,7 @@ class UnreadablePage:
 
 
 def list_scans(store: Store, *, before: int | None = None, limit: int = 50) -> Sequence[Scan]:
-    """The newest first. For the next page, pass the last one's id as `before`."""
+    """Returns scans, the newest first. For the next page, pass the last one's id as `before`."""
     scans = select(Scan) if before is None else select(Scan).where(Scan.id < before)
     with store.read() as session:
         return session.scalars(scans.order_by(Scan.id.desc()).limit(limit)).all()
@@ -32,7 +32,7 @@ def get_scan(store: Store, scan_id: int) -> Scan:
 
 
 def subtract_hidden(store: Store, visible: Collection[int], scans: Sequence[Scan]) -> None:
-    """Takes the work done for other profiles out of these copies' counts: a search's hit is often a leak."""
+    """Subtracts hidden profiles' searches and pages from these detached scans: even a count can betray a leak."""
     by_id = {scan.id: scan for scan in scans}
     hidden = select(Profile.id).where(Profile.id.not_in(visible))
     totals = select(ScanCoverage.scan_id, func.sum(ScanCoverage.searches), func.sum(ScanCoverage.candidates))
@@ -74,7 +74,7 @@ def coverage(store: Store, visible: Collection[int], scan_id: int) -> Sequence[S
 def unreadable_pages(
     store: Store, visible: Collection[int], scan_id: int, *, offset: int = 0, limit: int | None = 100
 ) -> list[UnreadablePage]:
-    """Kept for as long as clear pages are."""
+    """Returns the pages that a scan could not fetch or read. They are listed for as long as clear pages are kept."""
     failed = unreadable_in(scan_id).where(
         or_(FrontierEntry.profile_id.is_(None), FrontierEntry.profile_id.in_(visible))
     )
@@ -83,7 +83,7 @@ def unreadable_pages(
 
 
 def unreadable_in(scan_id: int) -> Select[Any, Any, Any]:
-    """Rows of an `UnreadablePage`'s fields."""
+    """Selects the fields of an `UnreadablePage` for each of the scan's failed entries."""
     snippet_scored = FrontierEntry.snippet.is_not(None) & (FrontierEntry.variant == 0)
     failed = (
         select(Page.url, FrontierEntry.failure, snippet_scored)

@@ -1,4 +1,4 @@
-"""What keeps a scan from being complete. Each problem says what to do about it."""
+"""Records why a scan is not complete, each problem with its remedy, and the health of sources and watches."""
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
@@ -20,7 +20,7 @@ def add_problem(
     source: str | None = None,
     profile_id: int | None = None,
 ) -> None:
-    """Once, however often a step runs."""
+    """Adds a problem unless the scan has it already, so that a step can run twice."""
     known = select(ScanProblem.message).filter_by(scan_id=scan.id, kind=kind, source=source, profile_id=profile_id)
     if message not in session.scalars(known).all():
         details = {"source": source, "profile_id": profile_id, "message": message, "remedy": remedy}

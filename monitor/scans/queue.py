@@ -1,7 +1,7 @@
-"""A worker: the steps of a scan as Procrastinate jobs on PostgreSQL.
+"""A worker: it runs a scan's tasks as Procrastinate jobs on PostgreSQL.
 
-The scan's own tables say what is left, so a job is only a turn at a task and is never retried: whichever worker next
-looks defers the task again. A job's lock gives each source, watch and lane of hosts to one worker at a time.
+The scan's own tables say what is left, so a job is never retried: the next worker to poll defers its task again.
+A job's lock gives each source, watch and lane of hosts to one worker at a time.
 """
 
 import asyncio
@@ -29,19 +29,19 @@ from monitor.store.locks import exclusive, is_scan_locked
 from monitor.store.tables.home import Home
 from monitor.store.tables.scans import Watch
 
-LOOK_SECONDS = 1.0  # between looks for work, and for dead workers' jobs
-HEARTBEATS = 6  # within the silence that is taken for death
-FORGOTTEN_SECONDS = 7 * 86400  # of silence. A worker that was only suspended can go on while it is remembered
+POLL_SECONDS = 1.0  # between checks for new tasks, and for dead workers' jobs
+HEARTBEATS = 6  # in each `HEARTBEAT_TIMEOUT`
+FORGOTTEN_SECONDS = 7 * 86400  # until a silent worker's row is deleted; a suspended one can resume before that
 _LOST_DATABASE = (OperationalError, ConnectorException)
 
 
 def run_worker(store: Store, ready: Callable[[], None] = lambda: None) -> None:
-    """Until SIGINT or SIGTERM. It outlasts a restart of the database, and takes up changes to the home's settings."""
+    """Runs until SIGINT or SIGTERM. It survives a restart of the database, and reloads changed settings."""
     logging.getLogger("procrastinate").addHandler(logging.NullHandler())
     _create_tables(store)
     ready()
     while True:
-        with ScanContext(store, among_workers=True) as ctx:
+        with ScanContext(store, is_worker=True) as ctx:
             if asyncio.run(_QueueWorker(ctx).run()):
                 return
         store.settings = load_settings()
@@ -57,13 +57,13 @@ class _QueueWorker:
         self._step_done = asyncio.Event()
 
     async def run(self) -> bool:
-        """True if it was asked to quit, False if the settings have changed."""
+        """Returns True when asked to quit, and False when the settings have changed."""
         asked_to_quit = asyncio.Event()
         for number in (signal.SIGINT, signal.SIGTERM):
             asyncio.get_running_loop().add_signal_handler(number, asked_to_quit.set)
         async with self._app.open_async():
             loops = [
-                asyncio.create_task(one) for one in (self._take_jobs(), self._keep_looking(), asked_to_quit.wait())
+                asyncio.create_task(one) for one in (self._run_jobs(), self._poll_for_tasks(), asked_to_quit.wait())
             ]
             ended, others = await asyncio.wait(loops, return_when=asyncio.FIRST_COMPLETED)
             self._ctx.quitting = True
@@ -73,17 +73,17 @@ class _QueueWorker:
             await asyncio.gather(*ended)  # raises the error, if one ended with it
         return asked_to_quit.is_set()
 
-    async def _take_jobs(self) -> None:
+    async def _run_jobs(self) -> None:
         while not self._ctx.quitting:
             with suppress(*_LOST_DATABASE):
                 await self._app.run_worker_async(
                     delete_jobs="always",
                     install_signal_handlers=False,
-                    fetch_job_polling_interval=LOOK_SECONDS,
+                    fetch_job_polling_interval=POLL_SECONDS,
                     update_heartbeat_interval=control.HEARTBEAT_TIMEOUT / HEARTBEATS,
                     stalled_worker_timeout=FORGOTTEN_SECONDS,
                 )
-            await asyncio.sleep(LOOK_SECONDS)
+            await asyncio.sleep(POLL_SECONDS)
 
     async def _run_step(self, scan_id: int, action: str, subject: str) -> None:
         await asyncio.to_thread(self._perform, ScanTask(scan_id, ScanTaskKind(action), subject))
@@ -97,14 +97,14 @@ class _QueueWorker:
             # Another worker may take the lock next, and knows nothing of the last request to this host.
             time.sleep(self._store.settings.polite_delay)
 
-    async def _keep_looking(self) -> None:
+    async def _poll_for_tasks(self) -> None:
         while not self._ctx.quitting and load_settings() == self._store.settings:
             self._step_done.clear()
             with suppress(*_LOST_DATABASE):
                 await self._release_stalled()
                 await self._defer_pending()
             with suppress(TimeoutError):
-                await asyncio.wait_for(self._step_done.wait(), LOOK_SECONDS)
+                await asyncio.wait_for(self._step_done.wait(), POLL_SECONDS)
 
     async def _defer_pending(self) -> None:
         if not (tasks := await asyncio.to_thread(self._pending)):
@@ -121,7 +121,7 @@ class _QueueWorker:
             await jobs.finish_job(job, Status.FAILED, delete_job=True)
 
     def _pending(self) -> dict[ScanTask, str]:
-        """With the lock of each. Nothing, while a process that began without workers runs the scan by itself."""
+        """Returns each pending task with its lock's name, or none while another process runs the scan by itself."""
         with self._store.read() as session:
             session.get(Home, 1)  # raises WrongKeyError, or this worker would take jobs only to fail them
             scan = control.last_scan(session)

@@ -1,4 +1,4 @@
-"""What is forgotten, so that storage stops growing. Findings, their evidence and daily reports of them never are."""
+"""Deletes old data, so that storage stops growing. Findings, their evidence and their daily reports are kept."""
 
 from datetime import datetime, timedelta
 from typing import Any
@@ -19,7 +19,7 @@ from monitor.store.tables.schedule import DailyRun
 
 MEGABYTE = 1024 * 1024
 VERSION_OVERHEAD = 1024  # bytes of rows and indexes, so that many tiny pages count too
-_AT_ONCE = 2000  # versions; other writers get a turn in between
+_BATCH = 2000  # versions; other writers get a turn in between
 
 
 def prune(store: Store) -> None:
@@ -36,22 +36,22 @@ def prune_pages(store: Store) -> None:
     oldest = _days_ago(store.settings.keep_days)
     size = PageVersion.size + VERSION_OVERHEAD
     held = func.sum(size).over(order_by=(PageVersion.last_seen_at.desc(), PageVersion.id.desc()))
-    spare = select(PageVersion.id, PageVersion.last_seen_at, held.label("held")).where(_is_spare()).subquery()
-    surplus = select(spare.c.id).where(
-        (spare.c.last_seen_at < oldest) | (spare.c.held > store.settings.keep_megabytes * MEGABYTE)
+    prunable = select(PageVersion.id, PageVersion.last_seen_at, held.label("held")).where(_is_prunable()).subquery()
+    surplus = select(prunable.c.id).where(
+        (prunable.c.last_seen_at < oldest) | (prunable.c.held > store.settings.keep_megabytes * MEGABYTE)
     )
     with store.read() as session:
         ids = session.scalars(surplus).all()
-    for start in range(0, len(ids), _AT_ONCE):
+    for start in range(0, len(ids), _BATCH):
         with exclusive(store) as session:
-            session.execute(delete(PageVersion).where(PageVersion.id.in_(ids[start : start + _AT_ONCE]), _is_spare()))
+            session.execute(delete(PageVersion).where(PageVersion.id.in_(ids[start : start + _BATCH]), _is_prunable()))
     with exclusive(store) as session:
         uses = (exists().where(table.page_id == Page.id) for table in (PageVersion, FrontierEntry, Finding))
         session.execute(delete(Page).where(*(~use for use in uses)))
 
 
 def forget_pages_of(session: Session, profile_id: int) -> None:
-    """Before a profile is deleted: the pages that hold its leaks or were fetched for it, unless others need them."""
+    """Deletes the pages that hold a profile's leaks or were fetched for it, unless another profile needs them."""
     leaking = select(Finding.page_id).where(Finding.profile_id == profile_id)
     fetched = select(FrontierEntry.page_id).where(FrontierEntry.profile_id == profile_id)
     others_find = exists().where(Finding.page_id == Page.id, Finding.profile_id != profile_id)
@@ -63,7 +63,7 @@ def forget_pages_of(session: Session, profile_id: int) -> None:
 
 
 def _prune_details(session: Session, days: int) -> None:
-    """What is kept only as long as clear pages are. The last scan's frontier stays whole: the next goes on from it."""
+    """Deletes old frontier entries, fetches, alerts and interim reports. The next scan needs the last's frontier."""
     oldest = _days_ago(days)
     earlier = FrontierEntry.scan_id < select(func.max(Scan.id)).scalar_subquery()
     old = FrontierEntry.scan_id.in_(select(Scan.id).where(Scan.started_at < oldest))
@@ -77,7 +77,7 @@ def _prune_details(session: Session, days: int) -> None:
 
 
 def _prune_history(session: Session, days: int) -> None:
-    """Of each kind as many are spared as there are days, so that a clock that jumps ahead erases nothing."""
+    """Deletes old scans and quiet reports, but keeps the last `days` of each in case the clock has jumped ahead."""
 
     def superseded(key: InstrumentedAttribute[Any], *among: ColumnElement[bool]) -> ColumnElement[bool]:
         return key.in_(select(key).where(*among).distinct().order_by(key.desc()).offset(days))
@@ -93,7 +93,7 @@ def _prune_history(session: Session, days: int) -> None:
     session.execute(delete(DailyRun).where(DailyRun.day < oldest.date(), superseded(DailyRun.day)))
 
 
-def _is_spare() -> ColumnElement[bool]:
+def _is_prunable() -> ColumnElement[bool]:
     confirmed = Finding.state.in_([ReviewState.CONFIRMED, ReviewState.TAKEN_DOWN])
     return (
         ~exists().where(Evidence.version_id == PageVersion.id)

@@ -1,4 +1,4 @@
-"""Sees a scan through: in this process or, if there are workers, by waiting for them."""
+"""Runs a scan to its end: in this process or, if there are workers, by waiting for them."""
 
 import logging
 import time
@@ -20,7 +20,7 @@ from monitor.store.tables.scans import Scan, ScanState
 
 log = logging.getLogger(__name__)
 
-WAIT_SECONDS = 0.25  # between looks at a scan that others run
+WAIT_SECONDS = 0.25  # between checks on a scan that others run
 PAUSES = (0.5, 1, 2, 4, 8, 15, 30)  # seconds between tries, while the database is locked, restarting or full
 
 
@@ -37,7 +37,7 @@ def run_scan(store: Store, progress: Progress = no_progress) -> Scan:
                 scan = session.get_one(Scan, scan_id)
             if scan.state is not ScanState.RUNNING:
                 return scan
-            if (point := (scan.stage, scan.searches, scan.checked)) != reached:  # progress renews our patience
+            if (point := (scan.stage, scan.searches, scan.checked)) != reached:  # progress resets the back-off
                 pauses, reached = iter(PAUSES), point
             if has_workers(store) or not _run_here(store, scan_id, progress):
                 show_progress(progress, scan)
@@ -49,7 +49,7 @@ def run_scan(store: Store, progress: Progress = no_progress) -> Scan:
 
 
 def _run_here(store: Store, scan_id: int, progress: Progress) -> bool:
-    """False if another process is running it."""
+    """Runs the scan's tasks in this process. Returns False if another process holds the scan's lock."""
     with scan_lock(store) as free, ScanContext(store, progress) as ctx:
         try:
             while free and (task := _next_task(store, scan_id)):
@@ -68,16 +68,16 @@ def _next_task(store: Store, scan_id: int) -> ScanTask | None:
 
 
 def scan_in_background(store: Store) -> int:
-    """Starts or resumes the scan, and gives its id at once. If the process ends first, the next start resumes it."""
+    """Starts or resumes the scan in a thread, and returns its id. After an exit, the next start resumes it."""
     scan_id = start_scan(store)
     Thread(target=run_logging_errors, args=[run_scan, store], name="scan", daemon=True).start()
     return scan_id
 
 
-def run_logging_errors(job: Callable[[Store], object], store: Store) -> None:
-    """Logs what cuts a job short, in words that quote no page or document. The schedule will take it up again."""
+def run_logging_errors(function: Callable[[Store], object], store: Store) -> None:
+    """Calls `function`, and logs any error without quoting a page or document. The schedule will try again."""
     try:
-        job(store)
+        function(store)
     except OperationalError as error:
         log.error("%s", describe_outage(error))
     except WrongKeyError as error:

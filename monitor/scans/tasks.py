@@ -29,10 +29,10 @@ from monitor.store.tables.scans import ProblemKind, Scan, ScanStage, ScanState, 
 
 
 class ScanTaskKind(StrEnum):
-    SEARCH = "search"  # of a source's name
-    POLL = "poll"  # of a watch's id
-    CRAWL = "crawl"  # of a lane, or of all
-    ADVANCE = "advance"  # from a stage in which nothing else is left
+    SEARCH = "search"  # the task's subject is a source's name
+    POLL = "poll"  # a watch's id
+    CRAWL = "crawl"  # a lane, or empty for all
+    ADVANCE = "advance"  # the stage that has ended
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ class ScanTask:
 
 
 def pending(store: Store, session: Session, scan: Scan) -> list[ScanTask]:
-    """These can run side by side. There are none only if the scan is not running."""
+    """Returns the tasks that can run now, in parallel. The list is empty only if the scan is not running."""
     if scan.state is not ScanState.RUNNING:
         return []
     if scan.stage is ScanStage.SEARCH:
@@ -60,7 +60,7 @@ def pending(store: Store, session: Session, scan: Scan) -> list[ScanTask]:
 
 
 def perform(ctx: ScanContext, task: ScanTask) -> None:
-    """Raises OperationalError while the database is out of order. Any other fault ends the scan as failed."""
+    """Runs a task. Raises OperationalError if the database is down; any other error ends the scan as failed."""
     try:
         _dispatch(ctx, task)
     except (ScanStoppedError, NotFoundError):  # the latter for a profile that was deleted while it was being loaded
@@ -93,7 +93,7 @@ def _advance(ctx: ScanContext, task: ScanTask) -> None:
     if stage is ScanStage.RANK:
         rank(ctx, task.scan_id)
         retention.prune(store)
-    stamp = ctx.stamp(active_revisions(store))
+    scoring_digest = ctx.scoring_digest(active_revisions(store))
     with ctx.commit(task.scan_id) as (session, scan):
         if pending(store, session, scan) != [task]:
             return
@@ -102,7 +102,7 @@ def _advance(ctx: ScanContext, task: ScanTask) -> None:
                 frontier.add_follow_ups(store, session, scan)
                 scan.stage = ScanStage.CRAWL
             case ScanStage.CRAWL:
-                frontier.add_kept(session, scan, stamp)
+                frontier.add_kept(session, scan, scoring_digest)
                 scan.stage = ScanStage.RECHECK
             case ScanStage.RECHECK:
                 scan.stage = ScanStage.RANK

@@ -1,7 +1,7 @@
-"""The day's work: one scan and one report for each date in the user's zone, whatever the clock and other processes do.
+"""Starts one scan and makes one report for each date in the user's zone, across processes and clock changes.
 
-Nothing here waits for a moment. It asks which date's time has most recently come, and whether that date is claimed.
-So an hour that occurs twice or not at all, a jump of the clock and a week of downtime all need no case of their own.
+Nothing here waits for a time. It finds the last date whose time has come, and does the work unless that date has a
+`DailyRun`. So daylight saving, a jump of the clock and a week of downtime need no special cases.
 """
 
 from datetime import date, datetime, time, timedelta
@@ -25,69 +25,69 @@ _DAY = timedelta(days=1)
 
 
 def start_due_scan(store: Store) -> bool:
-    """Tells whether the caller is to see a scan through: the day's, which it has started, or one that was cut short."""
+    """Starts the day's scan if it is due. Returns whether there is a scan to run: that, or an interrupted one."""
     with store.read() as session:
-        scan, day = last_scan(session), _unclaimed_day(session, store.settings, DailyTask.SCAN)
+        scan, day = last_scan(session), _due_day(session, store.settings, DailyTask.SCAN)
     if day is None:
         return scan is not None and is_interrupted(store, scan)
     with exclusive(store) as session:
-        if not _claim(session, DailyTask.SCAN, day) or not session.scalar(select(exists().where(~Profile.paused))):
+        if not _record_run(session, DailyTask.SCAN, day) or not session.scalar(select(exists().where(~Profile.paused))):
             return False
         begin_or_resume(session)
         return True
 
 
 def make_due_report(store: Store) -> int | None:
-    """Gives its id, if this call made it."""
+    """Makes the day's report if it is due, and returns its id."""
     with store.read() as session:
-        scan, day = last_scan(session), _unclaimed_day(session, store.settings, DailyTask.REPORT)
+        scan, day = last_scan(session), _due_day(session, store.settings, DailyTask.REPORT)
     running = scan is not None and scan.state is ScanState.RUNNING and abs(clock.now() - scan.started_at) < REPORT_WAITS
     if day is None or running:
         return None
     drafted = building.draft(store, day)
     with exclusive(store) as session:
-        return building.save(session, drafted) if _claim(session, DailyTask.REPORT, day) else None
+        return building.save(session, drafted) if _record_run(session, DailyTask.REPORT, day) else None
 
 
-def next_time(store: Store, duty: DailyTask) -> datetime:
-    """Now, if it is overdue."""
-    settings, at = store.settings, _time_of(store.settings, duty)
+def next_time(store: Store, task: DailyTask) -> datetime:
+    """Returns when the task runs next, which is now if it is overdue."""
+    settings, at = store.settings, _time_of(store.settings, task)
     day = _latest_day(at, settings.timezone) + _DAY
     with store.read() as session:
-        if _has_run(session, duty) and _unclaimed_day(session, settings, duty):
+        if _has_run(session, task) and _due_day(session, settings, task):
             return clock.now()
-        while session.get(DailyRun, (duty, day)):
+        while session.get(DailyRun, (task, day)):
             day += _DAY
     return datetime.combine(day, at, settings.timezone)
 
 
-def _time_of(settings: Settings, duty: DailyTask) -> time:
-    return settings.scan_time if duty is DailyTask.SCAN else settings.report_time
+def _time_of(settings: Settings, task: DailyTask) -> time:
+    return settings.scan_time if task is DailyTask.SCAN else settings.report_time
 
 
 def _latest_day(at: time, zone: ZoneInfo) -> date:
-    """The last date on which that time has come."""
+    """Returns the last date on which the time of day `at` has passed."""
     now = clock.now()
     today = now.astimezone(zone).date()
     return today if datetime.combine(today, at, zone) <= now else today - _DAY
 
 
-def _unclaimed_day(session: Session, settings: Settings, duty: DailyTask) -> date | None:
-    day = _latest_day(_time_of(settings, duty), settings.timezone)
+def _due_day(session: Session, settings: Settings, task: DailyTask) -> date | None:
+    day = _latest_day(_time_of(settings, task), settings.timezone)
     today = clock.now().astimezone(settings.timezone).date()  # done already, if the time has since been moved later
     return (
-        None if session.scalar(select(exists().where(DailyRun.duty == duty, DailyRun.day.in_([day, today])))) else day
+        None if session.scalar(select(exists().where(DailyRun.duty == task, DailyRun.day.in_([day, today])))) else day
     )
 
 
-def _has_run(session: Session, duty: DailyTask) -> bool:
-    return bool(session.scalar(select(exists().where(DailyRun.duty == duty))))
+def _has_run(session: Session, task: DailyTask) -> bool:
+    return bool(session.scalar(select(exists().where(DailyRun.duty == task))))
 
 
-def _claim(session: Session, duty: DailyTask, day: date) -> bool:
-    """Tells whether to do that day's work. On a home's very first start nothing has been missed, so it is not done."""
-    if session.get(DailyRun, (duty, day)):
+def _record_run(session: Session, task: DailyTask, day: date) -> bool:
+    """Marks the day as done, and returns whether to do its work: not if it is done, nor on a home's first start."""
+    if session.get(DailyRun, (task, day)):
         return False
-    has_run = _has_run(session, duty)
-    session.add(DailyRun(duty=duty, day=day))
+    has_run = _has_run(session, task)
+    session.add(DailyRun(duty=task, day=day))
     return has_run

@@ -1,4 +1,4 @@
-"""Keeps the service's own work going while it runs: the daily scan and report, alerts, the heartbeat and retention.
+"""Runs the service's periodic work: the daily scan and report, alerts, the heartbeat and retention.
 
 APScheduler only provides the ticks. What is due is read from the database and the settings at each one.
 """
@@ -29,7 +29,7 @@ logging.getLogger("apscheduler").setLevel(logging.ERROR)
 
 @contextmanager
 def running(store: Store) -> Iterator[BackgroundScheduler]:
-    """On leaving, it waits for the messages in hand, but not for a scan: the next start resumes that."""
+    """Runs the scheduler. On exit it waits for alerts being sent, but not for a scan, which the next start resumes."""
     scheduler = BackgroundScheduler(
         timezone=UTC,
         jobstores={"default": _ClockJumpJobStore()},
@@ -48,7 +48,7 @@ def running(store: Store) -> Iterator[BackgroundScheduler]:
 
 
 def _do_days_work(store: Store) -> None:
-    """The heartbeat comes last, so that it also stops if the rest cannot be done."""
+    """Starts what is due. The heartbeat comes last, so that it stops if anything before it fails."""
     if daily.start_due_scan(store):
         log.info("Scan %d is running.", scan_in_background(store))
     if report_id := daily.make_due_report(store):
@@ -58,7 +58,7 @@ def _do_days_work(store: Store) -> None:
 
 
 class _ClockJumpJobStore(MemoryJobStore):  # type: ignore[misc]
-    """After a jump of the clock, APScheduler would wait for the old time, or go through every tick that it missed."""
+    """Reschedules jobs after a jump of the clock. APScheduler would wait for the old time, or replay every tick."""
 
     def get_due_jobs(self, now: datetime) -> Any:
         for job in self.get_all_jobs():

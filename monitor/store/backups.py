@@ -20,7 +20,7 @@ from monitor.store.raw import raw_tables
 
 
 def back_up(store: Store, path: Path, progress: Progress = no_progress) -> None:
-    """As the database stood at one moment. It holds up no other process."""
+    """Writes a consistent snapshot of the database, without blocking other processes."""
     require_new(path)
     on_postgresql = store.engine.dialect.name == "postgresql"
     engine = store.engine.execution_options(isolation_level="REPEATABLE READ") if on_postgresql else store.engine
@@ -36,31 +36,31 @@ def back_up(store: Store, path: Path, progress: Progress = no_progress) -> None:
 
 
 def restore(settings: Settings, path: Path, key_file: Path | None = None, progress: Progress = no_progress) -> None:
-    """Into an empty database, all or nothing. `path` may also be the database of a SQLite home."""
+    """Restores a backup, or a SQLite home's database, into an empty database in one transaction."""
     url, own_key = prepare_home(settings), key_path(settings)
     if not key_file and not own_key.exists():
         raise SeepageError("A backup is useless without the key that it was made with. Name its file with --key.")
-    with _opened(path, settings.home) as source, migrations.migrating(url) as target:
+    with _open_upgraded_copy(path, settings.home) as source, migrations.migrating(url) as target:
         if migrations.current_revision(target):
             raise SeepageError(
                 "The database is in use, and restoring never overwrites one. "
                 "Set SEEPAGE_HOME to a new folder, or SEEPAGE_DATABASE_URL to an empty database."
             )
-        _take_key(source.execute(select(KEY_CHECK)).scalar_one(), key_file or own_key, own_key)
+        _install_key(source.execute(select(KEY_CHECK)).scalar_one(), key_file or own_key, own_key)
         migrations.upgrade(target)
         _copy(source, target, progress)
 
 
-def _take_key(proof: bytes, given: Path, own: Path) -> None:
-    Keyring(given).decrypt(proof)  # or it is the wrong key
+def _install_key(key_check: bytes, given: Path, own: Path) -> None:
+    Keyring(given).decrypt(key_check)  # or it is the wrong key
     held = read_key_file(own) if own.exists() else []  # these stay, since they may open something else
     if lacking := [key for key in read_key_file(given) if key not in held]:
         write_key_file(own.resolve(), held + lacking, replace=True)
 
 
 @contextmanager
-def _opened(path: Path, home: Path) -> Iterator[Connection]:
-    """A copy, so that bringing it up to this release's schema leaves the backup as it is."""
+def _open_upgraded_copy(path: Path, home: Path) -> Iterator[Connection]:
+    """Opens a copy of the backup, migrated to this release's schema. The backup itself is left unchanged."""
     if not path.is_file():
         raise SeepageError(f"There is no file {path}.")
     with TemporaryDirectory(prefix="seepage.restoring-", dir=home) as folder:
@@ -100,7 +100,7 @@ def _copy(source: Connection, target: Connection, progress: Progress) -> None:
 
 
 def _last_id(connection: Connection, table: str, column: str) -> int | None:
-    """The highest ever given out: the id of a deleted row must not come back."""
+    """Returns the highest id ever assigned, so that a deleted row's id is not reused after a restore."""
     if connection.dialect.name == "postgresql":
         last = "SELECT pg_sequence_last_value(pg_get_serial_sequence(:table, :column)::regclass)"
     else:

@@ -1,4 +1,4 @@
-"""Column types. Whatever could hold a confidential word is `Encrypted`; SQL filters on the rest."""
+"""Column types. Whatever could hold a confidential word is an `EncryptedType`; SQL filters on the rest."""
 
 import json
 from datetime import UTC, datetime
@@ -17,7 +17,7 @@ _parse_json = json.JSONDecoder().raw_decode  # `loads` takes twice as long, look
 
 
 class EncryptedType(TypeDecorator[Any]):
-    """Bytes, or any JSON value, encrypted. JSON is compared whole: assign a new value, never change one in place."""
+    """An encrypted column of bytes or JSON. Changes in place are not detected, so assign a new value."""
 
     impl = LargeBinary
     cache_ok = True

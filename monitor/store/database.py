@@ -1,4 +1,4 @@
-"""An open home: its settings, database and key."""
+"""The `Store`: an open home, with its settings, database and key."""
 
 import hashlib
 import secrets
@@ -24,7 +24,7 @@ from monitor.store.tables.home import Home
 T = TypeVar("T")
 
 KEY_FILE = "seepage.key"
-# Still encrypted. The key that opens it is the one to write with.
+# A column read as ciphertext. The key that decrypts it is the current one.
 KEY_CHECK = column("digest_key", LargeBinary)
 RAW_HOME = table(Home.__tablename__, KEY_CHECK)
 
@@ -36,7 +36,7 @@ def key_path(settings: Settings) -> Path:
 
 
 def prepare_home(settings: Settings) -> URL:
-    """Makes its folder and database file, both private. Gives the database's URL."""
+    """Creates the home's folder and database file, both private. Returns the database's URL."""
     home, url = settings.home, database_url(settings)
     home.mkdir(mode=0o700, parents=True, exist_ok=True)
     # A folder that holds other things too is not ours to close.
@@ -49,7 +49,7 @@ def prepare_home(settings: Settings) -> URL:
 
 
 def is_set_up(settings: Settings) -> bool:
-    """Whether there is a database, without making one."""
+    """Whether the home has a database. It does not create one."""
     url = database_url(settings)
     if url.get_backend_name() == "sqlite" and not Path(url.database or "").exists():
         return False
@@ -62,7 +62,7 @@ def is_set_up(settings: Settings) -> bool:
 
 
 class Store:
-    """Opening one creates the home, or migrates it, as needed."""
+    """Access to a home's database. Opening it creates or migrates the home as needed."""
 
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
@@ -85,19 +85,19 @@ class Store:
 
     @contextmanager
     def write(self) -> Iterator[Session]:
-        """One transaction. On SQLite it shuts out other writers, so keep it short and never open one inside another."""
+        """Opens a transaction. On SQLite it blocks other writers, so keep it short and never nest it."""
         with Session(self._writer, expire_on_commit=False) as session, session.begin():
-            if proof := session.connection().scalar(_LOCKED_KEY_CHECK):  # a key rotation waits for this lock
-                self.keyring.follow(proof)
+            if key_check := session.connection().scalar(_LOCKED_KEY_CHECK):  # a key rotation waits for this lock
+                self.keyring.follow(key_check)
             yield session
 
     def digest(self, value: str | bytes) -> str:
-        """A keyed hash, by which SQL can find an encrypted value."""
+        """Returns a keyed hash, by which SQL can find an encrypted value."""
         data = value.encode(errors="surrogatepass") if isinstance(value, str) else value
         return hashlib.blake2b(data, key=self._digest_key, digest_size=16).hexdigest()
 
-    def empty_log(self) -> None:
-        """SQLite's write-ahead log holds earlier versions of rows, deleted ones too, until it is emptied."""
+    def truncate_wal(self) -> None:
+        """Empties SQLite's write-ahead log, which holds earlier versions of rows, deleted ones too."""
         if self.engine.dialect.name == "sqlite":
             # Writers wait while it does, so it gives up soon on a long reader.
             with closing(sqlite3.connect(self.engine.url.database or "", timeout=2)) as connection:

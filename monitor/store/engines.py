@@ -33,7 +33,7 @@ def connect(url: URL, *, foreign_keys: bool = True) -> Engine:
 
 
 def describe_outage(error: DatabaseError) -> str:
-    """Only for a database that is locked, full, damaged or out of reach: other errors' messages can quote values."""
+    """Describes a locked, full, damaged or unreachable database. Use it for no other error: those quote values."""
     return f"The database cannot be used: {' '.join(str(error.orig).split())}"
 
 

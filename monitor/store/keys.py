@@ -22,19 +22,19 @@ class WrongKeyError(SeepageError):
 
 @dataclass(unsafe_hash=True)
 class EncryptionKey:
-    """AES-256-GCM. Raises ValueError if what is written is no key."""
+    """An AES-256-GCM key, in Base64. Raises ValueError if `encoded` is not one."""
 
-    written: str = field(repr=False)
+    encoded: str = field(repr=False)
 
     def __post_init__(self) -> None:
-        self._cipher = AESGCM(base64.urlsafe_b64decode(self.written))
+        self._cipher = AESGCM(base64.urlsafe_b64decode(self.encoded))
 
     def encrypt(self, plain: bytes) -> bytes:
         nonce = os.urandom(_NONCE_BYTES)
         return nonce + self._cipher.encrypt(nonce, plain, None)
 
     def decrypt(self, stored: bytes) -> bytes | None:
-        """None if another key encrypted it, or it is damaged."""
+        """Returns the plaintext, or None if another key encrypted it or it is damaged."""
         view = memoryview(stored)
         try:
             return self._cipher.decrypt(view[:_NONCE_BYTES], view[_NONCE_BYTES:], None)
@@ -43,7 +43,7 @@ class EncryptionKey:
 
 
 class Keyring:
-    """A key file as this process knows it. The file has one key, or several while they are being rotated."""
+    """The keys from a key file: one, or several during a rotation."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -57,7 +57,7 @@ class Keyring:
         return self._open(stored)[1]
 
     def follow(self, stored: bytes) -> None:
-        """From now on, encrypts with the key that this value has."""
+        """Makes the key that decrypts this value the current one, for encrypting."""
         self.current = self._open(stored)[0]
 
     def _open(self, stored: bytes, *, may_reread: bool = True) -> tuple[EncryptionKey, bytes]:
@@ -76,7 +76,7 @@ def new_key() -> EncryptionKey:
 
 
 def create_key_file(path: Path) -> None:
-    """Unless there is one: another process may be starting too."""
+    """Creates a key file unless one exists, as it may if another process is starting too."""
     with suppress(FileExistsError):
         if not path.exists():
             write_key_file(path, [new_key()], replace=False)
@@ -84,7 +84,7 @@ def create_key_file(path: Path) -> None:
 
 def write_key_file(path: Path, keys: Sequence[EncryptionKey], *, replace: bool) -> None:
     with new_private_file(path, replace=replace) as draft:
-        draft.write_text("".join(f"{key.written}\n" for key in keys))
+        draft.write_text("".join(f"{key.encoded}\n" for key in keys))
 
 
 def read_key_file(path: Path) -> list[EncryptionKey]:

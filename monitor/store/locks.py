@@ -1,4 +1,4 @@
-"""Taking turns, alike on SQLite and PostgreSQL."""
+"""Locks between processes, which work alike on SQLite and PostgreSQL."""
 
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
@@ -16,7 +16,7 @@ SCAN_LOCK_FILE = "scan.lock"
 
 @contextmanager
 def exclusive(store: Store) -> Iterator[Session]:
-    """A write that no other exclusive one overlaps, as every write is on SQLite.
+    """Opens a write transaction that no other exclusive one overlaps. On SQLite, every write is one.
 
     What it reads therefore still holds when it commits, and the ids that it draws rise in the order of commits.
     """
@@ -28,7 +28,7 @@ def exclusive(store: Store) -> Iterator[Session]:
 
 @contextmanager
 def throttle_write(store: Store) -> Iterator[Session]:
-    """On PostgreSQL, a write to the hosts' turns. Its lock is its own, so no request waits on a batch's results."""
+    """Opens a PostgreSQL transaction on the hosts' rate limits. It has its own lock, so waits for no scan step."""
     with store.write() as session:
         session.execute(select(func.pg_advisory_xact_lock(_THROTTLE_LOCK)))
         yield session
@@ -36,7 +36,7 @@ def throttle_write(store: Store) -> Iterator[Session]:
 
 @contextmanager
 def scan_lock(store: Store) -> Iterator[bool]:
-    """Whether this caller, and no other, may now run a scan by itself. It never waits, and a kill releases it."""
+    """Tries to take the lock for running a scan in this process, and yields whether it did. A kill releases it."""
     if store.engine.dialect.name == "postgresql":
         connection = store.engine.connect().execution_options(isolation_level="AUTOCOMMIT")
         connection.detach()  # from the pool, so that closing it ends the session and with it the lock
@@ -55,7 +55,7 @@ def scan_lock(store: Store) -> Iterator[bool]:
 
 
 def is_scan_locked(session: Session) -> bool:
-    """On PostgreSQL. It looks without taking the lock, since workers that look at once would see each other."""
+    """Whether a process holds `scan_lock`, on PostgreSQL. Trying the lock would make workers see each other."""
     held = text(
         "SELECT count(*) FROM pg_locks JOIN pg_database ON pg_database.oid = database"
         " WHERE locktype = 'advisory' AND objid = :lock AND datname = current_database()"

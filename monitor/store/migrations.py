@@ -13,7 +13,7 @@ _MIGRATION_LOCK = 0x5EE9A6E
 
 
 def latest_revision() -> str:
-    """Revisions are numbered in their file names, which spares an up-to-date home the import of Alembic."""
+    """Returns the newest revision. It reads the file names, which spares a current home the import of Alembic."""
     names = (file.name for file in files("seepage_migrations").joinpath("versions").iterdir())
     return max(name.partition("_")[0] for name in names if name[0].isdigit())
 
@@ -34,7 +34,7 @@ def migrate(url: URL) -> None:
 
 @contextmanager
 def migrating(url: URL) -> Iterator[Connection]:
-    """One transaction, in which no other process changes the schema."""
+    """Opens a transaction in which no other process can change the schema."""
     # With foreign keys on, SQLite's way of altering a table would delete the rows that refer to it.
     engine = connect(url, foreign_keys=False)
     try:

@@ -1,4 +1,4 @@
-"""Files that only their owner can read, and that appear whole or not at all."""
+"""Writes files atomically, readable only by their owner."""
 
 import os
 from collections.abc import Iterator
@@ -18,7 +18,7 @@ def require_new(path: Path) -> None:
 
 @contextmanager
 def new_private_file(path: Path, *, replace: bool = True) -> Iterator[Path]:
-    """Gives a draft to write, which takes the place of `path` if all goes well."""
+    """Yields a temporary path to write, which becomes `path` if the block succeeds."""
     with TemporaryDirectory(prefix=f"{path.name}.draft-", dir=path.parent) as folder:
         draft = Path(folder) / path.name
         draft.touch(mode=0o600)

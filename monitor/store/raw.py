@@ -22,7 +22,7 @@ class RawTable:
 
 
 def raw_tables() -> list[RawTable]:
-    """Each comes after those that it refers to."""
+    """Returns the tables in dependency order: each after those that it refers to."""
     mappers = TableBase.registry.mappers
     bulky = {mapper.local_table for mapper in mappers if any(each.deferred for each in mapper.column_attrs)}
     return [_raw(declared, declared in bulky) for declared in TableBase.metadata.sorted_tables]

@@ -19,7 +19,7 @@ from monitor.store.raw import RawTable, raw_tables
 
 
 def rotate_key(store: Store, progress: Progress = no_progress) -> Path:
-    """Gives the file in which the old key is kept, for the backups that were made with it."""
+    """Re-encrypts everything with a new key. Returns the file that keeps the old one, for earlier backups."""
     path = store.keyring.path.resolve()
     try:
         with FileLock(f"{path}.lock", blocking=False, mode=0o600):
@@ -27,9 +27,9 @@ def rotate_key(store: Store, progress: Progress = no_progress) -> Path:
             keys = [new, *read_key_file(path)]
             write_key_file(path, keys, replace=True)
             _switch(store, new)
-            while _encrypt_again(store, new, progress):
+            while _reencrypt(store, new, progress):
                 pass  # until a whole pass proves that nothing is left
-            store.empty_log()
+            store.truncate_wal()
             retired = path.with_name(f"{path.name}.until-{clock.now():%Y%m%d-%H%M%S-%f}")
             write_key_file(retired, keys, replace=False)  # a backup made meanwhile needs both
             write_key_file(path, [new], replace=True)
@@ -39,14 +39,14 @@ def rotate_key(store: Store, progress: Progress = no_progress) -> Path:
 
 
 def _switch(store: Store, new: EncryptionKey) -> None:
-    """It waits for the writers that use the old key. Every later one takes up the new."""
+    """Makes `new` the current key. It waits for the transactions that are writing with the old one."""
     with store.write() as session:
-        proof = store.keyring.decrypt(session.execute(select(KEY_CHECK)).scalar_one())
-        session.execute(update(RAW_HOME).values({KEY_CHECK: new.encrypt(proof)}))
+        key_check = store.keyring.decrypt(session.execute(select(KEY_CHECK)).scalar_one())
+        session.execute(update(RAW_HOME).values({KEY_CHECK: new.encrypt(key_check)}))
 
 
-def _encrypt_again(store: Store, new: EncryptionKey, progress: Progress) -> int:
-    """Tells how many values had another key."""
+def _reencrypt(store: Store, new: EncryptionKey, progress: Progress) -> int:
+    """Re-encrypts every value that has another key, and returns how many there were."""
     columns = [(table, name) for table in raw_tables() for name in table.encrypted]
     changed = 0
     for done, (table, name) in enumerate(columns):
@@ -60,7 +60,7 @@ def _encrypt_again(store: Store, new: EncryptionKey, progress: Progress) -> int:
 
 
 def _rows_after(store: Store, table: RawTable, name: str, last: tuple[Any, ...] | None) -> list[Row[Any]]:
-    """Each is a primary key and then the value."""
+    """Returns the next batch of rows, each its primary key followed by the column's value."""
     key, value = [table.clause.c[part] for part in table.primary_key], table.clause.c[name]
     rows = select(*key, value).where(value.is_not(None)).order_by(*key).limit(table.batch_rows)
     with store.read() as session:
@@ -68,7 +68,7 @@ def _rows_after(store: Store, table: RawTable, name: str, last: tuple[Any, ...] 
 
 
 def _replace(store: Store, new: EncryptionKey, table: RawTable, name: str, rows: list[Row[Any]]) -> None:
-    """A value that has changed since it was read is left alone."""
+    """Writes back these values under the new key, except any that changed since they were read."""
     known = {f"old_{part}": table.clause.c[part] for part in (*table.primary_key, name)}
     replacing = update(table.clause).where(*(part == bindparam(label) for label, part in known.items()))
     values = [dict(zip(known, row, strict=True), new=new.encrypt(store.keyring.decrypt(row[-1]))) for row in rows]

@@ -1,4 +1,4 @@
-"""Puts the dashboard together."""
+"""Creates the dashboard's FastAPI application."""
 
 import logging
 
@@ -61,10 +61,10 @@ def create_app(store: Store) -> FastAPI:
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
         form_limits={"max_files": 10_000, "max_fields": 50_000, "max_part_size": 20 * 1024 * 1024},
         exception_handlers={
-            HTTPException: _refused,
-            RequestValidationError: _malformed,
-            SeepageError: _mendable,
-            OperationalError: _unavailable,
+            HTTPException: _http_error,
+            RequestValidationError: _validation_error,
+            SeepageError: _user_error,
+            OperationalError: _database_error,
         },
     )
     app.state.store = store
@@ -79,23 +79,23 @@ def create_app(store: Store) -> FastAPI:
     return app
 
 
-async def _refused(request: Request, error: HTTPException) -> Response:
+async def _http_error(request: Request, error: HTTPException) -> Response:
     return error_page(request, error.status_code, _STOCK_MESSAGES.get(error.status_code, error.detail))
 
 
-async def _malformed(request: Request, error: RequestValidationError) -> Response:
-    """Names the field, and never repeats its value."""
+async def _validation_error(request: Request, error: RequestValidationError) -> Response:
+    """Returns an error page that names the invalid field, and never repeats its value."""
     fault = error.errors()[0]
     if fault["loc"][0] == "path":
         return error_page(request, 404, _STOCK_MESSAGES[404])
     return error_page(request, 400, f"“{fault['loc'][1]}” is not valid. {fault['msg']}.")
 
 
-async def _mendable(request: Request, error: SeepageError) -> Response:
+async def _user_error(request: Request, error: SeepageError) -> Response:
     return error_page(request, 404 if isinstance(error, NotFoundError) else 400, str(error))
 
 
-async def _unavailable(request: Request, error: OperationalError) -> Response:
-    """The driver's own message can name the database's host and user, and this page needs no login."""
+async def _database_error(request: Request, error: OperationalError) -> Response:
+    """Returns a generic error page. The driver's message can name the database's host and user."""
     log.error("The database cannot be used: %s", error.orig)
     return error_page(request, 503, "The database cannot be used just now: it may be full, locked or restarting.")

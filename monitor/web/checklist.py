@@ -1,4 +1,4 @@
-"""What a new user has yet to do before Seepage watches anything."""
+"""The first steps that a new user must take before Seepage watches anything."""
 
 from dataclasses import dataclass
 

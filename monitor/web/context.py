@@ -1,4 +1,4 @@
-"""A signed-in user's request: who they are, what they may see, and the ways of answering them."""
+"""The context of a signed-in dashboard request, and the dependencies that authenticate and authorise it."""
 
 import hmac
 from collections.abc import Callable, Coroutine
@@ -29,7 +29,7 @@ JOB_WAIT_SECONDS = 1
 
 
 def cookie_name(store: Store) -> str:
-    """Browsers share cookies between ports, so each home has its own: the demo must not sign anyone out."""
+    """Returns a cookie name unique to this home. Browsers share cookies between ports, such as the demo's."""
     return "seepage_" + store.digest("cookie")[:8]
 
 
@@ -69,12 +69,12 @@ class PageContext(RequestContext):
         return html(self.request, template, notice=notice, typed=typed, **shared, **context)
 
     def url_with(self, **changes: object) -> str:
-        """This page's own address, with some parameters changed, or with None dropped."""
+        """Returns this page's URL with some query parameters changed. None drops a parameter."""
         parameters = {name: value for name, value in {**self.request.query_params, **changes}.items() if value}
         return self.request.url.path + (f"?{urlencode(parameters)}" if parameters else "")
 
     def done(self, notice: str | Notice, to: str | None = None, *, detail: str = "") -> Response:
-        """How every action ends: on record, and with a word on the next page."""
+        """Ends an action: audits it, and redirects with a notice."""
         self.audit(detail)
         return self.redirect_with(Notice(notice) if isinstance(notice, str) else notice, to)
 
@@ -83,14 +83,14 @@ class PageContext(RequestContext):
         return redirect(to or self.referrer)
 
     def form_error(self, message: str) -> Notice:
-        """Keeps what was typed, for the form to show again. No page can refill a file box."""
+        """Returns an error notice that keeps what was typed, to refill the form. File inputs cannot be refilled."""
         typed = {name: value for name, value in self.form.items() if isinstance(value, str) and "password" not in name}
         if any(getattr(value, "filename", None) for value in self.form.values()):
             message += " You will need to choose your files again."
         return Notice(message, "bad", refused_form=self.request.url.path, typed=typed)
 
     def run_job(self, title: str, work: JobFunction, profile_id: int | None = None) -> Response:
-        """Does the work in the background. If that takes more than a moment, the user is shown its progress."""
+        """Starts a background job, and redirects to its result or, if that takes over a second, its progress."""
         job, back, refused = BackgroundJob(title, self.account.id, profile_id), self.referrer, self.form_error("")
         self.jobs.start(job, work, lambda message: RedirectResult(replace(refused, text=message + refused.text), back))
         self.audit()
@@ -151,7 +151,7 @@ def require_visible_profile(ctx: Context, profile_id: Id) -> None:
 
 
 def signed_in_router(prefix: str = "", *checks: Callable[..., None]) -> APIRouter:
-    """A group of pages that need a login, and whatever else `checks` ask."""
+    """Returns a router whose pages need a login, and must pass `checks`."""
     return APIRouter(
         prefix=prefix, route_class=SignedInRoute, dependencies=[Depends(_checked_context), *map(Depends, checks)]
     )

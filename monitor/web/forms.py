@@ -1,4 +1,4 @@
-"""The kinds of value that forms and addresses carry."""
+"""Annotated types for form fields and URL parameters, and helpers that parse them."""
 
 from collections.abc import Iterable
 from datetime import date, datetime, time
@@ -27,7 +27,7 @@ Files = Annotated[list[UploadFile], File(default_factory=list)]
 
 
 def uploads(files: Iterable[UploadFile]) -> list[tuple[str, bytes]]:
-    """A file box that was left empty sends one file without a name."""
+    """Returns each upload's name and bytes. An empty file input sends a nameless file, which is dropped."""
     return [(file.filename, file.file.read()) for file in files if file.filename]
 
 

@@ -1,4 +1,4 @@
-"""Readies passages for showing: side by side with their shared words marked, or alone with what a detector saw."""
+"""Highlights passages: the words that both sides share or, for a page alone, what a detector saw."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -38,10 +38,10 @@ class HighlightedExcerpt:
 def highlight_passages(
     excerpts: Sequence[Excerpt], assessment: Assessment, *, whole: bool = False
 ) -> list[HighlightedExcerpt]:
-    """All of them in full, or as much as a reviewer needs to decide."""
+    """Highlights the excerpts: all of them in full with `whole`, otherwise the start of the first few."""
     seen = [span for result in assessment.detectors.values() for span in result.details.spans]
     count, longest = (None, None) if whole else (FIRST_PASSAGES, FIRST_CHARACTERS)
-    return [_mark(excerpt, seen, longest) for excerpt in excerpts[:count]]
+    return [_highlight(excerpt, seen, longest) for excerpt in excerpts[:count]]
 
 
 def shared_spans(text: str, other: str) -> list[Span]:
@@ -51,7 +51,7 @@ def shared_spans(text: str, other: str) -> list[Span]:
 
 
 def pieces(text: str, spans: Iterable[Span]) -> list[tuple[str, bool]]:
-    """The spans may overlap, and may lie partly outside the text."""
+    """Splits text into (piece, is highlighted). The spans may overlap, and may lie partly outside the text."""
     found, done = [], 0
     for start, end in sorted(spans):
         if end > done:
@@ -61,7 +61,7 @@ def pieces(text: str, spans: Iterable[Span]) -> list[tuple[str, bool]]:
 
 
 def unwrapped(text: str) -> str:
-    """Of the same length. Paragraphs, rows of tables and lines of code keep their breaks."""
+    """Joins hard-wrapped lines of prose, keeping all offsets. Paragraphs, table rows and code keep their breaks."""
     lines = []
     for line, following in pairwise([*text.splitlines(keepends=True), ""]):
         prose = len(line.split()) >= WRAPPED_WORDS or (following[:1].islower() and following.count(" ") > 2)
@@ -70,24 +70,24 @@ def unwrapped(text: str) -> str:
     return "".join(lines)
 
 
-def _mark(excerpt: Excerpt, seen: list[Span], longest: int | None) -> HighlightedExcerpt:
+def _highlight(excerpt: Excerpt, seen: list[Span], longest: int | None) -> HighlightedExcerpt:
     page, document = excerpt.page, excerpt.document
     cut = any(quote.text[:longest] != quote.text for quote in (page, document) if quote)
     if document is None:
         telling = [(page.start, page.end)] if excerpt.tripwire or excerpt.document_name else seen
         spans = [(start - page.start, end - page.start) for start, end in telling]
-        return HighlightedExcerpt(excerpt, _side(page, spans, longest, AROUND_ONE), None, cut)
+        return HighlightedExcerpt(excerpt, _highlighted_text(page, spans, longest, AROUND_ONE), None, cut)
 
     def side(quote: Quote, other: Quote) -> HighlightedText:
         # More of the other is compared than is shown, since the two are cut at different words.
         spans = shared_spans(quote.text[:longest], other.text[: longest and 2 * longest])
-        return _side(quote, spans, longest, AROUND_PAIRS)
+        return _highlighted_text(quote, spans, longest, AROUND_PAIRS)
 
     return HighlightedExcerpt(excerpt, side(page, document), side(document, page), cut)
 
 
-def _side(quote: Quote, spans: list[Span], longest: int | None, around: int) -> HighlightedText:
-    """Its context is the nearest whole words of the same paragraph."""
+def _highlighted_text(quote: Quote, spans: list[Span], longest: int | None, around: int) -> HighlightedText:
+    """Highlights a quote, and trims its context to whole words of the same paragraph."""
     shown = quote.text[:longest]
     flowed = unwrapped(quote.before + shown + quote.after)
     start, end = len(quote.before), len(quote.before) + len(shown)
@@ -100,7 +100,7 @@ def _side(quote: Quote, spans: list[Span], longest: int | None, around: int) -> 
 
 
 def _shared(tokens: Tokens, other: Tokens) -> Flags:
-    """A stop word counts only beside a word that it also stands beside in the other text."""
+    """Flags the tokens that `other` has too. A stop word counts only as part of a shared pair of words."""
     shared = np.isin(tokens.stems, other.stems) & ~tokens.stop
     pairs = np.isin(tokens.stems[:-1] * 3 + tokens.stems[1:], other.stems[:-1] * 3 + other.stems[1:])
     shared[:-1] |= pairs

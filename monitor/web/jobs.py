@@ -1,4 +1,4 @@
-"""Work that may outlast a request: reading files, fitting, drills. Its results are kept in memory only."""
+"""Background jobs that may outlast a request: reading files, fitting, drills. Results are kept in memory only."""
 
 import logging
 import secrets
@@ -21,7 +21,7 @@ MAX_RUNNING = 4  # for one user
 
 @dataclass(frozen=True)
 class PageResult:
-    """A result that is a page of its own."""
+    """A job's result, shown as a page of its own."""
 
     template: str
     context: Mapping[str, Any]
@@ -29,7 +29,7 @@ class PageResult:
 
 @dataclass(frozen=True)
 class RedirectResult:
-    """A result that is a notice on another page."""
+    """A job's result, shown as a notice on the page `to`."""
 
     notice: Notice
     to: str

@@ -1,4 +1,4 @@
-"""What every request passes through: the origin check, security headers, the access log and the last resort."""
+"""Middleware for every request: the origin check, security headers, the access log and unhandled errors."""
 
 import logging
 
@@ -46,7 +46,7 @@ async def guard(request: Request, call_next: RequestResponseEndpoint) -> Respons
 
 
 def _from_another_site(request: Request) -> bool:
-    """Browsers send Sec-Fetch-Site to HTTPS and loopback, and Origin everywhere. Other clients carry no cookies."""
+    """Whether a browser sent it from another origin. Sec-Fetch-Site comes only over HTTPS and on loopback."""
     if site := request.headers.get("Sec-Fetch-Site"):
         return site not in ("same-origin", "none")
     origin = request.headers.get("Origin")

@@ -25,7 +25,7 @@ def profile_router(path: str = "") -> APIRouter:
 
 
 def profile_heading(ctx: PageContext, profile_id: int) -> dict[str, Any]:
-    """What the heading and tabs show."""
+    """Returns the template variables for a profile's heading and tabs."""
     return {
         "profile": get_profile(ctx.store, profile_id),
         "query_status": query_status(ctx.store, profile_id),
@@ -34,26 +34,26 @@ def profile_heading(ctx: PageContext, profile_id: int) -> dict[str, Any]:
 
 
 def refresh_and_notify(ctx: PageContext, profile_id: int, message: str, to: str | None = None) -> Response:
-    """Ends an action after which the queries or the fit may need renewing."""
-    told = RedirectResult(Notice(message), to or ctx.referrer)
+    """Renews the profile's queries and fit in a background job, and then shows `message`."""
+    result = RedirectResult(Notice(message), to or ctx.referrer)
 
     def work(progress: Progress) -> RedirectResult:
         refresh(ctx.store, profile_id, progress)
-        return told
+        return result
 
     return ctx.run_job("Updating the profile", work, profile_id)
 
 
-def ingest_notice(intakes: Iterable[tuple[DocumentKind, IngestResult]], opening: str = "") -> Notice:
-    """Names every file that is not wholly registered."""
+def ingest_notice(results: Iterable[tuple[DocumentKind, IngestResult]], opening: str = "") -> Notice:
+    """Returns a notice that counts the added files, and names each one that was not wholly registered."""
     sentences, faults = [opening], []
-    for kind, intake in intakes:
+    for kind, ingested in results:
         noun = "document" if kind is DocumentKind.CONFIDENTIAL else "public text"
-        fates = {"Added": intake.added, "Replaced": intake.changed, "Already had": intake.unchanged}
+        fates = {"Added": ingested.added, "Replaced": ingested.changed, "Already had": ingested.unchanged}
         sentences += [f"{fate} {plural(len(names), noun)}." for fate, names in fates.items() if names]
-        faults += [f"Could not read {name}: {reason}" for name, reason in intake.unreadable]
-        faults += [f"Left out of {name}: {part}" for name, part in intake.incomplete]
-        faults += [f"Skipped {name}: {reason}" for name, reason in intake.skipped]
+        faults += [f"Could not read {name}: {reason}" for name, reason in ingested.unreadable]
+        faults += [f"Left out of {name}: {part}" for name, part in ingested.incomplete]
+        faults += [f"Skipped {name}: {reason}" for name, reason in ingested.skipped]
     if len(faults) > _FILES_NAMED:
         faults[_FILES_NAMED:] = [f"And {len(faults) - _FILES_NAMED:,} more."]
     return Notice(" ".join(sentences).strip() or "Nothing was added.", "warning" if faults else "good", faults)

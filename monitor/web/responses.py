@@ -1,4 +1,4 @@
-"""Pages and redirects that need no signed-in user."""
+"""HTML pages, error pages and redirects, and the notices that are shown after a redirect."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -29,7 +29,7 @@ def error_page(request: Request, status: int, message: str) -> Response:
 
 
 def redirect(path: str) -> Response:
-    """Leads only to this site, whoever supplied the path."""
+    """Redirects to a path on this site. Anything else, which would be an open redirect, leads to `/`."""
     return RedirectResponse(path if re.fullmatch(r"/(?![/\\])[!-~]*", path) else "/", 303)
 
 
@@ -43,6 +43,8 @@ class UndoForm:
 
 @dataclass(frozen=True)
 class Notice:
+    """A flash message for the next page. It stays in memory, since a cookie or a URL would expose its text."""
+
     text: str
     tone: Literal["good", "warning", "bad"] = "good"
     details: Sequence[str] = ()

@@ -1,4 +1,4 @@
-"""Whether Seepage is watching, as every page shows it. Only a recent, complete scan reads as well."""
+"""The status of scanning, which every page shows. Only a recent, complete scan counts as healthy."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -15,7 +15,7 @@ class ScanHealth:
     state: str  # a `ScanState`, or "never", "interrupted" or "overdue"
     latest: Scan | None
     finished: Scan | None  # the last that came to an end
-    problems: list[ScanProblem]  # its
+    problems: list[ScanProblem]  # of `finished`
 
     @property
     def needs_attention(self) -> bool:

@@ -1,4 +1,4 @@
-"""Listens, and serves the dashboard and keeps the schedule until the process is told to stop."""
+"""Serves the dashboard and runs the schedule until the process is told to stop."""
 
 import gc
 import logging
@@ -16,7 +16,7 @@ from monitor.web.app import create_app
 
 
 def serve(store: Store, ready: Callable[[], None]) -> None:
-    """Calls `ready` once the port is open. If the settings ask for port 0, they hold the real one by then."""
+    """Serves, and calls `ready` once the port is open. Port 0 in the settings is replaced by the real one first."""
     _start_logging()
     with listen(store.settings) as listener, suppress(KeyboardInterrupt), scheduler.running(store):
         server = web_server(store)
@@ -41,7 +41,7 @@ def listen(settings: Settings) -> socket.socket:
 def web_server(store: Store) -> uvicorn.Server:
     config = uvicorn.Config(
         create_app(store),
-        access_log=False,  # it would show the codes of one-time links; `guards` logs paths alone
+        access_log=False,  # it would show the codes of one-time links; `middleware` logs paths alone
         log_config=None,
         server_header=False,
         forwarded_allow_ips=list(store.settings.trusted_proxies),

@@ -40,7 +40,7 @@ def test_a_scan_that_was_cut_short_is_a_warning(healthy, seepage, store):
 
 
 def test_faults_are_named(healthy, seepage, tmp_path, monkeypatch):
-    (tmp_path / "home/seepage.key").write_text(new_key().written)
+    (tmp_path / "home/seepage.key").write_text(new_key().encoded)
     monkeypatch.delenv("SEEPAGE_SEARXNG_URL")
     run = seepage("doctor", "--json")
 

@@ -52,9 +52,9 @@ def run_check(ctx: Context, check: CheckRequest) -> list[CheckResponse]:
     active = [one.id for one in list_profiles(ctx.store) if one.id in ctx.visible and not one.paused]
     if not (profile_ids := set(active if check.profile_ids is None else map(ctx.require_visible, check.profile_ids))):
         raise SeepageError("There is no active profile to check against.")
-    jobs = [ScoreRequest(Reading(text, "text"), f"text {number}") for number, text in enumerate(check.texts, 1)]
-    jobs += [ScoreRequest(RawContent(file.name, file.content), file.name) for file in check.files]
-    targets = CheckTargets(files=jobs, urls=check.urls)
+    requests = [ScoreRequest(Reading(text, "text"), f"text {number}") for number, text in enumerate(check.texts, 1)]
+    requests += [ScoreRequest(RawContent(file.name, file.content), file.name) for file in check.files]
+    targets = CheckTargets(files=requests, urls=check.urls)
     ctx.audit()
     warm_pool: WarmScoringPool = ctx.request.app.state.warm_pool
     checked = warm_pool.check(targets, profile_ids, every_detector=check.every_detector)

@@ -135,9 +135,9 @@ def list_profiles(ctx: Context) -> list[Profile]:
 def register_profile(ctx: Context, new: NewProfile) -> RegistrationResult:
     """Register a profile. Its queries wait for approval."""
     only_for = ctx.account.id if new.restricted else None
-    profile_id, intakes = register_new(ctx.store, new.name, new.additions(), mode=new.query_mode, only_for=only_for)
+    profile_id, results = register_new(ctx.store, new.name, new.additions(), mode=new.query_mode, only_for=only_for)
     ctx.audit(f"profile {profile_id}")
-    return RegistrationResult(profile=_details(ctx.store, profile_id), files=dict(intakes))
+    return RegistrationResult(profile=_details(ctx.store, profile_id), files=dict(results))
 
 
 @router.get("/profiles/{profile_id}")
@@ -179,9 +179,9 @@ def export_confirmed_findings(ctx: Context, profile_id: VisibleProfile) -> Respo
 @router.post("/profiles/{profile_id}/contents")
 def add_contents(ctx: Context, profile_id: VisibleProfile, contents: ProfileContents) -> RegistrationResult:
     """Add terms, tripwires, documents or public text."""
-    intakes = register(ctx.store, profile_id, contents.additions())
+    results = register(ctx.store, profile_id, contents.additions())
     ctx.audit()
-    return RegistrationResult(profile=_details(ctx.store, profile_id), files=dict(intakes))
+    return RegistrationResult(profile=_details(ctx.store, profile_id), files=dict(results))
 
 
 @router.get("/profiles/{profile_id}/documents")

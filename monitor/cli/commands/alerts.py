@@ -22,7 +22,7 @@ ChannelId = Annotated[int, typer.Argument(metavar="ID", help="As `seepage alerts
 
 
 class TopicChoice(StrEnum):
-    """`Topic`, without the wait for SQLAlchemy."""
+    """A copy of `AlertTopic`, so that `--help` need not import SQLAlchemy."""
 
     LEAKS = "leaks"
     REPORT = "report"
@@ -93,7 +93,7 @@ def remove(channel_id: ChannelId) -> None:
 
 
 def send_due(store: "Store") -> None:
-    """After a scan, since no service may be running to do it."""
+    """Delivers alerts after a scan, since `seepage serve` may not be running."""
     from monitor.alerts.delivery import deliver
 
     if waiting := deliver(store):

@@ -44,15 +44,15 @@ def drill(
 def _show_modes(result: "DrillResult") -> None:
     from scoring.drill.planted_leaks import DESCRIPTIONS
 
-    outlooks = result.outlooks
-    headings = [f"Found, {each.mode}{' (in use)' if each.in_use else ''}" for each in outlooks]
+    forecasts = result.outlooks
+    headings = [f"Found, {each.mode}{' (in use)' if each.in_use else ''}" for each in forecasts]
     rows: list[list[object]] = [
-        [DESCRIPTIONS[kind], f"{share:.0%}", *(f"{each.found[kind]:.0%}" for each in outlooks)]
+        [DESCRIPTIONS[kind], f"{share:.0%}", *(f"{each.found[kind]:.0%}" for each in forecasts)]
         for kind, share in result.recognised.items()
     ]
-    rows.append(["Text covered", "", *(f"{each.coverage:.0%}" for each in outlooks)])
-    rows.append(["Queries", "", *(f"{each.queries:,}" for each in outlooks)])
-    rows.append(["Days for one pass", "", *("never" if each.days is None else each.days for each in outlooks)])
+    rows.append(["Text covered", "", *(f"{each.coverage:.0%}" for each in forecasts)])
+    rows.append(["Queries", "", *(f"{each.queries:,}" for each in forecasts)])
+    rows.append(["Days for one pass", "", *("never" if each.days is None else each.days for each in forecasts)])
     say()
     print_table(["Leak", "Recognised if fetched", *headings], rows)
 

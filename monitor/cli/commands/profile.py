@@ -37,13 +37,13 @@ def list_(as_json: AsJson = False) -> None:
 def show(name: ProfileName, as_json: AsJson = False) -> None:
     """Show a profile's settings, and how well its queries cover it."""
     from monitor.profiles import catalogue, documents, seals, terms
-    from monitor.profiles.queries import status
+    from monitor.profiles.queries.status import covered_share, query_status
     from monitor.store.tables.profiles import DocumentKind
 
     with open_profile(name) as (store, profile_id):
         profile, counts = catalogue.get_profile(store, profile_id), documents.count_documents(store, profile_id)
-        now = status.query_status(store, profile_id)
-        covered = status.covered_share(store, profile_id, approved_only=True)
+        status = query_status(store, profile_id)
+        covered = covered_share(store, profile_id, approved_only=True)
         sealed = seals.sealed_counts(store, profile_id)
         details = {
             "tripwires": len(terms.list_tripwires(store, profile_id)) + (sealed.tripwires if sealed else 0),
@@ -53,11 +53,11 @@ def show(name: ProfileName, as_json: AsJson = False) -> None:
             "restricted": profile.restricted,
             "full_coverage": profile.full_coverage,
             "percent_covered": covered and round(100 * covered),
-            "unsearched_documents": now.unsearched,
-            "days_for_one_pass": {source.source: source.days for source in now.sources},
+            "unsearched_documents": status.unsearched,
+            "days_for_one_pass": {source.source: source.days for source in status.sources},
             "graph_edits": profile.graph_edits,
         }
-        print_fields(_summary(store, profile, now) | details, as_json)
+        print_fields(_summary(store, profile, status) | details, as_json)
 
 
 @app.command()
@@ -138,7 +138,7 @@ def _set_paused(name: str, *, paused: bool) -> None:
     say(f"{name} is {'paused' if paused else 'active'}.")
 
 
-def _summary(store: "Store", profile: "Profile", now: "QueryStatus") -> dict[str, Any]:
+def _summary(store: "Store", profile: "Profile", status: "QueryStatus") -> dict[str, Any]:
     from monitor.profiles.seals import sealed_counts
     from monitor.profiles.terms import list_terms
     from monitor.store.tables.profiles import Severity
@@ -148,10 +148,10 @@ def _summary(store: "Store", profile: "Profile", now: "QueryStatus") -> dict[str
         "name": profile.name,
         "state": "paused" if profile.paused else "active",
         "severity": Severity(profile.severity).name.lower(),
-        "documents": now.documents,
+        "documents": status.documents,
         "terms": sealed.terms if sealed else len(list_terms(store, profile.id)),
         "sealed": bool(sealed),
         "mode": profile.query_mode,
-        "queries": now.queries,
-        "waiting": now.waiting,
+        "queries": status.queries,
+        "waiting": status.waiting,
     }

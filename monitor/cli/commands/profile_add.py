@@ -78,13 +78,13 @@ def add(
             released_at=parse_moment(released, store.settings.timezone) if released else None,
         )
         with progress_bar() as progress:
-            profile_id, intakes = _register(store, name, additions, progress, mode and QueryMode(mode), full_coverage)
-        for kind, taken in intakes:
-            _show_intake(f"{kind.capitalize()} files", taken)
+            profile_id, results = _register(store, name, additions, progress, mode and QueryMode(mode), full_coverage)
+        for kind, result in results:
+            _show_result(f"{kind.capitalize()} files", result)
         if approve_queries:
             show_approved(approvals.approve(store, profile_id))
         show_next_step(store, profile_id, name)
-    finish(found=False, partial=any(taken.unreadable for _, taken in intakes))
+    finish(found=False, partial=any(result.unreadable for _, result in results))
 
 
 def typed_terms(written: list[str], lists: list[Path], never_send: list[str]) -> list["TermInput"]:
@@ -116,7 +116,7 @@ def _register(
     return profile_id, register(store, profile_id, additions, progress)
 
 
-def _show_intake(title: str, result: "IngestResult") -> None:
+def _show_result(title: str, result: "IngestResult") -> None:
     for path, reason in result.skipped[:_MOST_NAMED]:
         note(f"Skipped {path}: {reason}")
     if len(result.skipped) > _MOST_NAMED:
@@ -139,13 +139,13 @@ def show_next_step(store: "Store", profile_id: int, name: str) -> None:
     from monitor.profiles.seals import sealed_counts
     from monitor.profiles.terms import list_terms
 
-    now, terms = query_status(store, profile_id), list_terms(store, profile_id)
+    status, terms = query_status(store, profile_id), list_terms(store, profile_id)
     besides = "is sealed" if sealed_counts(store, profile_id) else plural(len(terms), "term")
-    say(f"{name} has {plural(now.documents, 'document')} and {besides}.")
-    if now.waiting:
+    say(f"{name} has {plural(status.documents, 'document')} and {besides}.")
+    if status.waiting:
         review = f"seepage queries approve {shlex.quote(name)}"
-        say(f"Waiting for approval: {plural(now.waiting, 'query', 'queries')}. Review with `{review}`.")
-    elif not now.approved:
+        say(f"Waiting for approval: {plural(status.waiting, 'query', 'queries')}. Review with `{review}`.")
+    elif not status.approved:
         say("No query searches for it. Only `seepage check` and watched sites, feeds and archives will find a leak.")
     else:
         for gap in gaps(store, [profile_id]):

@@ -50,12 +50,12 @@ def seal(
     name, typed = checked_name(name), options.typed_terms(terms or [], term_lists or [], never_send or [])
     wires = [parse_tripwire(tripwire) for tripwire in tripwires or ()]
     secret, published = _read(documents or []), _read(public or [])
-    sifted = sealing.select_sealable(secret.documents)
-    for repeat, first in sifted.repeats:
+    selected = sealing.select_sealable(secret.documents)
+    for repeat, first in selected.repeats:
         note(f"Skipped {repeat.name}: it has the same words as {first.name}")
-    for short in sifted.too_short:
+    for short in selected.too_short:
         note(f"Could not seal {short.name}: it has under {PAIR} words. Watch a phrase of it with --tripwire.")
-    profile = Profile(0, name, tripwires=wires, documents=sifted.kept, public=published.documents)
+    profile = Profile(0, name, tripwires=wires, documents=selected.kept, public=published.documents)
     profile = sealing.with_terms(profile, typed)
     queries = proposals.propose(
         profile, proposals.QueryMode(mode or "discreet"), full_coverage=bool(full_coverage), struck=struck or ()
@@ -70,7 +70,7 @@ def seal(
         print_table(["Document", "File"], ([document.id, document.name] for document in profile.documents))
     say(f"Sealed {plural(len(profile.documents), 'document')} and {plural(len(queries), 'query', 'queries')}.")
     say(f"On the server, run `seepage profile import {output.name}`.")
-    finish(found=False, partial=bool(secret.unreadable or published.unreadable or sifted.too_short))
+    finish(found=False, partial=bool(secret.unreadable or published.unreadable or selected.too_short))
 
 
 def import_(
@@ -102,12 +102,12 @@ def _read(paths: Sequence[Path]) -> "Corpus":
     from monitor.analysis.corpus import read_corpus
 
     with progress_bar() as progress:
-        texts = read_corpus(paths, progress)
-    for path, reason in texts.skipped:
+        corpus = read_corpus(paths, progress)
+    for path, reason in corpus.skipped:
         note(f"Skipped {path}: {reason}")
-    for path, reason in texts.unreadable:
+    for path, reason in corpus.unreadable:
         note(f"Could not read {path}: {reason}")
-    return texts
+    return corpus
 
 
 def _ask_approval(queries: Sequence["ProposedQuery"]) -> None:

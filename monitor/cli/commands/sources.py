@@ -35,12 +35,12 @@ def try_sources(
     from monitor.outbound.sources import try_source
 
     with open_store() as store:
-        trials = [try_source(store, name) for name in names or store.settings.sources]
-    for trial in trials:
-        print_json(vars(trial)) if as_json else say(trial.outcome)
-    if not trials:
+        results = [try_source(store, name) for name in names or store.settings.sources]
+    for result in results:
+        print_json(vars(result)) if as_json else say(result.outcome)
+    if not results:
         note("No source is enabled.")
-    finish(found=False, partial=any(one.failure for one in trials))
+    finish(found=False, partial=any(one.failure for one in results))
 
 
 @watch.command("add")

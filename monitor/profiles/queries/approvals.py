@@ -21,7 +21,7 @@ _ACTIVE = Query.profile_id.in_(select(Profile.id).where(~Profile.paused, Profile
 
 
 def recipients(settings: Settings, names: Collection[str] | None = None) -> list[SourceInfo]:
-    """The enabled sources, or those of them that are named."""
+    """Returns the enabled sources, or the named ones. Raises SeepageError for an unknown or disabled name."""
     for name in settings.sources if names is None else names:
         if name not in QUERY_SOURCES:
             raise SeepageError(f"There is no source {name!r}. Choose from {', '.join(QUERY_SOURCES)}.")
@@ -35,7 +35,7 @@ def is_approved(source: SourceInfo) -> ColumnElement[bool]:
 
 
 def is_waiting(sources: Sequence[SourceInfo]) -> ColumnElement[bool]:
-    """Holds for a query that one of these sources could use, but may not have yet."""
+    """Returns the SQL condition for a query that one of these sources could use, but is not approved for."""
     usable = {source: true() if source.honours_quotes else ~Query.quoted for source in sources}
     return and_(~Query.removed, or_(false(), *(usable[source] & ~is_approved(source) for source in sources)))
 
@@ -48,7 +48,7 @@ def approve(
     query_ids: Collection[int] | None = None,
     up_to: int | None = None,
 ) -> dict[str, int]:
-    """For the named sources, or all that are enabled now. Tells how many queries each one gained."""
+    """Approves queries for the named sources, or all enabled ones. Returns how many each source gained."""
     chosen = [Query.profile_id == profile_id]
     chosen += [] if query_ids is None else [Query.id.in_(query_ids)]
     chosen += [] if up_to is None else [Query.id <= up_to]
@@ -67,7 +67,7 @@ def approve(
 def revoke(
     store: Store, profile_id: int, sources: Collection[str] | None = None, *, query_ids: Collection[int] | None = None
 ) -> int:
-    """Takes approvals back, for the named sources or for all, enabled or not. Tells how many."""
+    """Revokes approvals for the named sources, or for all, enabled or not. Returns how many."""
     queries = select(Query.id).filter_by(profile_id=profile_id)
     queries = queries if query_ids is None else queries.where(Query.id.in_(query_ids))
     revoking = delete(QueryApproval).where(QueryApproval.query_id.in_(queries))
@@ -77,7 +77,7 @@ def revoke(
 
 
 def due(session: Session, source: str, limit: int | None = None, *, before: datetime | None = None) -> list[Query]:
-    """The approved queries not sent since `before`, in their order of sending.
+    """Returns the approved queries not sent since `before`, in the order in which to send them.
 
     Every document's best goes before any document's second, and once all have gone, the least recently sent.
     A text that several documents share is listed once.
@@ -98,18 +98,18 @@ def due(session: Session, source: str, limit: int | None = None, *, before: date
 
 
 def count_due(session: Session, source: str, *, before: datetime | None = None) -> int:
-    """How many `due` would give without a limit."""
+    """Returns how many queries `due` would return without a limit."""
     texts = select(Query.profile_id, Query.digest).join(QueryApproval).where(_is_due(source, before)).distinct()
     return session.execute(select(func.count()).select_from(texts.subquery())).scalar_one()
 
 
 def may_send(session: Session, query: Query, source: str) -> bool:
-    """Ask just before sending: the query may have been withdrawn, or its profile paused, since it was listed."""
+    """Whether a query is still approved and its profile active. Check it just before sending."""
     return bool(session.scalar(select(Query.id).join(QueryApproval).where(_is_due(source, None), Query.id == query.id)))
 
 
 def mark_sent(session: Session, query: Query, source: str) -> None:
-    """Call it once the source has answered: a search that failed leaves its query due."""
+    """Marks a query and its duplicates as sent. Call it once the source has answered, so a failed one stays due."""
     twins = select(Query.id).filter_by(profile_id=query.profile_id, digest=query.digest)
     marking = update(QueryApproval).where(QueryApproval.source == source, QueryApproval.query_id.in_(twins))
     session.execute(marking.values(last_sent_at=clock.now()).execution_options(synchronize_session=False))

@@ -50,7 +50,7 @@ def list_queries(
     offset: int = 0,
     limit: int | None = None,
 ) -> list[ListedQuery]:
-    """The terms' first, then each document's. `waiting` keeps those not yet approved for these sources, or for all."""
+    """Returns the terms' queries, then each document's. `waiting` keeps only those that await approval."""
     chosen = _chosen(store, profile_id, waiting, sources)
     chosen = chosen.filter_by(document_id=document_id) if document_id else chosen
     chosen = chosen.order_by(Query.document_id.nulls_first(), Query.rank, Query.id)
@@ -83,7 +83,7 @@ def list_struck_words(store: Store, profile_id: int) -> list[str]:
 
 
 def strike_words(store: Store, profile_id: int, words: Collection[str]) -> int:
-    """Withdraws every query that holds one in any inflection, approved or not, and tells how many those were."""
+    """Strikes words out, and withdraws every query that holds one in any inflection. Returns how many."""
     if not words or not all(any(map(str.isalnum, word)) for word in words):
         raise SeepageError("Name a word to strike out.")
     with store.write() as session:
@@ -95,7 +95,7 @@ def strike_words(store: Store, profile_id: int, words: Collection[str]) -> int:
 
 
 def restore_word(store: Store, profile_id: int, word: str) -> None:
-    """Lets later queries hold it again."""
+    """Lets later queries hold a struck word again."""
     with store.write() as session:
         profile_row(session, profile_id, lock=True)
         struck = delete(StruckWord).filter_by(profile_id=profile_id, digest=folded_digest(store, word))
@@ -105,13 +105,13 @@ def restore_word(store: Store, profile_id: int, word: str) -> None:
 
 
 def add_query(store: Store, profile_id: int, text: str) -> int:
-    """A query of the person's own. It waits for approval like any other. Gives its id."""
+    """Adds a typed query, which waits for approval like any other. Returns its id."""
     with store.write() as session:
         return _add(store, session, text, Query(profile_id=profile_id, rank=0, start=0, end=0))
 
 
 def edit_query(store: Store, profile_id: int, query_id: int, text: str) -> int:
-    """The new wording is a new query, which waits for approval. Gives its id."""
+    """Replaces a query by a new one with this text, which waits for approval. Returns the new id."""
     with store.write() as session:
         old = _remove(session, profile_id, query_id)
         new = Query(profile_id=profile_id, document_id=old.document_id, rank=old.rank, start=old.start, end=old.end)
@@ -119,7 +119,7 @@ def edit_query(store: Store, profile_id: int, query_id: int, text: str) -> int:
 
 
 def remove_queries(store: Store, profile_id: int, query_ids: Collection[int]) -> None:
-    """They are not proposed again."""
+    """Removes queries, and keeps them from being proposed again."""
     with store.write() as session:
         for query_id in set(query_ids):
             _remove(session, profile_id, query_id)

@@ -1,4 +1,4 @@
-"""What was registered, yet no query looks for. "Nothing found" says nothing of it, so it is told beside that."""
+"""Finds what is registered but has no query. It is reported beside "Nothing found", which says nothing of it."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -24,7 +24,7 @@ class QueryGap:
 
 
 def gaps(store: Store, profile_ids: Collection[int]) -> list[QueryGap]:
-    """Of those that are active and meant to search.
+    """Returns a gap for each active, searching profile that has something unsearched.
 
     A table or a note of a few words never gets a query, so one from the owner's terms or own hand stands in for it.
     """
@@ -36,7 +36,7 @@ def gaps(store: Store, profile_ids: Collection[int]) -> list[QueryGap]:
         Document.kind == DocumentKind.CONFIDENTIAL,
         ~exists().where(Query.document_id == Document.id, sendable),
     )
-    standings = select(
+    coverage = select(
         Profile.id,
         Profile.name,
         unsearched.scalar_subquery().label("unsearched"),
@@ -47,7 +47,7 @@ def gaps(store: Store, profile_ids: Collection[int]) -> list[QueryGap]:
     with store.read() as session:
         return [
             _gap(row.id, row.name, row.unsearched, waiting=row.waiting)
-            for row in session.execute(standings.order_by(Profile.id))
+            for row in session.execute(coverage.order_by(Profile.id))
             if not row.searched or (row.unsearched and (row.waiting or not row.stand_in))
         ]
 
@@ -64,7 +64,7 @@ def _gap(profile_id: int, name: str, documents: int, *, waiting: bool) -> QueryG
 
 
 def unsendable_terms(store: Store, profile_id: int) -> list[str]:
-    """The typed terms that their owner would expect to be searched for, but that hold a figure or an address."""
+    """Returns the typed terms that get no query because they hold a figure or an address."""
     from scoring.queries.forbidden import ForbiddenWords
     from scoring.queries.typed_terms import term_queries
 

@@ -28,14 +28,14 @@ def struck_words(session: Session, profile_id: int) -> list[str]:
 
 
 def forbidden_in(session: Session, profile_id: int) -> Callable[[str], list[str]]:
-    """A function that gives a query's struck words, never-send words and words of tripwires."""
+    """Returns a function that lists a query's struck words, never-send words and words of tripwires."""
     forbidden = ForbiddenWords.of(load_without_texts(session, profile_id), struck_words(session, profile_id))
     words_in = cache(forbidden.words_in)  # thousands of queries share a small vocabulary
     return lambda query: [word for part in query.split() for word in words_in(part)]
 
 
 def sync_term_queries(store: Store, session: Session, profile_id: int) -> int:
-    """After a change of terms, tripwires or struck words. Tells how many queries it withdrew."""
+    """Updates the queries after a change of terms, tripwires or struck words. Returns how many it withdrew."""
     withdrawn = _withdraw_forbidden(session, profile_id)
     _propose_for_terms(store, session, profile_id)
     return withdrawn
@@ -48,7 +48,7 @@ def _propose_for_terms(store: Store, session: Session, profile_id: int) -> None:
 
 
 def propose_queries(store: Store, profile_id: int, progress: Progress = no_progress) -> None:
-    """For the terms, and for the documents that are new or changed, or that lost a query to a struck word."""
+    """Proposes queries for the terms, and for documents that are new, changed, or lost one to a struck word."""
     with store.write() as session:
         _propose_for_terms(store, session, profile_id)
     with store.read() as session:
@@ -69,7 +69,7 @@ def propose_queries(store: Store, profile_id: int, progress: Progress = no_progr
         for documents, proposals in pool.map(_batches(store, profile_id, ids)):
             if isinstance(proposals, Failure):
                 raise SeepageError(f"Proposing queries {proposals.reason}.")
-            _keep(store, row, documents, proposals)
+            _save(store, row, documents, proposals)
             progress("Proposing queries", done := done + len(documents), len(ids))
 
 
@@ -92,8 +92,8 @@ def _batches(store: Store, profile_id: int, ids: Sequence[int]) -> Iterator[list
         yield documents
 
 
-def _keep(store: Store, asked: Profile, documents: list[described.Document], proposals: list[ProposedQuery]) -> None:
-    """The profile may have changed since these were asked for. What is no longer right stays stale."""
+def _save(store: Store, asked: Profile, documents: list[described.Document], proposals: list[ProposedQuery]) -> None:
+    """Stores proposals, unless the profile or their document has changed meanwhile; that document then stays stale."""
     with store.write() as session:
         row = profile_row(session, asked.id, lock=True)
         if (row.query_mode, row.full_coverage) != (asked.query_mode, asked.full_coverage):

@@ -1,4 +1,4 @@
-"""How well a profile's queries watch it."""
+"""Counts a profile's approved and waiting queries, and measures how much of its text they cover."""
 
 import math
 from collections import Counter, defaultdict
@@ -35,7 +35,7 @@ class QueryStatus:
 
     @property
     def approved(self) -> int:
-        """Pairs of a query and an enabled source."""
+        """The number of approved pairs of a query and an enabled source."""
         return sum(source.approved for source in self.sources)
 
 
@@ -44,7 +44,7 @@ def query_status(store: Store, profile_id: int) -> QueryStatus:
 
 
 def query_statuses(store: Store, profile_ids: Collection[int]) -> dict[int, QueryStatus]:
-    """By the profile's id. Far quicker than asking for each, since the budget's use is counted only once."""
+    """Returns each profile's status by id. It counts the shared budget once, so is far quicker than a loop."""
     enabled = recipients(store.settings)
     searching = select(Profile.id).where(Profile.id.in_(profile_ids), Profile.query_mode != QueryMode.NONE)
     confidential = and_(Document.profile_id.in_(profile_ids), Document.kind == DocumentKind.CONFIDENTIAL)
@@ -75,12 +75,12 @@ def query_statuses(store: Store, profile_ids: Collection[int]) -> dict[int, Quer
 
 
 def days_for(queries: int, settings: Settings) -> int | None:
-    """To send them to one source, if each has all the pages of results that are asked for. None without a budget."""
+    """Returns the days that one source needs for so many queries, with all result pages. None without a budget."""
     return math.ceil(queries * settings.result_pages / settings.query_budget) if settings.query_budget else None
 
 
 def coverage_by_document(store: Store, profile_id: int, *, approved_only: bool = False) -> dict[int, Coverage]:
-    """Which passages of each confidential document have a query, by the document's id."""
+    """Returns which passages of each confidential document have a query, by the document's id."""
     with store.read() as session:
         passages = _passages(session, profile_id, is_sendable(store) if approved_only else ~Query.removed)
         documents = select(Document.id, Document.length).filter_by(
@@ -90,7 +90,7 @@ def coverage_by_document(store: Store, profile_id: int, *, approved_only: bool =
 
 
 def covered_share(store: Store, profile_id: int, *, approved_only: bool = False) -> float | None:
-    """The mean over the documents, if there are any."""
+    """Returns the mean share of a document that queries cover, or None if there is no document."""
     shares = [each.share for each in coverage_by_document(store, profile_id, approved_only=approved_only).values()]
     return sum(shares) / len(shares) if shares else None
 

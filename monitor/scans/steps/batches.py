@@ -1,4 +1,4 @@
-"""Cuts a stream of pages into batches that are worth a transaction, yet small enough to hold and quick to show."""
+"""Groups a stream of pages into batches, each limited in count, bytes and waiting time."""
 
 import time
 from collections.abc import Callable, Iterable, Iterator
@@ -12,7 +12,7 @@ SECONDS = 2.0
 
 
 def batches(items: Iterable[T], size: Callable[[T], int] = lambda _: 0) -> Iterator[list[T]]:
-    """If the stream fails, what it gave until then comes first, and the error after."""
+    """Yields batches of `items`. If the input raises, the unfinished batch is yielded before the error."""
     batch: list[T] = []
     held, begun = 0, time.monotonic()
     try:

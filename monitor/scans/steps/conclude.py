@@ -1,4 +1,4 @@
-"""How a scan ends. It is complete only if every source answered and something looked for every profile."""
+"""The step that ends a scan. It is complete only if every source answered and something looked for every profile."""
 
 from sqlalchemy import exists, func, select
 from sqlalchemy.orm import Session
@@ -67,7 +67,7 @@ def _measure_coverage(session: Session, scan: Scan, settings: Settings) -> list[
 
 
 def _something_was_polled(session: Session, scan: Scan) -> bool:
-    """A quiet feed still watches. An archive that has been read to its end does not."""
+    """Whether a watch answered in this scan. A quiet feed counts; an archive that has no more pages does not."""
     answered = exists().where(Watch.finished_scan_id == scan.id, Watch.failed_at.is_(None), Watch.kind != "archive")
     gave_pages = exists().where(
         FrontierEntry.scan_id == scan.id, FrontierEntry.route == FoundVia.WATCH, FrontierEntry.failure.is_(None)
@@ -76,7 +76,7 @@ def _something_was_polled(session: Session, scan: Scan) -> bool:
 
 
 def _check_crawl(session: Session, scan: Scan) -> None:
-    """Some pages can never be read, and some hits are gone. Most failing is a fault, as is a site that is gone."""
+    """Adds a problem if most pages of a watch or of the searches failed, or if a watched site is gone."""
     is_gone = Page.misses > 0
     tally = (
         select(FrontierEntry.watch_id, func.count(), func.count(FrontierEntry.failure).filter(~is_gone))

@@ -1,4 +1,4 @@
-"""The step that fetches a batch of the frontier, and keeps what came."""
+"""The step that fetches a batch of the frontier, and stores the responses."""
 
 from contextlib import closing
 from dataclasses import dataclass
@@ -22,7 +22,7 @@ from monitor.store.tables.scans import ProblemKind, Scan
 
 BATCH = 1000
 MISSES_TO_REMOVAL = 2  # scans in a row; one failed fetch is not a removal
-RETRIES = 2  # later scans that try a page again after a passing fault
+RETRIES = 2  # later scans that try a page again after a transient failure
 BARE_ERROR = 200  # bytes; an error page this short holds only its status
 
 
@@ -36,18 +36,20 @@ class _PendingFetch:
 def crawl(ctx: ScanContext, scan_id: int, lane: int | None) -> None:
     """Fetches and scores one batch, from one lane or all."""
     score_waiting(ctx, scan_id, lane)
-    errands = _waiting(ctx, scan_id, lane)
-    record = ledger.FetchLedger(ctx.store, {url: errand.profile_id for url, errand in errands.items()}, scan_id)
+    pending = _waiting(ctx, scan_id, lane)
+    fetch_ledger = ledger.FetchLedger(ctx.store, {url: fetch.profile_id for url, fetch in pending.items()}, scan_id)
     try:
-        with closing(ctx.fetcher.fetch([errand.request for errand in errands.values()], record.announce)) as answers:
-            # The fetcher goes on in its own process while this one keeps and scores what has come so far.
-            for batch in batches(answers, lambda fetched: len(fetched.body)):
+        with closing(
+            ctx.fetcher.fetch([fetch.request for fetch in pending.values()], fetch_ledger.announce)
+        ) as responses:
+            # The fetcher goes on in its own process while this one stores and scores what has come so far.
+            for batch in batches(responses, lambda fetched: len(fetched.body)):
                 with ctx.commit(scan_id) as (session, scan):
-                    record.settle(session, batch)
-                    _keep(ctx.store, session, scan, {errands.pop(one.url).entry_id: one for one in batch})
+                    fetch_ledger.settle(session, batch)
+                    _store_responses(ctx.store, session, scan, {pending.pop(one.url).entry_id: one for one in batch})
                 score_waiting(ctx, scan_id, lane)
     except FetcherError as error:
-        _put_off(ctx, scan_id, errands, error)
+        _retry_next_scan(ctx, scan_id, pending, error)
 
 
 def _waiting(ctx: ScanContext, scan_id: int, lane: int | None) -> dict[str, _PendingFetch]:
@@ -62,34 +64,34 @@ def _waiting(ctx: ScanContext, scan_id: int, lane: int | None) -> dict[str, _Pen
             .where(FrontierEntry.id.in_(frontier.waiting_ids(session, scan_id, FrontierState.FETCH, lane, BATCH)))
             .order_by(FrontierEntry.id)
         ).all()
-    errands = {}
+    pending = {}
     for row in rows:
         # A page that was cut off is asked for whole, or the rest of it would never come.
         known = row.headers if row.headers and not row.cut_off else {}
         request = Request(row.url, known.get("etag"), known.get("last-modified"))
-        errands[row.url] = _PendingFetch(request, row.id, row.profile_id)
-    return errands
+        pending[row.url] = _PendingFetch(request, row.id, row.profile_id)
+    return pending
 
 
-def _put_off(ctx: ScanContext, scan_id: int, owed: dict[str, _PendingFetch], death: FetcherError) -> None:
-    """The pages that a dead fetcher still owed wait for the next scan: one of them may have killed it."""
+def _retry_next_scan(ctx: ScanContext, scan_id: int, unanswered: dict[str, _PendingFetch], error: FetcherError) -> None:
+    """Leaves the pages that a dead fetcher did not answer to the next scan, since one may have killed it."""
     reason = "the crawler's process ended"
-    answers = {errand.entry_id: Fetched(url, url, Outcome.PASSING, reason) for url, errand in owed.items()}
+    responses = {fetch.entry_id: Fetched(url, url, Outcome.PASSING, reason) for url, fetch in unanswered.items()}
     with ctx.commit(scan_id) as (session, scan):
         remedy = "The next scan tries those pages again. The machine may be short of memory."
-        add_problem(session, scan, ProblemKind.CRAWL, str(death), remedy)
-        _keep(ctx.store, session, scan, answers)
+        add_problem(session, scan, ProblemKind.CRAWL, str(error), remedy)
+        _store_responses(ctx.store, session, scan, responses)
 
 
-def _keep(store: Store, session: Session, scan: Scan, answers: dict[int, Fetched]) -> None:
+def _store_responses(store: Store, session: Session, scan: Scan, responses: dict[int, Fetched]) -> None:
     waiting = (
         select(FrontierEntry)
-        .where(FrontierEntry.id.in_(answers), FrontierEntry.step == FrontierState.FETCH)
+        .where(FrontierEntry.id.in_(responses), FrontierEntry.step == FrontierState.FETCH)
         .order_by(FrontierEntry.id)
     )
-    fetches = [(entry, answers[entry.id]) for entry in session.scalars(waiting)]
+    fetches = [(entry, responses[entry.id]) for entry in session.scalars(waiting)]
     with_content = [(entry, one) for entry, one in fetches if one.outcome is Outcome.OK or len(one.body) > BARE_ERROR]
-    kept = versions.save(store, session, [_seen(entry, fetched) for entry, fetched in with_content])
+    kept = versions.save(store, session, [_content_of(entry, fetched) for entry, fetched in with_content])
     by_page = _unmodified(session, fetches) | {version.page_id: version for version in kept}
     _count_misses(session, scan, fetches)
     for entry, fetched in fetches:
@@ -103,7 +105,7 @@ def _keep(store: Store, session: Session, scan: Scan, answers: dict[int, Fetched
     close_failed(store, session, scan, failed)
 
 
-def _seen(entry: FrontierEntry, fetched: Fetched) -> versions.FetchedContent:
+def _content_of(entry: FrontierEntry, fetched: Fetched) -> versions.FetchedContent:
     origin = ContentOrigin.FETCHED if fetched.outcome is Outcome.OK else ContentOrigin.ERROR
     return versions.FetchedContent(
         entry.page_id, origin, fetched.body, fetched.final_url, fetched.headers, fetched.status, fetched.cut_off

@@ -33,21 +33,21 @@ def follow(store: Store, session: Session, scan: Scan, pages: Iterable[tuple[Fro
     promising: list[frontier.CandidateUrl] = []
     for entry, version in pages:
         if entry.depth and entry.watch_id:
-            leads = on_sites[entry.watch_id]
-            for lead in _site_leads(entry, version, _bounds(session, entry, version)):
-                if lead.url not in leads or leads[lead.url].depth < lead.depth:
-                    leads[lead.url] = lead
+            found = on_sites[entry.watch_id]
+            for candidate in _site_links(entry, version, _site_prefix(session, entry, version)):
+                if candidate.url not in found or found[candidate.url].depth < candidate.depth:
+                    found[candidate.url] = candidate
         is_promising = version.resembles or version.unreadable == FORWARDS
         if is_promising and entry.hops < HOPS and scan.followed < store.settings.link_budget:
-            promising += _promising_leads(entry, version)
-    for watch_id, leads in on_sites.items():
+            promising += _promising_links(entry, version)
+    for watch_id, found in on_sites.items():
         room = room_on_site(store, session, scan, watch_id)
-        for batch in batches(leads.values()):
+        for batch in batches(found.values()):
             room -= frontier.add(store, session, scan, batch, room)
         if not room:
             site_cut_short(store, session, scan, watch_id)
     # Files first: if the budget runs out, it should be on further pages.
-    for batch in batches(sorted(promising, key=lambda lead: not _is_file(lead.url))):
+    for batch in batches(sorted(promising, key=lambda candidate: not _is_file(candidate.url))):
         if room := max(0, store.settings.link_budget - scan.followed):
             scan.followed += frontier.add(store, session, scan, batch, room)
 
@@ -63,8 +63,8 @@ def site_cut_short(store: Store, session: Session, scan: Scan, watch_id: int) ->
     add_problem(session, scan, ProblemKind.CRAWL, message, remedy, source="site")
 
 
-def _bounds(session: Session, entry: FrontierEntry, version: PageVersion) -> str:
-    """If a site's first page has moved, so has the site. Any other page may redirect anywhere."""
+def _site_prefix(session: Session, entry: FrontierEntry, version: PageVersion) -> str:
+    """Returns the URL prefix to crawl within. It follows a redirect only of the site's first page."""
     within = entry.within or ""
     if version.final_url.startswith(within):
         return within
@@ -72,25 +72,27 @@ def _bounds(session: Session, entry: FrontierEntry, version: PageVersion) -> str
     return urljoin(version.final_url, ".") if watch and entry.depth == watch.depth else within
 
 
-def _site_leads(entry: FrontierEntry, version: PageVersion, within: str) -> list[frontier.CandidateUrl]:
-    """A site's files are seldom kept in the folder of the pages that link to them."""
-    lead = frontier.CandidateUrl("", FoundVia.WATCH, entry.source, entry.watch_id, depth=entry.depth - 1, within=within)
+def _site_links(entry: FrontierEntry, version: PageVersion, within: str) -> list[frontier.CandidateUrl]:
+    """Returns the links within the prefix, and files anywhere on the host, since sites keep those elsewhere."""
+    candidate = frontier.CandidateUrl(
+        "", FoundVia.WATCH, entry.source, entry.watch_id, depth=entry.depth - 1, within=within
+    )
     site = urljoin(within, "/")
     return [
-        replace(lead, url=url, depth=lead.depth if url.startswith(within) else 0)
+        replace(candidate, url=url, depth=candidate.depth if url.startswith(within) else 0)
         for url in frontier.well_formed(version.links or ())
         if url.startswith(within) or (url.startswith(site) and _is_file(url))
     ]
 
 
-def _promising_leads(entry: FrontierEntry, version: PageVersion) -> list[frontier.CandidateUrl]:
+def _promising_links(entry: FrontierEntry, version: PageVersion) -> list[frontier.CandidateUrl]:
     links = [link for link in dict.fromkeys(version.links or ()) if link.partition("#")[0] != version.final_url]
     files = [link for link in links if _is_file(link)][:FILES_A_PAGE]
     pages = _nearest_first(version.final_url, (link for link in links if not _is_file(link)))
-    lead = frontier.CandidateUrl(
+    candidate = frontier.CandidateUrl(
         "", FoundVia.LINK, entry.source, None, entry.profile_id, entry.query_id, hops=entry.hops + 1
     )
-    return [replace(lead, url=url) for url in frontier.well_formed(files + pages[:PAGES_A_PAGE])]
+    return [replace(candidate, url=url) for url in frontier.well_formed(files + pages[:PAGES_A_PAGE])]
 
 
 def _is_file(url: str) -> bool:
@@ -98,7 +100,7 @@ def _is_file(url: str) -> bool:
 
 
 def _nearest_first(page: str, links: Iterable[str]) -> list[str]:
-    """A page's further parts share the start of its address, and the rest of its site is mostly navigation."""
+    """Sorts links: those that extend the page's address, then other sites', then the rest (mostly navigation)."""
     stem = re.sub(r"(\.\w+)?/?(\?.*)?$", "", page)
     site = "/".join(page.split("/")[:3]) + "/"
     return sorted(links, key=lambda link: (not link.startswith(stem), link.startswith(site)))

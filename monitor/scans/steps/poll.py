@@ -1,4 +1,4 @@
-"""The step that reads what is new at one watch. The cursor moves in the transaction that keeps what it passed."""
+"""The step that reads what is new at one watch. Its cursor advances in the transaction that stores those pages."""
 
 import operator
 from collections.abc import Callable
@@ -36,21 +36,21 @@ def poll(ctx: ScanContext, scan_id: int, watch_id: int) -> None:
         watch = session.get(Watch, watch_id)
     if watch is None or watch.finished_scan_id == scan_id:
         return
-    trouble = None
+    fault = None
     try:
         with suppress(_StopPollingError), ExitStack() as running:
             # Started on first use: archives and gists need none.
             parsers = cache(lambda: running.enter_context(ProcessPool[Any, Any](operator.call, size=1, limits=PARSING)))
             _read(ctx, scan_id, watch, partial(_isolate, parsers))
     except SourceError as error:
-        trouble = error
+        fault = error
     with ctx.commit(scan_id) as (session, scan):
         if watch := session.get(Watch, watch_id):
             watch.finished_scan_id = scan_id
-            record_health(watch, trouble)
-            if trouble:
-                message = f"Watch {watch.id}: {trouble.message}"
-                add_problem(session, scan, ProblemKind.SOURCE, message, trouble.remedy, source=watch.kind)
+            record_health(watch, fault)
+            if fault:
+                message = f"Watch {watch.id}: {fault.message}"
+                add_problem(session, scan, ProblemKind.SOURCE, message, fault.remedy, source=watch.kind)
 
 
 def _isolate(parsers: Callable[[], ProcessPool[Any, Any]], job: Callable[[], Any]) -> Any:
@@ -64,7 +64,7 @@ def _isolate(parsers: Callable[[], ProcessPool[Any, Any]], job: Callable[[], Any
 def _read(ctx: ScanContext, scan_id: int, watch: Watch, isolate: Isolate) -> None:
     def announce(outgoing: Outgoing) -> None:
         with ctx.store.write() as session:
-            ctx.halt_if_asked(session.get_one(Scan, scan_id))
+            ctx.raise_if_stopped(session.get_one(Scan, scan_id))
             record_outgoing(session, outgoing, scan_id)
 
     settings = ctx.store.settings
@@ -73,22 +73,22 @@ def _read(ctx: ScanContext, scan_id: int, watch: Watch, isolate: Isolate) -> Non
     with closing(source):
         for batch in batches(source.poll(watch.cursor), lambda polled: len(polled.candidate.body or b"")):
             with ctx.commit(scan_id) as (session, scan):
-                taken = _take(ctx.store, session, scan, watch.id, batch)
+                added = _add_polled(ctx.store, session, scan, watch.id, batch)
             # Scored at once, so that an archive of any size needs no more disk than the pages that are kept.
             score_waiting(ctx, scan_id, _own_lane(watch))
-            if taken < len(batch):
+            if added < len(batch):
                 raise _StopPollingError
 
 
-def _take(store: Store, session: Session, scan: Scan, watch_id: int, batch: list[Polled]) -> int:
-    """Returns how many of the batch there was room for."""
+def _add_polled(store: Store, session: Session, scan: Scan, watch_id: int, batch: list[Polled]) -> int:
+    """Adds a batch to the frontier, and returns how many of its pages fitted in the site's budget."""
     if not (watch := session.get(Watch, watch_id)):
         return 0
     if watch.kind == "site" and len(batch) > (room := room_on_site(store, session, scan, watch_id)):
         batch = batch[:room]
         site_cut_short(store, session, scan, watch_id)
     candidates = [polled.candidate for polled in batch]
-    frontier.add(store, session, scan, [_lead(watch, one) for one in candidates if one.body is None])
+    frontier.add(store, session, scan, [_candidate_url(watch, one) for one in candidates if one.body is None])
     _add_brought(store, session, scan, watch, [one for one in candidates if one.body is not None])
     if batch:
         watch.cursor = batch[-1].cursor
@@ -96,6 +96,7 @@ def _take(store: Store, session: Session, scan: Scan, watch_id: int, batch: list
 
 
 def _add_brought(store: Store, session: Session, scan: Scan, watch: Watch, candidates: list[Candidate]) -> None:
+    """Stores the pages whose content came with the feed or archive, ready to be scored."""
     pages = frontier.page_ids(store, session, (one.url for one in candidates))
     contents = [
         versions.FetchedContent(
@@ -114,12 +115,12 @@ def _add_brought(store: Store, session: Session, scan: Scan, watch: Watch, candi
     for candidate, version in zip(candidates, versions.save(store, session, contents), strict=True):
         if version.id not in known:
             known.add(version.id)
-            entry = frontier.new_entry(scan, version.page_id, _lead(watch, candidate), _own_lane(watch))
+            entry = frontier.new_entry(scan, version.page_id, _candidate_url(watch, candidate), _own_lane(watch))
             entry.step, entry.variant, entry.version_id = FrontierState.SCORE, version.id, version.id
             session.add(entry)
 
 
-def _lead(watch: Watch, candidate: Candidate) -> frontier.CandidateUrl:
+def _candidate_url(watch: Watch, candidate: Candidate) -> frontier.CandidateUrl:
     return frontier.CandidateUrl(
         candidate.url,
         FoundVia.WATCH,
@@ -132,5 +133,5 @@ def _lead(watch: Watch, candidate: Candidate) -> frontier.CandidateUrl:
 
 
 def _own_lane(watch: Watch) -> int:
-    """Pages that a watch brings need no fetching, so they stay with the worker that reads it."""
+    """Returns a lane for pages that need no fetching, so that the worker that polls the watch also scores them."""
     return frontier.LANES + watch.id

@@ -14,7 +14,7 @@ MOST_SHOWN = 25  # of the pages on the activation's path
 
 
 def rank(ctx: ScanContext, scan_id: int) -> None:
-    """Pages go by the digests of their URLs, so the order and the batches in which they came do not matter."""
+    """Ranks each profile's pages. They are keyed by their URLs' digests, so the order of crawling does not matter."""
     for profile_id in active_revisions(ctx.store):
         with ctx.store.read() as session:
             pages, finding_ids = _candidates(session, scan_id, profile_id)

@@ -1,4 +1,4 @@
-"""Writes down what scoring said of a batch: findings, distances, links to follow, and the scan's counts."""
+"""Records the scores of a batch: findings, distances, links to follow, and the scan's counts."""
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
@@ -30,20 +30,22 @@ GONE = (404, 410)
 
 
 class ScoreRecorder:
-    """For one `exclusive` transaction."""
+    """Records one batch, within one `exclusive` transaction."""
 
-    def __init__(self, store: Store, session: Session, scan: Scan, profile_ids: Collection[int], stamp: str) -> None:
+    def __init__(
+        self, store: Store, session: Session, scan: Scan, profile_ids: Collection[int], scoring_digest: str
+    ) -> None:
         self._store = store
         self._session = session
         self._scan = scan
         self._profile_ids = profile_ids
-        self._stamp = stamp
+        self._scoring_digest = scoring_digest
         self._recorder = FindingRecorder(session, scan.id)
         self._findings: dict[int, dict[int, Finding]] = defaultdict(dict)  # by page, then profile
         self._scored_pages: dict[int, ScoredPage] = {}  # by page
 
     def record(self, by_entry: Mapping[int, tuple[int, ScoredPage | None]]) -> None:
-        """By entry: the version that was looked at, and its scores. None stands for an unchanged page."""
+        """`by_entry` maps an entry's id to its version's id and its scores, which are None for an unchanged page."""
         waiting = (
             select(FrontierEntry, PageVersion)
             .join(PageVersion)
@@ -76,30 +78,32 @@ class ScoreRecorder:
         )
 
     def _record_findings(self, entry: FrontierEntry, version: PageVersion, scored: ScoredPage | None) -> bool:
-        """Tells whether this version holds a finding that wants attention."""
+        """Updates the page's findings. Returns whether this version shows an active one."""
         findings = self._findings[entry.page_id]
         live = entry.variant == 0 and version.origin in (ContentOrigin.FETCHED, ContentOrigin.ERROR)
         if scored is None:
             shown = self._recorder.unchanged(findings.values(), version, live=live)
         elif scored.reading and not scored.unreadable and (findings or scored.findings):
-            shown = self._compare(findings, self._sighting(entry, version, scored.reading, live), scored)
+            shown = self._compare(findings, self._observation(entry, version, scored.reading, live), scored)
         else:
             shown = []
         return any(finding.state in ACTIVE_STATES and finding.removed_at is None for finding in shown)
 
-    def _compare(self, findings: dict[int, Finding], sighting: PageObservation, scored: ScoredPage) -> list[Finding]:
+    def _compare(self, findings: dict[int, Finding], observation: PageObservation, scored: ScoredPage) -> list[Finding]:
         alarms = {assessment.profile_id: assessment for assessment in scored.findings}
-        shown = [one for key, one in findings.items() if key not in alarms and self._recorder.not_found(one, sighting)]
+        shown = [
+            one for key, one in findings.items() if key not in alarms and self._recorder.not_found(one, observation)
+        ]
         for profile_id, assessment in alarms.items():
             if profile_id not in findings:
-                findings[profile_id] = self._recorder.found(sighting, assessment)
+                findings[profile_id] = self._recorder.found(observation, assessment)
                 self._scan.new_findings += findings[profile_id].state in ACTIVE_STATES
                 shown.append(findings[profile_id])
-            elif self._recorder.found_again(findings[profile_id], sighting, assessment):
+            elif self._recorder.found_again(findings[profile_id], observation, assessment):
                 shown.append(findings[profile_id])
         return shown
 
-    def _sighting(self, entry: FrontierEntry, version: PageVersion, reading: Reading, live: bool) -> PageObservation:
+    def _observation(self, entry: FrontierEntry, version: PageVersion, reading: Reading, live: bool) -> PageObservation:
         query = self._session.scalar(select(Query).where(Query.id == entry.query_id)) if entry.query_id else None
         page = self._session.get_one(Page, entry.page_id)
         return PageObservation(page, version, reading, live, entry.source, query)
@@ -109,7 +113,7 @@ class ScoreRecorder:
             self._scan.unchanged += not entry.counted
             return
         reading = scored.reading
-        version.scored_with = self._stamp
+        version.scored_with = self._scoring_digest
         version.resembles = bool(scored.findings) or any(one.resembles for one in scored.assessments)
         version.links = list(reading.links) if reading and (entry.depth or reading.links) else None
         unread = version.cut_off or (reading and "; ".join(reading.skipped[:3]))
@@ -137,7 +141,7 @@ class ScoreRecorder:
 def close_failed(
     store: Store, session: Session, scan: Scan, failed: Sequence[tuple[FrontierEntry, int | None]]
 ) -> None:
-    """For pages that could not be fetched or read, each with its HTTP status. A snippet is scored in their place."""
+    """Closes entries that failed, each given with its HTTP status. One with a snippet has that scored instead."""
     with_snippet = []
     for entry, status in failed:
         if entry.snippet and entry.variant == 0:

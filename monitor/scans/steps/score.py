@@ -1,4 +1,4 @@
-"""The step that scores a batch of kept pages, and records what it finds."""
+"""The step that scores a batch of stored pages, and records what it finds."""
 
 import gc
 from collections.abc import Iterator
@@ -35,17 +35,19 @@ def _score_batch(ctx: ScanContext, scan_id: int, lane: int | None) -> bool:
         if not (ids := frontier.waiting_ids(session, scan_id, FrontierState.SCORE, lane, batches.PAGES)):
             return False
     loaded, pool = ctx.scoring()
-    stamp = ctx.stamp(loaded.revisions)
+    scoring_digest = ctx.scoring_digest(loaded.revisions)
     with ctx.store.read() as session:
         batch = dict(_fitting_in_memory(session, ids))
-        jobs = _jobs(session, [(entry, version) for entry, version in batch.items() if _is_due(entry, version, stamp)])
-    results = {job.key: scored for job, scored in pool.score(jobs)}
+        requests = _requests(
+            session, [(entry, version) for entry, version in batch.items() if _is_due(entry, version, scoring_digest)]
+        )
+    results = {request.key: scored for request, scored in pool.score(requests)}
     ctx.bytes_since_pruning += sum(version.size for version in batch.values())
     with ctx.commit(scan_id) as (session, scan):
         # Offsets into a document that has changed meanwhile would be wrong, so the batch is then scored again.
         if active_revisions(ctx.store) == loaded.revisions:
             by_entry = {entry.id: (version.id, results.get(entry.id)) for entry, version in batch.items()}
-            ScoreRecorder(ctx.store, session, scan, loaded.revisions.keys(), stamp).record(by_entry)
+            ScoreRecorder(ctx.store, session, scan, loaded.revisions.keys(), scoring_digest).record(by_entry)
     return True
 
 
@@ -59,12 +61,14 @@ def _fitting_in_memory(session: Session, ids: list[int]) -> Iterator[tuple[Front
             return
 
 
-def _is_due(entry: FrontierEntry, version: PageVersion, stamp: str) -> bool:
-    """An unchanged page is not scored twice, unless a profile changed. One that could not be read gets another try."""
-    return version.scored_with != stamp or bool(version.unreadable) or (entry.depth > 0 and version.links is None)
+def _is_due(entry: FrontierEntry, version: PageVersion, scoring_digest: str) -> bool:
+    """Whether a version must be scored: it is new or was unreadable, a profile changed, or its links are needed."""
+    return (
+        version.scored_with != scoring_digest or bool(version.unreadable) or (entry.depth > 0 and version.links is None)
+    )
 
 
-def _jobs(session: Session, due: list[tuple[FrontierEntry, PageVersion]]) -> list[ScoreRequest]:
+def _requests(session: Session, due: list[tuple[FrontierEntry, PageVersion]]) -> list[ScoreRequest]:
     stored = select(PageBody.version_id, PageBody.data).where(
         PageBody.version_id.in_([version.id for _, version in due])
     )

@@ -41,8 +41,8 @@ class _SearchStep:
         self._ctx = ctx
         self._scan_id = scan_id
         self._name = name
-        self._query: Query  # the one in hand
-        self._trouble: SourceError | None = None
+        self._query: Query  # the one being sent
+        self._error: SourceError | None = None
         self._failed_last_time = False
 
     def run(self) -> None:
@@ -60,12 +60,12 @@ class _SearchStep:
         except _BudgetSpentError:
             out_of_budget = True
         except SourceError as error:
-            self._trouble = error
+            self._error = error
         with self._ctx.commit(self._scan_id) as (session, scan):
             session.merge(source_row(session, self._name)).finished_scan_id = scan.id
             if out_of_budget:
                 scan.deferred += count_due(session, self._name, before=started_at)
-            self._note_trouble(session, scan)
+            self._record_error(session, scan)
 
     def _send(self, queries: list[Query]) -> None:
         if not queries and self._name in QUERY_SOURCES:
@@ -81,7 +81,7 @@ class _SearchStep:
                     faults = 0
                 except SourceError as error:
                     # It stays due. The next is still tried, or one query that a source chokes on would block the rest.
-                    self._trouble, faults = error, faults + 1
+                    self._error, faults = error, faults + 1
                     if faults == FAULTS_IN_A_ROW or error.kind in (Trouble.BLOCKED, Trouble.THROTTLED):
                         raise
 
@@ -91,13 +91,13 @@ class _SearchStep:
         except SourceError as error:
             if error.retry_after is None or error.retry_after > LONGEST_WAIT:
                 raise
-            self._ctx.rest(self._scan_id, error.retry_after)
+            self._ctx.sleep(self._scan_id, error.retry_after)
         return source.search(self._query.text)
 
     def _announce(self, outgoing: Outgoing) -> None:
         settings, query = self._ctx.store.settings, self._query
         with exclusive(self._ctx.store) as session:
-            self._ctx.halt_if_asked(session.get_one(Scan, self._scan_id))
+            self._ctx.raise_if_stopped(session.get_one(Scan, self._scan_id))
             if not may_send(session, query, self._name):
                 raise _QueryWithdrawnError
             if outgoing.purpose == "search":
@@ -130,16 +130,16 @@ class _SearchStep:
                 scan.searches += 1
                 coverage_row(session, scan.id, query.profile_id).searches += 1
             record_health(source_row(session, self._name), None)
-            if results.trouble and not self._trouble:
-                self._trouble = results.trouble
-                self._note_trouble(session, scan)
+            if results.trouble and not self._error:
+                self._error = results.trouble
+                self._record_error(session, scan)
 
     def _is_worth_repeating(self, results: Results) -> bool:
-        """An answer in part is, unless the trouble lasts: the same queries would then use up every day's budget."""
+        """Whether to send a partly answered query again. Not if the fault persists, or it would drain every budget."""
         may_pass = results.trouble is not None and results.trouble.kind is not Trouble.MISCONFIGURED
         return may_pass and not self._failed_last_time
 
-    def _note_trouble(self, session: Session, scan: Scan) -> None:
-        if trouble := self._trouble:
-            record_health(source_row(session, self._name), trouble)
-            add_problem(session, scan, ProblemKind.SOURCE, trouble.message, trouble.remedy, source=self._name)
+    def _record_error(self, session: Session, scan: Scan) -> None:
+        if error := self._error:
+            record_health(source_row(session, self._name), error)
+            add_problem(session, scan, ProblemKind.SOURCE, error.message, error.remedy, source=self._name)

@@ -1,4 +1,4 @@
-"""Alert channels, and what each has been told or has yet to be."""
+"""Alert channels, and the alerts queued for them."""
 
 from datetime import datetime
 from enum import StrEnum
@@ -36,7 +36,7 @@ class AlertChannel(TableBase):
     last_report_id: Mapped[int] = mapped_column(default=0)
     warned: Mapped[bool] = mapped_column(default=False)  # of the present run of failing scans
 
-    claimed_at: Mapped[datetime | None]  # by the one process that is sending to it
+    claimed_at: Mapped[datetime | None]  # the start of a sending process's lease
     delivered_at: Mapped[datetime | None]
     failures: Mapped[int] = mapped_column(default=0)  # in a row; this and the next two end with a delivery
     failed_at: Mapped[datetime | None]
@@ -44,7 +44,7 @@ class AlertChannel(TableBase):
 
 
 class Alert(TableBase):
-    """It holds no words. They are chosen as it is sent, by what the channel may know then."""
+    """An alert for one channel. Its text is composed when it is sent, from what the channel may then see."""
 
     __tablename__ = "alerts"
     __table_args__ = (Index(None, "channel_id", "sent_at"), {"sqlite_autoincrement": True})

@@ -24,7 +24,7 @@ class ReviewState(StrEnum):
 
 
 class Finding(TableBase):
-    """Narrow and plain, since the inbox filters and sorts all of them. The words are in `Evidence`."""
+    """A page that matches a profile. It has only plain columns, for the inbox to sort; `Evidence` has the text."""
 
     __tablename__ = "findings"
     __table_args__ = (UniqueConstraint("page_id", "profile_id"), {"sqlite_autoincrement": True})
@@ -48,7 +48,7 @@ class Finding(TableBase):
 
 
 class Evidence(TableBase):
-    """It quotes both sides, so that it outlives a change to the page or the document."""
+    """A finding's text. It quotes both sides, so that it outlives a change to the page or the document."""
 
     __tablename__ = "evidence"
 
@@ -97,7 +97,7 @@ class EventKind(StrEnum):
 
 
 class FindingEvent(TableBase):
-    """A finding's history. Ids rise in the order of commits, so whoever has read up to one has missed none."""
+    """An entry in a finding's history. Ids rise in the order of commits, so they can serve as a cursor."""
 
     __tablename__ = "events"
     __table_args__ = ({"sqlite_autoincrement": True},)

@@ -6,7 +6,7 @@ from monitor.store.columns import Id, Secret, TableBase
 
 
 class Home(TableBase):
-    """One row. Decrypting it proves the key right before anything is written with a wrong one."""
+    """The installation's single row. Decrypting it verifies the key before anything is written."""
 
     __tablename__ = "home"
 

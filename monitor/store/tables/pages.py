@@ -32,7 +32,7 @@ class ContentOrigin(StrEnum):
 
 
 class PageVersion(TableBase):
-    """One content of a page. Its bytes lie apart, in `Body`, so that this row is cheap to update."""
+    """One content of a page. Its bytes are in `PageBody`, so that this row is cheap to update."""
 
     __tablename__ = "versions"
     __table_args__ = (UniqueConstraint("page_id", "origin", "digest"), {"sqlite_autoincrement": True})
@@ -50,7 +50,7 @@ class PageVersion(TableBase):
     headers: Mapped[SecretJson]  # with names in lower case
     cut_off: Mapped[Secret | None]  # why the bytes are only the start of the page
 
-    scored_with: Mapped[Digest | None]  # stands for the active profiles and their revisions
+    scored_with: Mapped[Digest | None]  # from `ScanContext.scoring_digest`
     unreadable: Mapped[Secret | None]  # the reason
     resembles: Mapped[bool] = mapped_column(default=False)  # some profile, so that its links are followed
     links: Mapped[SecretJson | None]  # kept only where they were wanted
@@ -68,7 +68,7 @@ class PageBody(TableBase):
 
 
 class FrontierState(StrEnum):
-    """What a frontier entry waits for."""
+    """The step that a frontier entry is waiting for."""
 
     FETCH = "fetch"
     SCORE = "score"
@@ -119,7 +119,7 @@ class FrontierEntry(TableBase):
 
 
 class TermDistance(TableBase):
-    """Where a page lies in a profile's term space, clear pages too, so that tuning needs no scoring."""
+    """A page's distance from a profile's terms. It is kept for clear pages too, so that tuning needs no scoring."""
 
     __tablename__ = "distances"
 

@@ -83,7 +83,7 @@ class Tripwire(TableBase):
 
 
 class Document(TableBase):
-    """A text as it was read. A file that changes keeps its row, so evidence must keep its own copy of a passage."""
+    """A registered text. A changed file keeps its row, so evidence must keep its own copy of a passage."""
 
     __tablename__ = "documents"
     __table_args__ = (_FRESH_IDS,)
@@ -104,7 +104,7 @@ class Document(TableBase):
 
 
 class CachedFit(TableBase):
-    """A part of the cache of a fitted profile, good while the profile's revision and the scoring's version match."""
+    """One chunk of a cached fit. It is valid while the profile's revision and the scoring's version match."""
 
     __tablename__ = "fits"
 

@@ -10,7 +10,7 @@ from monitor.store.tables.profiles import ProfileId
 
 
 class Query(TableBase):
-    """Its text never changes, and its id is never reused: what a person approved is what is sent."""
+    """A search query. Its text never changes and its id is never reused, so what was approved is what is sent."""
 
     __tablename__ = "queries"
     __table_args__ = (Index(None, "profile_id", "document_id", "rank"), {"sqlite_autoincrement": True})
@@ -30,7 +30,7 @@ class Query(TableBase):
 
 
 class QueryApproval(TableBase):
-    """A query may go to a source only while this row exists."""
+    """Permission to send a query to a source."""
 
     __tablename__ = "approvals"
 
@@ -41,7 +41,7 @@ class QueryApproval(TableBase):
 
 
 class StruckWord(TableBase):
-    """No query of its profile may hold it."""
+    """A word that no query of its profile may hold."""
 
     __tablename__ = "struck_words"
     __table_args__ = (UniqueConstraint("profile_id", "digest"),)

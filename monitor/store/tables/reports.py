@@ -16,7 +16,7 @@ ReportId = Annotated[int, mapped_column(ForeignKey("reports.id", ondelete="CASCA
 
 
 class Report(TableBase):
-    """It covers the events and scans after an earlier daily report's. They are told by id, so no clock can lose one."""
+    """A report on the events and scans since an earlier daily one. Ids mark its range, so no clock can lose any."""
 
     __tablename__ = "reports"
     __table_args__ = ({"sqlite_autoincrement": True},)
@@ -48,7 +48,7 @@ class ReportSection(StrEnum):
 
 
 class ReportLine(TableBase):
-    """A finding, as it was judged at the time."""
+    """A finding in a report, with its verdict and scores at that time."""
 
     __tablename__ = "report_lines"
     __table_args__ = (Index(None, "report_id", "section", "score"),)

@@ -23,7 +23,7 @@ class ScanState(StrEnum):
 
 
 class ScanStage(StrEnum):
-    """In the order that a scan passes them."""
+    """The stages of a scan, in order."""
 
     SEARCH = "search"
     CRAWL = "crawl"
@@ -64,7 +64,7 @@ class ProblemKind(StrEnum):
 
 
 class ScanProblem(TableBase):
-    """Why a scan is partial or failed. One that has a profile is for the eyes of that profile's users."""
+    """Why a scan is partial or failed. One that has a profile is shown only to that profile's users."""
 
     __tablename__ = "problems"
 
@@ -78,7 +78,7 @@ class ScanProblem(TableBase):
 
 
 class ScanCoverage(TableBase):
-    """What a scan did for one profile. It is whole once the scan has finished."""
+    """What a scan did for one profile. Its counts are final once the scan has finished."""
 
     __tablename__ = "coverage"
 
@@ -90,7 +90,7 @@ class ScanCoverage(TableBase):
 
 
 class SourceHealth:
-    """How a source or a watch last fared."""
+    """Columns for the last success and failure of a source or a watch."""
 
     finished_scan_id: Mapped[int | None]  # the last scan that it has done its part of
     answered_at: Mapped[datetime | None]
@@ -100,7 +100,7 @@ class SourceHealth:
 
 
 class SourceUsage(SourceHealth, TableBase):
-    """A source that takes queries."""
+    """A search source's health, and its use of the daily budget."""
 
     __tablename__ = "sources"
 
@@ -125,7 +125,7 @@ class Watch(SourceHealth, TableBase):
 
 
 class HostRateLimit(TableBase):
-    """When workers may next send to a host. Its times are seconds by the database's clock, which they all share."""
+    """When workers may next send to a host. Times are seconds on the database's clock, which they all share."""
 
     __tablename__ = "host_turns"
 
@@ -136,7 +136,7 @@ class HostRateLimit(TableBase):
 
 
 class LedgerEntry(TableBase):
-    """One outgoing request, written before it is sent. One that has a profile is for that profile's users."""
+    """An outgoing request, written before it is sent. One that has a profile is shown only to its users."""
 
     __tablename__ = "ledger"
 

@@ -15,7 +15,7 @@ class DailyTask(StrEnum):
 
 
 class DailyRun(TableBase):
-    """Committed together with the scan's start or the report, so that a day has exactly one of each."""
+    """Marks a day's scan or report as done. It is committed with that work, so a day has exactly one of each."""
 
     __tablename__ = "claims"
 

@@ -34,14 +34,14 @@ def finding(ctx: Context, finding_id: Id, whole: bool = False) -> Response:
 
 @router.get("/versions/{version_id}")
 def stored_page(ctx: Context, finding_id: Id, version_id: Id) -> Response:
-    """As plain text, never as the markup that it was."""
+    """Shows a stored version of the page as plain text, never as markup."""
     version, text = page_text(ctx.store, ctx.visible, finding_id, version_id)
     return ctx.render("findings/stored.html", finding_id=finding_id, version=version, text=text, most=MOST_TEXT)
 
 
 @router.get("/step")
 def step(ctx: Context, finding_id: Id, to: Literal["next", "previous"] = "next") -> Response:
-    """Through the findings to review. From one that is not among the first of them, the next is the first."""
+    """Goes to the next or previous open finding. From one that is not in that list, it goes to the first."""
     to_review = inbox.FindingFilter([ReviewState.OPEN])
     with ctx.store.read() as session:
         ids = inbox.matching_ids(session, ctx.visible, to_review, inbox.SortOrder.CONFIDENCE, limit=MOST_STEPS)

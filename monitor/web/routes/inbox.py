@@ -1,4 +1,4 @@
-"""The inbox: findings, filtered and ordered by the page's address."""
+"""The inbox: findings, filtered and ordered by the URL's parameters."""
 
 from datetime import timedelta
 from typing import Annotated
@@ -29,7 +29,7 @@ DOCUMENTS_OFFERED = 500
 
 
 class InboxParams(BaseModel):
-    """Only ids and digests, since an address ends up in histories and in a proxy's log."""
+    """The inbox's query parameters. They are only ids and digests, since URLs end up in histories and logs."""
 
     state: ReviewState = ReviewState.OPEN
     order: SortOrder = SortOrder.CONFIDENCE

@@ -1,4 +1,4 @@
-"""A background task's progress, and then its result."""
+"""A background job's progress, and then its result."""
 
 from fastapi import Response
 

@@ -51,7 +51,7 @@ def register_profile(
     only_for = ctx.account.id if restricted else None
 
     def work(progress: Progress) -> RedirectResult:
-        profile_id, intakes = register_new(ctx.store, name, additions, progress, mode=query_mode, only_for=only_for)
-        return RedirectResult(ingest_notice(intakes, "The profile is registered."), f"/profiles/{profile_id}")
+        profile_id, results = register_new(ctx.store, name, additions, progress, mode=query_mode, only_for=only_for)
+        return RedirectResult(ingest_notice(results, "The profile is registered."), f"/profiles/{profile_id}")
 
     return ctx.run_job("Registering the profile", work)

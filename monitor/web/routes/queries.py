@@ -32,7 +32,7 @@ def list_queries(
 
 @router.post("")
 def search_queries(ctx: Context, profile_id: Id, word: Text = "") -> Response:
-    """A POST, to keep the word out of the address."""
+    """Lists the queries that hold a word. It is a POST, to keep the word out of the URL."""
     return _page(ctx, profile_id, waiting=False, word=word.strip())
 
 

@@ -34,9 +34,9 @@ def sources(ctx: Context) -> Response:
 def test_source(ctx: Context, name: Text = "") -> Response:
     def work(progress: Progress) -> RedirectResult:
         progress("Waiting for its answer", 0, None)
-        trial = try_source(ctx.store, name)
+        result = try_source(ctx.store, name)
         return RedirectResult(
-            Notice(trial.outcome, "bad" if trial.failure else "good" if trial.hits else "warning"), "/sources"
+            Notice(result.outcome, "bad" if result.failure else "good" if result.hits else "warning"), "/sources"
         )
 
     return ctx.run_job("Testing the source", work)
@@ -80,5 +80,5 @@ def change_schedule(ctx: Context) -> Response:
 
 
 def _filled_in(ctx: PageContext, *names: str) -> dict[str, str]:
-    """A box left empty keeps its setting, as it must for a key, which is never shown."""
+    """Returns the fields that are not empty. An empty one keeps its setting, since a stored key is never shown."""
     return {name: value for name in names if (value := str(ctx.form.get(name, "")).strip())}

@@ -58,7 +58,7 @@ def remove_tripwire(ctx: Context, profile_id: Id, tripwire_id: Id) -> Response:
 
 
 def _edit(ctx: PageContext, term: Term, never_send: bool) -> TermInput | None:
-    """Only what the person changed, since an edited term no longer follows the documents."""
+    """Returns only what the user changed in a term, or None. An edited term no longer follows the documents."""
     weight, aliases = (str(ctx.form.get(f"{part}-{term.id}", "")).strip() for part in ("weight", "aliases"))
     edit = TermInput(
         term.words,

@@ -56,7 +56,7 @@ def open_tuning(ctx: Context, profile_id: Id, sliders: Annotated[SliderValues, Q
 
 @router.get("/preview")
 def preview(ctx: Context, profile_id: Id, sliders: Annotated[SliderValues, Query()]) -> Response:
-    """The part of the page that the sliders redraw, from the distances that were loaded when it was last opened."""
+    """Renders the part of the page that the sliders redraw, from the distances cached when it was opened."""
     tuning = ctx.request.app.state.tunings.get(profile_id) or load_tuning(ctx.store, profile_id)
     return html(ctx.request, "profiles/tuning_preview.html", ctx=ctx, **_preview(ctx, profile_id, tuning, sliders))
 
@@ -79,7 +79,7 @@ def edit_graph(
     term: Text = "",
     score: Annotated[float | None, Form()] = None,
 ) -> Response:
-    """0 strikes the term out, and no score at all undoes the edit."""
+    """Sets a graph term's score. 0 strikes the term out, and no score undoes the edit."""
     set_graph_edit(ctx.store, profile_id, term, score)
     return refresh_and_notify(ctx, profile_id, "The graph is refitted with your edit.")
 

@@ -33,8 +33,8 @@ def test_a_hosts_crawl_delay_and_its_pause_hold_for_all_workers(harness):
     host.page("/robots.txt", f"User-agent: *\nCrawl-delay: {DELAY}")
     links = [[one.redirect(f"/{n}", host.page(f"/{n}", "text")) for n in range(3)] for one in shorteners]
     with (
-        ScanContext(harness.store, among_workers=True) as first,
-        ScanContext(harness.store, among_workers=True) as second,
+        ScanContext(harness.store, is_worker=True) as first,
+        ScanContext(harness.store, is_worker=True) as second,
         ThreadPoolExecutor() as threads,
     ):
         list(threads.map(fetch, [first, second], [host.url] * 2))  # both have started, and know the rules

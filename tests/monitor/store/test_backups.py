@@ -59,7 +59,7 @@ def test_a_restore_that_is_refused_or_cut_short_leaves_the_database_empty(
 ):
     back_up(scanned_store, backup := tmp_path / "backup")
     settings = settings_for(tmp_path / "new")
-    (wrong := tmp_path / "wrong.key").write_text(new_key().written)
+    (wrong := tmp_path / "wrong.key").write_text(new_key().encoded)
     (cut := tmp_path / "cut").write_bytes(backup.read_bytes()[:100_000])
 
     with pytest.raises(SeepageError, match="--key"):

@@ -30,7 +30,7 @@ def test_any_text_is_stored_encrypted_and_any_time_keeps_its_instant(store):
 
 
 def test_a_wrong_or_missing_key_is_an_error_and_not_a_fresh_start(store):
-    key_path(store.settings).write_text(new_key().written)
+    key_path(store.settings).write_text(new_key().encoded)
     with pytest.raises(WrongKeyError):
         Store(store.settings)
     key_path(store.settings).unlink()
