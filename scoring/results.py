@@ -21,6 +21,8 @@ class MatchKind(StrEnum):
     """What a page shares with a document."""
 
     WORDING = "wording"
+    FACTS = "facts"
+    TRANSLATION = "translation"
     RECORDS = "records"
 
 

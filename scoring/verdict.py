@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from scoring import thresholds
-from scoring.results import DetectorResult, Match, Verdict
+from scoring.results import DetectorResult, Match, MatchKind, Verdict
 from scoring.terms.hyperbolic import HyperbolicMeasure
 from scoring.thresholds import ALARM, MAX_P_VALUE
 
@@ -23,6 +23,7 @@ GRAPHS_STRENGTHS = (0.6, 0.2)  # at a p-value of 0, and at the highest that coun
 
 _JUST_UNDER = 0.99  # keeps a value inside its band
 _GRAVITY = {verdict: place for place, verdict in enumerate(Verdict)}
+_VERBS = {MatchKind.TRANSLATION: "translates"}
 _ABSENT = DetectorResult(None)
 
 Results = Mapping[str, DetectorResult]
@@ -87,7 +88,7 @@ def _suspicions(results: Results, measure: HyperbolicMeasure) -> Iterator[tuple[
 
 def _explain(alarms: Sequence[Match]) -> str:
     first, others = alarms[0], len(alarms) - 1
-    verb = "copies" if first.verdict == Verdict.COPIED else "rewords"
+    verb = _VERBS.get(first.kind, "copies" if first.verdict == Verdict.COPIED else "rewords")
     more = f", and draws on {others} other document{'s' * (others > 1)}" if others else ""
     return f"The page {verb} {_extent(first.exposure)} of {first.document}{more}."
 

@@ -15,7 +15,7 @@ from monitor.processes.scoring import ScoredPage, ScoreRequest, ScoringPool
 from monitor.profiles.fits import load_scorer
 from monitor.progress import Progress, no_progress
 from monitor.store.database import Store
-from scoring.results import Assessment, Passage, Verdict
+from scoring.results import Assessment
 
 _ARCHIVES = (".warc", ".warc.gz", ".wet", ".wet.gz")
 
@@ -115,10 +115,9 @@ def try_profile(store: Store, profile_id: int, text_or_url: str) -> CheckResult:
 
 def match_records(finding: Assessment) -> list[dict[str, Any]]:
     """Returns a JSON record for each document that a finding names, or one without a document if it names none."""
-    named: list[tuple[str | None, Verdict, tuple[Passage, ...]]] = [
-        (match.document, match.verdict, match.passages) for match in finding.matches
+    records: list[dict[str, Any]] = [
+        {"document": one.document, "verdict": one.verdict, "kind": one.kind, "passages": list(map(vars, one.passages))}
+        for one in finding.matches
     ]
-    return [
-        {"profile": finding.profile, "document": document, "verdict": verdict, "passages": list(map(vars, passages))}
-        for document, verdict, passages in named or [(None, finding.verdict, ())]
-    ]
+    unnamed: dict[str, Any] = {"document": None, "verdict": finding.verdict, "kind": None, "passages": []}
+    return [{"profile": finding.profile} | record for record in records or [unnamed]]

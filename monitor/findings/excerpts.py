@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
 from crawler.formats import Reading
-from scoring.results import Assessment, Passage, Verdict
+from scoring.results import Assessment, MatchKind, Passage, Verdict
 from scoring.thresholds import MAX_P_VALUE
 
 CONTEXT = 160  # characters shown on either side of a passage
@@ -46,6 +46,7 @@ class Excerpt:
     document_name: str | None = None
     tripwire: bool = False
     exclusion_id: int | None = None  # set once it is declared public
+    kind: MatchKind = MatchKind.WORDING  # what it shares with the document
 
 
 def quote(reading: Reading, start: int, end: int) -> Quote:
@@ -61,6 +62,7 @@ def excerpts_of(assessment: Assessment, page: Reading, documents: Mapping[int, R
             _document_quote(documents[match.document_id], passage),
             match.document_id,
             match.document,
+            kind=match.kind,
         )
         for match in assessment.matches
         if match.verdict is not Verdict.CLEAR

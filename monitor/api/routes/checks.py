@@ -12,7 +12,7 @@ from monitor.errors import SeepageError
 from monitor.processes.reading import RawContent
 from monitor.processes.scoring import ScoreRequest
 from monitor.profiles.catalogue import list_profiles
-from scoring.results import Passage, Verdict
+from scoring.results import MatchKind, Passage, Verdict
 
 router = token_router("checks")
 
@@ -31,6 +31,7 @@ class Match(BaseModel):
     profile: str
     document: str | None
     verdict: Verdict
+    kind: MatchKind | None
     passages: list[Passage]
 
 
