@@ -1,4 +1,5 @@
 import os
+from collections import Counter
 from contextlib import closing
 
 import pytest
@@ -8,9 +9,16 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 
+def pytest_terminal_summary(terminalreporter):
+    """Sums up the skipped tests in one line for each reason. `-rs` lists them one by one."""
+    skipped = terminalreporter.stats.get("skipped", [])
+    for reason, count in Counter(report.longrepr[2].removeprefix("Skipped: ") for report in skipped).most_common():
+        terminalreporter.write_line(f"Skipped {count}: {reason}", yellow=True)
+
+
 @pytest.fixture(autouse=True)
-def confined(monkeypatch, tmp_path):
-    """No test reaches past loopback, or reads the developer's own home and settings."""
+def isolated_environment(monkeypatch, tmp_path):
+    """Keeps a test from reaching past loopback, or reading the developer's own home and settings."""
     for name in [name for name in os.environ if name.startswith("SEEPAGE_") and not name.startswith("SEEPAGE_TEST_")]:
         monkeypatch.delenv(name)
     monkeypatch.setenv("SEEPAGE_HOME", str(tmp_path / "home"))
@@ -25,5 +33,5 @@ def scanned_store(tmp_path, tmp_path_factory):
     """A home after one real scan."""
     from tests.support.scene import copy_sample_home  # slow to import, and most tests need none of it
 
-    with closing(copy_sample_home(tmp_path_factory, tmp_path / "scene")) as store:
+    with closing(copy_sample_home(tmp_path_factory, tmp_path / "scanned")) as store:
         yield store
