@@ -10,21 +10,21 @@ from playwright.sync_api import expect, sync_playwright
 from monitor.accounts import links, users
 from monitor.web.server import listen, web_server
 
-PATIENCE_MS = 90_000  # a scan on a busy machine
+TIMEOUT_MS = 90_000  # a scan on a busy machine
 
 
 @pytest.fixture(scope="module")  # while Playwright runs, nothing else can use this thread's event loop
 def browser():
     if not (chromium := next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)):
-        pytest.skip("There is no Chromium on the PATH.")
-    expect.set_options(timeout=PATIENCE_MS)
+        pytest.skip("needs Chromium on the PATH")
+    expect.set_options(timeout=TIMEOUT_MS)
     with sync_playwright() as playwright, closing(playwright.chromium.launch(executable_path=chromium)) as browser:
         yield browser
 
 
 @pytest.fixture
 def open_dashboard(browser):
-    """Serves a store and gives a tab on it. A script's error or a breach of the content policy fails the test."""
+    """Serves a store, and returns a tab on it. A script's error or a breach of the content policy fails the test."""
     faults = []
 
     def open_dashboard(store, link=None, **options):
@@ -35,7 +35,7 @@ def open_dashboard(browser):
         stack.callback(thread.join)
         stack.callback(setattr, server, "should_exit", True)
         page = stack.enter_context(browser.new_context(base_url=store.settings.link(""), **options)).new_page()
-        page.set_default_timeout(PATIENCE_MS)
+        page.set_default_timeout(TIMEOUT_MS)
         page.on("pageerror", faults.append)
         page.on("console", lambda message: faults.append(message.text) if message.type == "error" else None)
         page.goto(link or links.sign_in_link(store, users.add(store, "analyst", admin=True)))

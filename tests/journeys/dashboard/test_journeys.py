@@ -3,22 +3,37 @@
 import socket
 from contextlib import closing
 from types import SimpleNamespace
+from urllib.parse import urlsplit
 
 import pytest
 from aiosmtpd.controller import Controller
 from playwright.sync_api import expect
 
-from monitor.accounts.links import first_account_link
+from monitor.accounts import users
+from monitor.accounts.links import first_account_link, password_link
+from monitor.alerts.channels import add_channel
 from monitor.findings import inbox, review
+from monitor.findings.view import view
 from monitor.profiles.tuning import load_tuning
+from monitor.reports.building import make_report
 from monitor.store.database import Store
 from monitor.store.tables.findings import ReviewState
-from tests.journeys.dashboard.accessibility import check_accessibility
+from monitor.web.app import PAGE_GROUPS
+from tests.journeys.dashboard.accessibility import PHONE, check_accessibility
 from tests.support.files import docx
 from tests.support.scene import FINANCING, MEMO, publish_leaks, settings_for
 from tests.support.web import Web
 
-PHONE_AT_NIGHT = {"viewport": {"width": 360, "height": 740}, "color_scheme": "dark"}
+# Redirects, downloads, a part of a page, and the results of jobs, which the first journey checks.
+NOT_VISITED = {
+    "step",
+    "latest_report",
+    "download_bundle",
+    "export_confirmed_findings",
+    "export_report",
+    "preview",
+    "job",
+}
 
 
 @pytest.fixture
@@ -40,7 +55,7 @@ def press(page, name, role="button"):
     page.wait_for_load_state()
 
 
-def told(page, words):
+def expect_notice(page, words):
     expect(page.locator(".notice")).to_contain_text(words)
     page.wait_for_load_state()  # the notice comes before the rest of its page
 
@@ -60,11 +75,12 @@ def test_a_newcomer_is_led_from_the_first_link_to_the_first_finding(tmp_path, op
         memo = {"name": "memo.docx", "mimeType": "application/octet-stream", "buffer": docx(*MEMO.split("\n\n"))}
         page.get_by_label("Confidential documents").set_input_files(memo)
         press(page, "Register")
-        told(page, "Added 1 document")
+        expect_notice(page, "Added 1 document")
 
         page.get_by_label("Text or URL").fill(FINANCING)
         press(page, "Try it")
         expect(page.locator("main .badge")).to_have_text("Copied")
+        check_accessibility(page)
 
         press(page, "Overview", "link")
         press(page, "Run a drill")
@@ -74,32 +90,32 @@ def test_a_newcomer_is_led_from_the_first_link_to_the_first_finding(tmp_path, op
         press(page, "Terms", "link")
         page.get_by_label("Weight of Aarhus").fill("42")
         press(page, "Save the terms")
-        told(page, "saved")
+        expect_notice(page, "saved")
         expect(page.locator(".terms tbody tr").first).to_contain_text("Aarhus")
 
         press(page, "Queries", "link")
         words = page.get_by_role("list", name="Strike out a word").get_by_role("button")
         struck = words.first.inner_text()
         words.first.click()
-        told(page, "will never be sent")
+        expect_notice(page, "will never be sent")
         check_accessibility(page)
         if page.get_by_role("link", name="Show all").count():
             press(page, "Show all", "link")
         disclosed = set(words.all_inner_texts())
         assert engine.queries == []
         press(page, "Approve all")
-        told(page, "Approved")
+        expect_notice(page, "Approved")
 
         press(page, "Findings", "link")
         press(page, "Open the sources", "link")
         press(page, "Test searxng")
-        told(page, "searxng answers")
+        expect_notice(page, "searxng answers")
 
         press(page, "Findings", "link")
         press(page, "Open the alerts", "link")
         page.get_by_label("Apprise URL").fill(f"mailto://127.0.0.1:{mailbox.port}?from=a@example.org&to=b@example.org")
         press(page, "Add and test")
-        told(page, "was delivered")
+        expect_notice(page, "was delivered")
         assert [envelope.rcpt_tos for envelope in mailbox.received] == [["b@example.org"]]
 
         press(page, "Findings", "link")
@@ -140,7 +156,7 @@ def test_the_report_leads_to_findings_that_are_reviewed_by_keyboard(scanned_stor
     type_keys("n", *"cd jk", "Tab", "Enter")  # in a text box, keys are only letters
     expect(page.locator(".history")).to_contain_text("cd jk")
     type_keys("c")
-    told(page, "Confirmed 1 finding")
+    expect_notice(page, "Confirmed 1 finding")
     assert state_of(first) is ReviewState.CONFIRMED
     with page.expect_download() as download:
         press(page, "Evidence bundle", "link")
@@ -151,16 +167,16 @@ def test_the_report_leads_to_findings_that_are_reviewed_by_keyboard(scanned_stor
     type_keys("d")
     expect(page.get_by_role("button", name="Not our text")).to_be_focused()
     type_keys("Enter")
-    told(page, "Dismissed 1 finding")
+    expect_notice(page, "Dismissed 1 finding")
     assert state_of(second) is ReviewState.DISMISSED
     type_keys("z")
-    told(page, "Undone")
+    expect_notice(page, "Undone")
     assert state_of(second) is ReviewState.OPEN
 
     type_keys("u")
     page.wait_for_url("/")
     type_keys("j", "j", "x", "j", "x", "c")
-    told(page, "Confirmed 2 findings")
+    expect_notice(page, "Confirmed 2 findings")
     assert [state_of(row) for row in (second, third, fourth)] == [
         ReviewState.OPEN,
         ReviewState.CONFIRMED,
@@ -172,8 +188,8 @@ def test_the_report_leads_to_findings_that_are_reviewed_by_keyboard(scanned_stor
 
 def test_the_sliders_redraw_at_once_and_save_only_when_asked(scanned_store, open_dashboard):
     before = load_tuning(scanned_store, 2)
-    suspected = [placed for placed in before.pages.values() if placed.finding_id and not placed.pinned]
-    farthest = max(suspected, key=lambda placed: placed.distance)
+    suspected = [point for point in before.pages.values() if point.finding_id and not point.pinned]
+    farthest = max(suspected, key=lambda point: point.distance)
     review.dismiss(scanned_store, [2], [farthest.finding_id], "analyst", "Not our text")
     page = open_dashboard(scanned_store)
     page.goto("/profiles/2/tuning")
@@ -192,31 +208,33 @@ def test_the_sliders_redraw_at_once_and_save_only_when_asked(scanned_store, open
     press(page, "Suggested by your reviews", "link")
     expect(page.locator(".crossing")).to_contain_text("Dismissed")
     press(page, "Save these values")
-    told(page, "Saved")
+    expect_notice(page, "Saved")
     assert load_tuning(scanned_store, 2).measure.line < farthest.distance
 
     page.goto("/profiles/1/tuning")
     assert page.locator(".key-terms").bounding_box()["y"] < page.locator("#preview").bounding_box()["y"]  # beside
     expect(page.locator(".graph text.key", has_text="aarhus")).to_have_count(1)
     press(page, "Strike out aarhus")
-    told(page, "refitted")
+    expect_notice(page, "refitted")
     expect(page.locator(".graph text.key", has_text="aarhus")).to_have_count(0)
 
 
-def test_the_other_pages_are_accessible_on_a_phone_at_night(scanned_store, open_dashboard):
-    page = open_dashboard(scanned_store, **PHONE_AT_NIGHT)
-    profile = [f"/profiles/1{path}" for path in ("", "/documents", "/terms", "/tuning", "/settings", "/delete")]
-    settings = ["/sources", "/schedule", "/alerts", "/users", "/audit", "/account"]
-    for path in (
-        "/?profile=1",
-        "/findings/1",
-        "/profiles",
-        "/profiles/new",
-        *profile,
-        "/scans/1",
-        "/ledger",
-        *settings,
-    ):
+def test_every_page_is_accessible_on_a_phone_at_night(scanned_store, open_dashboard):
+    make_report(scanned_store)
+    add_channel(scanned_store, "json://127.0.0.1/hook")  # only listed: nothing is sent to it
+    version_id = view(scanned_store, [1, 2], 1).version.id
+    profile = ("", "/documents", "/terms", "/queries", "/tuning", "/settings", "/delete")
+    paths = [
+        *("/", "/?profile=1", "/findings/1", f"/findings/1/versions/{version_id}", "/reports", "/reports/1"),
+        *("/profiles", "/profiles/new", *(f"/profiles/1{path}" for path in profile), "/profiles/2/tuning"),
+        *("/scans", "/scans/1", "/ledger", "/sources", "/schedule", "/alerts", "/users", "/audit", "/account"),
+        *("/login", password_link(scanned_store, users.add(scanned_store, "guest"))),
+    ]
+    routes = [route for group in PAGE_GROUPS for route in group.router.routes if "GET" in route.methods]
+    visited = {route.name for route in routes for path in paths if route.path_regex.match(urlsplit(path).path)}
+    assert {route.name for route in routes} - visited == NOT_VISITED
+    page = open_dashboard(scanned_store, viewport=PHONE, color_scheme="dark")
+    for path in paths:
         page.goto(path)
         check_accessibility(page)
 
@@ -226,7 +244,7 @@ def test_reviewing_needs_no_script(scanned_store, open_dashboard):
     page.get_by_label("Tick Depot closures").check()
     page.locator("summary", has_text="Dismiss").click()
     press(page, "Already public")
-    told(page, "Dismissed 1 finding")
+    expect_notice(page, "Dismissed 1 finding")
     page.get_by_text("Filter and sort").click()
     page.get_by_label("Verdict").select_option("copied")
     press(page, "Apply")
