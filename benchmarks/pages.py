@@ -22,7 +22,7 @@ import httpx
 from sqlalchemy import insert
 from wordfreq import top_n_list
 
-from crawler.formats import Reading
+from crawler.formats import ExtractedText
 from monitor import clock
 from monitor.accounts import links, users
 from monitor.analysis.check import try_profile
@@ -77,7 +77,7 @@ def register_profiles(store: Store) -> str:
 def real_evidence(store: Store, document: str) -> dict[str, Any]:
     leak = document[1000:1600]
     [assessment] = try_profile(store, 1, leak).scored.findings
-    excerpts = excerpts_of(assessment, Reading(leak, "text"), {1: Reading(document, "text")})
+    excerpts = excerpts_of(assessment, ExtractedText(leak, "text"), {1: ExtractedText(document, "text")})
     stored = {"assessment": dump_assessment(assessment), "excerpts": dump_excerpts(excerpts)}
     return stored | {"why": assessment.why, "documents": ["paper-0.txt"], "source": "ddgs"}
 

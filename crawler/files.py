@@ -22,7 +22,7 @@ _HIDDEN = re.compile(r"\.|~\$|(thumbs\.db|desktop\.ini|\$recycle\.bin|__macosx)$
 
 
 @dataclass(frozen=True, slots=True)
-class File:
+class ListedFile:
     """`name` is relative to the folder that was given; for a file given by itself, it is the file's name."""
 
     path: Path
@@ -30,7 +30,7 @@ class File:
 
 
 @dataclass(frozen=True, slots=True)
-class Skipped:
+class SkippedFile:
     """`deliberate` tells what a user would expect to be left out (hidden, ignored) from what could not be had."""
 
     path: Path
@@ -39,12 +39,12 @@ class Skipped:
 
 
 @dataclass(frozen=True, slots=True)
-class Listing:
-    files: list[File] = field(default_factory=list)
-    skipped: list[Skipped] = field(default_factory=list)
+class FileListing:
+    files: list[ListedFile] = field(default_factory=list)
+    skipped: list[SkippedFile] = field(default_factory=list)
 
 
-def walk(paths: Iterable[Path | str], *, honour_gitignore: bool) -> Listing:
+def walk(paths: Iterable[Path | str], *, honour_gitignore: bool) -> FileListing:
     """List the paths in the order given, and each folder's files by name. A path named outright is never hidden."""
     walker = _Walker(honour_gitignore)
     for path in paths:
@@ -55,7 +55,7 @@ def walk(paths: Iterable[Path | str], *, honour_gitignore: bool) -> Listing:
 class _Walker:
     def __init__(self, honour_gitignore: bool) -> None:
         self.honour_gitignore = honour_gitignore
-        self.listing = Listing()
+        self.listing = FileListing()
         self.folders: set[tuple[int, int]] = set()
 
     def visit(self, root: Path) -> None:
@@ -81,7 +81,7 @@ class _Walker:
             return self._skip(path, "not a regular file")
         if status.st_size > MAX_BYTES:
             return self._skip(path, TOO_LARGE)
-        self.listing.files.append(File(path, name or path.name))
+        self.listing.files.append(ListedFile(path, name or path.name))
         return []
 
     def _entries(
@@ -97,7 +97,7 @@ class _Walker:
         return [(entries[name], prefix + name, rules) for name in sorted(entries)]
 
     def _skip(self, path: Path, reason: str, *, deliberate: bool = False) -> list[tuple[Path, str, Rules]]:
-        self.listing.skipped.append(Skipped(path, reason, deliberate))
+        self.listing.skipped.append(SkippedFile(path, reason, deliberate))
         return []
 
 

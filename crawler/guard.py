@@ -4,7 +4,7 @@ import socket
 from functools import cache
 from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_address, ip_network
 
-from crawler.policy import Policy
+from crawler.policy import NetworkPolicy
 
 Address = IPv4Address | IPv6Address
 LOCAL_SUFFIXES = (".localhost", ".local", ".internal", ".home.arpa")
@@ -21,7 +21,7 @@ def is_public(address: Address) -> bool:
     return address.is_global and not address.is_multicast and not address.is_reserved
 
 
-def check_address(address: Address, policy: Policy) -> None:
+def check_address(address: Address, policy: NetworkPolicy) -> None:
     if isinstance(address, IPv6Address) and address.ipv4_mapped:
         address = address.ipv4_mapped
     if any(address in network for network in _networks(policy.allow_networks)):
@@ -32,7 +32,7 @@ def check_address(address: Address, policy: Policy) -> None:
         raise ForbiddenAddressError("the address is public, and SEEPAGE_PUBLIC_WEB is false")
 
 
-def check_host(host: str, policy: Policy) -> None:
+def check_host(host: str, policy: NetworkPolicy) -> None:
     """All that can be told without a look-up. Behind a proxy there is none: it would show who is asking."""
     name = host.lower().removesuffix(".")
     if address := _literal(name):
@@ -46,7 +46,7 @@ def check_host(host: str, policy: Policy) -> None:
         raise ForbiddenAddressError("the name is a local one, and SEEPAGE_ALLOW_NETWORKS is empty")
 
 
-def resolve(host: str, policy: Policy) -> list[Address]:
+def resolve(host: str, policy: NetworkPolicy) -> list[Address]:
     """The host's allowed addresses. Connect to these, never to the name, which may resolve differently next time."""
     check_host(host, policy)
     answers = socket.getaddrinfo(host, None, type=socket.SOCK_STREAM)

@@ -10,7 +10,7 @@ class ProxyError(Exception):
 
 
 @dataclass(frozen=True)
-class Policy:
+class NetworkPolicy:
     public_web: bool = True
     """When false, only `allow_networks` are reached, and no name but localhost is looked up."""
     allow_networks: tuple[str, ...] = ()
@@ -27,6 +27,6 @@ class Policy:
     user_agent: str = "Mozilla/5.0 (compatible; crawler)"
     """Names neither the owner nor the product: a leaker's logs should not show that anyone is looking."""
 
-    def for_own_server(self) -> "Policy":
+    def for_own_server(self) -> "NetworkPolicy":
         """For a server that the operator named, such as the proxy: any address will do, unless all is confined."""
         return replace(self, allow_networks=("0.0.0.0/0", "::/0")) if self.public_web else self

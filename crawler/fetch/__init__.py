@@ -1,7 +1,15 @@
 """URLs in, bytes out. Scrapy does the work in a child process, and is imported only there."""
 
 from crawler.fetch.fetcher import Fetcher, FetcherError
-from crawler.fetch.messages import Claim, Departure, Fetched, Outcome, Request, Wait
-from crawler.policy import ProxyError
+from crawler.fetch.messages import FetchRequest, FetchResult, HostClaim, HostWait, OutboundRequest, Outcome
 
-__all__ = ["Claim", "Departure", "Fetched", "Fetcher", "FetcherError", "Outcome", "ProxyError", "Request", "Wait"]
+__all__ = [
+    "FetchRequest",
+    "FetchResult",
+    "Fetcher",
+    "FetcherError",
+    "HostClaim",
+    "HostWait",
+    "OutboundRequest",
+    "Outcome",
+]

@@ -1,81 +1,79 @@
-"""The child process: a Scrapy spider that takes requests from its parent and answers each of them."""
+"""The child process: Scrapy's settings, and the entry point that starts the spider."""
 
 import asyncio
 import logging
-import os
-import signal
 import socket
 import sys
-from collections.abc import AsyncIterator
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
-import scrapy
 from scrapy.crawler import AsyncCrawlerRunner
 
-from crawler.fetch import wire
-from crawler.fetch.errand import Errand
-from crawler.fetch.messages import Request
-from crawler.fetch.outbox import Outbox
-from crawler.fetch.settings import scrapy_settings
-from crawler.fetch.traffic import Traffic
-from crawler.policy import ProxyError
+from crawler.fetch.channel import ParentChannel
+from crawler.fetch.context import ConnectionLostError, MalformedReplyError
+from crawler.fetch.handlers import CurlDownloadHandler, LenientDownloadHandler
+from crawler.fetch.middlewares import LedgerMiddleware, RetryAfterMiddleware, RouteMiddleware, ShareLinkMiddleware
+from crawler.fetch.redirects import BrowserRedirectMiddleware, RefreshMiddleware
+from crawler.fetch.robots import ExpiringRobotsTxtMiddleware, OwnAgentRobotParser
+from crawler.fetch.spider import FetchSpider
+from crawler.fetch.throttle import HostThrottle
+from crawler.policy import MEBIBYTE, NetworkPolicy
 
-LOOK_UP_THREADS = 32
-STUCK_SECONDS = 120  # of CPU time
-
-
-class Courier(scrapy.Spider):
-    name = "courier"
-
-    def __init__(self, traffic: Traffic, orders: asyncio.StreamReader) -> None:
-        super().__init__()
-        self.traffic = traffic
-        self._orders = orders
-        self._outbox = traffic.outbox
-
-    async def start(self) -> AsyncIterator[Any]:
-        try:
-            async with asyncio.TaskGroup() as tasks:
-                tasks.create_task(keep_watch())
-                tasks.create_task(self._outbox.pass_on_notices())
-                while True:
-                    if isinstance(order := await wire.receive(self._orders), dict):
-                        self._outbox.replies.put_nowait(order)
-                        continue
-                    for request in order:
-                        tasks.create_task(self._deliver(request))
-        finally:
-            # The parent has gone, and there is nothing to save.
-            os._exit(1)
-        yield  # Scrapy wants a generator, though every request is awaited rather than scheduled.
-
-    async def _deliver(self, request: Request) -> None:
-        try:
-            await self._outbox.send(await Errand(request, self.crawler.engine).run())
-        except ProxyError as error:
-            await self._outbox.send(error)
+TRANSPORTS = {"lenient": LenientDownloadHandler}
+MAX_TRANSFERS = 128
+MAX_UNREAD_BYTES = 16 * MEBIBYTE
 
 
-async def keep_watch() -> None:
-    """Ends the process if a reply has got it stuck, or its parent has gone: a fork may hold the line open."""
-    parent = os.getppid()
-    while os.getppid() == parent:
-        signal.setitimer(signal.ITIMER_PROF, STUCK_SECONDS)
-        await asyncio.sleep(1)
-    raise EOFError
+def scrapy_settings(policy: NetworkPolicy) -> dict[str, Any]:
+    """Components are listed in full, so that a later Scrapy switches none on unseen."""
+    return {
+        "TWISTED_REACTOR_ENABLED": False,
+        "DOWNLOAD_HANDLERS": dict.fromkeys(["http", "https"], CurlDownloadHandler)
+        | dict.fromkeys(["data", "file", "ftp", "ftps", "s3"]),
+        "DOWNLOAD_HANDLERS_BY_NAME": TRANSPORTS,
+        # Cookies and compression are left to libcurl. Scrapy's middleware for the one downloads a list of suffixes,
+        # and that for the other drops a page that unpacks to more than the limit.
+        "DOWNLOADER_MIDDLEWARES_BASE": {
+            "scrapy.downloadermiddlewares.uriuserinfo.UriUserInfoMiddleware": 10,
+            ShareLinkMiddleware: 20,
+            RouteMiddleware: 30,
+            ExpiringRobotsTxtMiddleware: 100,
+            "scrapy.downloadermiddlewares.downloadtimeout.DownloadTimeoutMiddleware": 350,
+            "scrapy.downloadermiddlewares.defaultheaders.DefaultHeadersMiddleware": 400,
+            "scrapy.downloadermiddlewares.useragent.UserAgentMiddleware": 500,
+            RetryAfterMiddleware: 550,
+            BrowserRedirectMiddleware: 600,
+            RefreshMiddleware: 610,
+            LedgerMiddleware: 900,
+        },
+        "SPIDER_MIDDLEWARES_BASE": {},
+        # Among Scrapy's extensions are a telnet console and a remote control, both of which run Python.
+        "EXTENSIONS_BASE": {HostThrottle: 0},
+        "STATS_CLASS": "scrapy.statscollectors.DummyStatsCollector",
+        "LOG_ENABLED": False,
+        "USER_AGENT": policy.user_agent,
+        "DEFAULT_REQUEST_HEADERS": {"Accept": "text/html,*/*;q=0.8"},
+        "ROBOTSTXT_OBEY": policy.obey_robots,
+        "ROBOTSTXT_PARSER": OwnAgentRobotParser,
+        "RETRY_HTTP_CODES": [408, 429, 500, 502, 503, 504],
+        "RETRY_EXCEPTIONS": [ConnectionLostError, MalformedReplyError],
+        "DOWNLOAD_TIMEOUT": policy.timeout,
+        "DOWNLOAD_DELAY": policy.polite_delay,
+        "DOWNLOAD_DELAY_JITTER": 0,
+        "CONCURRENT_REQUESTS_PER_DOMAIN": 2 if policy.polite_delay else 8,
+        # CONCURRENT_REQUESTS does not apply to awaited requests. The ratio of these two does.
+        "RESPONSE_MAX_ACTIVE_SIZE": MAX_UNREAD_BYTES,
+        "RESPONSE_ROUGH_SIZE": MAX_UNREAD_BYTES // MAX_TRANSFERS,
+    }
 
 
 async def main() -> None:
     logging.disable()
-    asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(LOOK_UP_THREADS))
-    line = socket.socket(fileno=sys.stdin.fileno())
-    orders, _writer = await asyncio.open_connection(sock=line.dup())  # Dropping the writer would close the line.
-    line.setblocking(False)
-    policy, shares_hosts = await wire.receive(orders)
-    await AsyncCrawlerRunner(scrapy_settings(policy)).crawl(
-        Courier, Traffic(policy, Outbox(line), shares_hosts), orders
-    )
+    connection = socket.socket(fileno=sys.stdin.fileno())
+    reader, _writer = await asyncio.open_connection(sock=connection.dup())  # Dropping the writer would close it.
+    connection.setblocking(False)
+    parent = ParentChannel(connection, reader)
+    policy, shared = await parent.receive()
+    await AsyncCrawlerRunner(scrapy_settings(policy)).crawl(FetchSpider, parent, policy, shared)
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
-"""The parent's side of the Scrapy child process."""
+"""Starts the Scrapy child process, and passes it requests."""
 
+import pickle
 import socket
 import subprocess
 import sys
@@ -7,16 +8,16 @@ from collections.abc import Callable, Generator, Iterable
 from itertools import islice
 from typing import Self
 
-from crawler.fetch import wire
-from crawler.fetch.messages import Claim, Departure, Fetched, Notices, Request, Wait
-from crawler.policy import MEBIBYTE, Policy, ProxyError
-from crawler.proxy import proxy_url
+from crawler.fetch.messages import LENGTH_BYTES, FetchRequest, FetchResult, HostClaim, HostWait, OutboundRequest, pack
+from crawler.policy import MEBIBYTE, NetworkPolicy, ProxyError
+from crawler.routing import Router
 
 # Requests are small, so many are handed over early: those for other hosts then overtake a slow host's.
 READ_AHEAD = 2000
 
-Announce = Callable[[list[Departure]], None]
-Grant = Callable[[list[Claim]], dict[str, Wait]]
+Announce = Callable[[list[OutboundRequest]], None]
+Grant = Callable[[list[HostClaim]], dict[str, HostWait]]
+Message = list[OutboundRequest | HostClaim] | FetchResult | ProxyError
 
 
 class FetcherError(Exception):
@@ -26,11 +27,11 @@ class FetcherError(Exception):
 class Fetcher:
     """Fetches one batch at a time. The child starts with the first request and remembers hosts between batches."""
 
-    def __init__(self, policy: Policy, grant: Grant | None = None) -> None:
+    def __init__(self, policy: NetworkPolicy, grant: Grant | None = None) -> None:
         """Fetchers that share hosts need `grant`. It takes claims, and gives the hosts that must wait."""
         self._policy = policy
         self._grant = grant
-        self._child: _Child | None = None
+        self._child: _ChildProcess | None = None
 
     def __enter__(self) -> Self:
         return self
@@ -43,7 +44,9 @@ class Fetcher:
             self._child.stop()
             self._child = None
 
-    def fetch(self, requests: Iterable[Request], announce: Announce = lambda _: None) -> Generator[Fetched, None, None]:
+    def fetch(
+        self, requests: Iterable[FetchRequest], announce: Announce = lambda _: None
+    ) -> Generator[FetchResult, None, None]:
         """One Fetched for each request, as they complete. Raises ProxyError or FetcherError.
 
         `announce` hears of each request before it leaves, robots.txt, redirects and retries too, and may raise.
@@ -53,29 +56,29 @@ class Fetcher:
             return
         child = self._idle_child()
         try:
-            child.ask(first)
-            while child.owed:
-                yield child.answer(announce)
-                child.ask(list(islice(waiting, 1)))
+            child.submit(first)
+            while child.pending:
+                yield child.next_result(announce)
+                child.submit(list(islice(waiting, 1)))
         finally:
             # The rest of an abandoned batch must not go out.
-            if child.owed:
+            if child.pending:
                 child.stop()
 
-    def _idle_child(self) -> "_Child":
+    def _idle_child(self) -> "_ChildProcess":
         if self._child is None or not self._child.idle:
             self.close()
-            proxy_url(self._policy)  # A malformed proxy is refused before anything starts.
-            self._child = _Child(self._policy, self._grant)
+            Router(self._policy)  # A malformed proxy is refused before anything starts.
+            self._child = _ChildProcess(self._policy, self._grant)
         return self._child
 
 
-class _Child:
-    def __init__(self, policy: Policy, grant: Grant | None) -> None:
-        self.owed = 0
+class _ChildProcess:
+    def __init__(self, policy: NetworkPolicy, grant: Grant | None) -> None:
+        self.pending = 0
         self._grant = grant
-        self._line, far_end = socket.socketpair()
-        self._answers = self._line.makefile("rb")
+        self._socket, far_end = socket.socketpair()
+        self._incoming = self._socket.makefile("rb")
         with far_end:
             far_end.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, MEBIBYTE)
             # Its output is dropped, since a library's warning may quote a URL.
@@ -90,43 +93,43 @@ class _Child:
 
     @property
     def idle(self) -> bool:
-        return not self.owed and self._process.poll() is None
+        return not self.pending and self._process.poll() is None
 
-    def ask(self, requests: list[Request]) -> None:
+    def submit(self, requests: list[FetchRequest]) -> None:
         if requests:
-            self.owed += len(requests)
+            self.pending += len(requests)
             self._send(requests)
 
-    def answer(self, announce: Announce) -> Fetched:
+    def next_result(self, announce: Announce) -> FetchResult:
         while isinstance(message := self._read(), list):
-            if departures := [notice for notice in message if isinstance(notice, Departure)]:
-                announce(departures)
-            claims = [notice for notice in message if isinstance(notice, Claim)]
+            if outbound := [notice for notice in message if isinstance(notice, OutboundRequest)]:
+                announce(outbound)
+            claims = [notice for notice in message if isinstance(notice, HostClaim)]
             self._send(self._grant(claims) if self._grant and claims else {})
         if isinstance(message, ProxyError):
             raise message
-        self.owed -= 1
+        self.pending -= 1
         return message
 
     def stop(self) -> None:
         self._process.kill()
         self._process.wait()
-        self._answers.close()
-        self._line.close()
+        self._incoming.close()
+        self._socket.close()
 
-    def _read(self) -> Notices | Fetched | ProxyError:
+    def _read(self) -> Message:
         try:
-            message: Notices | Fetched | ProxyError = wire.read(self._answers)
-        except (EOFError, OSError):
-            raise self._death() from None
+            message: Message = pickle.loads(self._incoming.read(int.from_bytes(self._incoming.read(LENGTH_BYTES))))
+        except (EOFError, OSError, pickle.UnpicklingError):
+            raise self._died() from None
         return message
 
     def _send(self, message: object) -> None:
         try:
-            self._line.sendall(wire.pack(message))
+            self._socket.sendall(pack(message))
         except OSError:
-            raise self._death() from None
+            raise self._died() from None
 
-    def _death(self) -> FetcherError:
+    def _died(self) -> FetcherError:
         self.stop()
         return FetcherError(f"The crawler's process ended unexpectedly, with status {self._process.returncode}.")

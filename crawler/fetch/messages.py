@@ -1,8 +1,13 @@
-"""What is asked of the fetcher, and what it answers."""
+"""The messages between the fetcher and its child process. Each is sent as a length and a pickle."""
 
+import pickle
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
+from io import BytesIO
+
+LENGTH_BYTES = 8
+MAX_ROBOTS_BYTES = 500 * 1024  # as RFC 9309 allows
 
 
 class Outcome(StrEnum):
@@ -12,31 +17,46 @@ class Outcome(StrEnum):
     """404 or 410: the site says that there is no such page."""
     REFUSED = "refused"
     """Trying again will not help: robots.txt, the address guard, a login, a redirect loop."""
-    PASSING = "passing"
+    TRANSIENT = "transient"
     """Worth trying later: a time-out, a lost connection, throttling, a server error."""
 
 
 @dataclass(frozen=True)
-class Request:
+class FetchRequest:
     url: str
     etag: str | None = None
     last_modified: str | None = None
+    max_bytes: int | None = None
+    """In place of the policy's."""
+    obey_robots: bool = True
+    verify_certificate: bool = False
+    """Off for pages: a leak behind an expired certificate is still a leak, and no secret is sent."""
+    transport: str | None = None
+    """A key of `child.TRANSPORTS`, in place of the default download handler."""
 
 
 @dataclass(frozen=True)
-class Departure:
-    """A request that is about to leave. The address guard or a host's rest can still hold it back."""
+class OutboundRequest:
+    """A request for the ledger, before it is sent. The address guard or a paused host can still hold it back."""
 
     url: str
     purpose: str
     """One of "page", "robots", "redirect" and "retry"."""
     page: str
-    """The URL of the Request that it serves."""
+    """The URL of the FetchRequest that it serves."""
 
 
 @dataclass(frozen=True)
-class Claim:
-    """Asks for a host's turn, where other fetchers may want it too. One with a pause only passes that on to them."""
+class SentRequest:
+    url: str
+    purpose: str
+    at: datetime
+    status: int | None = None
+
+
+@dataclass(frozen=True)
+class HostClaim:
+    """Asks to send a request to a host that other fetchers share. One with a pause only passes that on to them."""
 
     host: str
     delay: float
@@ -45,29 +65,15 @@ class Claim:
 
 
 @dataclass(frozen=True)
-class Wait:
+class HostWait:
     """Why a claim is refused, in seconds: until the host's next turn, and until the end of its pause."""
 
     turn: float
     pause: float
 
 
-Notices = list[Departure | Claim]
-"""What the child says before requests leave. The parent replies with the Waits, by host."""
-
-
 @dataclass(frozen=True)
-class Sent:
-    """A request that did leave."""
-
-    url: str
-    purpose: str
-    at: datetime
-    status: int | None = None
-
-
-@dataclass(frozen=True)
-class Fetched:
+class FetchResult:
     url: str
     """Exactly as it was asked for."""
     final_url: str
@@ -81,8 +87,17 @@ class Fetched:
     """Also what came with an error status, since a browser would show it."""
     cut_off: str | None = None
     """Why `body` is only the start of the page, if it is. The outcome can still be OK."""
-    sent: tuple[Sent, ...] = ()
+    sent: tuple[SentRequest, ...] = ()
 
     @property
     def content_type(self) -> str | None:
         return self.headers.get("content-type")
+
+
+def pack(message: object) -> bytes:
+    """The length and the pickle in one buffer, since joining them would copy a large body again."""
+    packed = BytesIO()
+    packed.seek(LENGTH_BYTES)
+    pickle.dump(message, packed, pickle.HIGHEST_PROTOCOL)
+    packed.getbuffer()[:LENGTH_BYTES] = (packed.tell() - LENGTH_BYTES).to_bytes(LENGTH_BYTES)
+    return packed.getvalue()

@@ -1,106 +1,120 @@
-"""robots.txt, as RFC 9309 has it. Scrapy's own middleware never forgets a site, and reads error pages as rules."""
+"""robots.txt: Scrapy's middleware and parser, with the caching and the status codes of RFC 9309."""
 
 import asyncio
 import re
-from collections import OrderedDict
 from dataclasses import dataclass
-from time import monotonic
-from urllib.parse import urlsplit
+from typing import Self
+from urllib.parse import urljoin
 
-from protego import Protego
+from cachetools import TLRUCache
 from scrapy import Request
 from scrapy.crawler import Crawler
+from scrapy.downloadermiddlewares.robotstxt import RobotsTxtMiddleware
+from scrapy.http import Response
+from scrapy.robotstxt import ProtegoRobotParser, RobotParser
 
-from crawler.fetch.errand import Errand
-from crawler.fetch.failures import FetchError, HeldError
-from crawler.fetch.messages import Outcome
-from crawler.fetch.middlewares import Middleware
+from crawler.fetch.context import FetchContext, FetchError, HostPausedError
+from crawler.fetch.messages import MAX_ROBOTS_BYTES, Outcome
+from crawler.fetch.throttle import HostThrottle
 from crawler.guard import ForbiddenAddressError
 from crawler.policy import MEBIBYTE
-from crawler.urls import host
 
-MAX_BYTES = 500 * 1024
-MANY_RULES = 32 * 1024  # bytes
-REMEMBERED_SITES = 2000
-REMEMBERED_BYTES = 8 * MEBIBYTE  # parsed, they take up to forty times that
+CACHE_BYTES = 8 * MEBIBYTE  # parsed, they take up to forty times that
+ENTRY_BYTES = 4096  # counted for each site, beside its file
+LARGE_FILE_BYTES = 32 * 1024
 KEEP_RULES = 24 * 3600.0
 KEEP_FAILURE = 60.0
-LONGEST_CRAWL_DELAY = 10.0
+MAX_CRAWL_DELAY = 10.0
 AGENT_LINE = re.compile(r"\s*+user[\s-]*+agent[\s:]*+([\w*-]*+)", re.IGNORECASE)
 
 
+class OwnAgentRobotParser(ProtegoRobotParser):
+    """Treats all other crawlers as one: Protego copies each rule for each agent, which can take gigabytes."""
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler, robotstxt_body: bytes) -> Self:
+        ours = {"*", *re.findall(r"[\w-]+", crawler.settings["USER_AGENT"].lower())}
+        lines = robotstxt_body.decode("utf-8-sig", errors="replace").splitlines()
+        for number, line in enumerate(lines):
+            if agent := AGENT_LINE.match(line):
+                lines[number] = f"User-agent: {agent[1] if agent[1].lower() in ours else 'another-crawler'}"
+        return super().from_crawler(crawler, "\n".join(lines).encode())
+
+
 @dataclass(frozen=True)
-class Rules:
-    expires: float
-    parsed: Protego | None = None
-    size: int = 0
-    server_error: int | None = None
+class RobotsFile:
+    reply: Response | FetchError
+    cut_off: str | None = None
+    parser: RobotParser | None = None
+
+    @property
+    def size(self) -> int:
+        return ENTRY_BYTES + (len(self.reply.body) if isinstance(self.reply, Response) else 0)
+
+    @property
+    def has_failed(self) -> bool:
+        return isinstance(self.reply, FetchError) or self.reply.status == 429 or self.reply.status >= 500
 
 
-def parse_rules(data: bytes, user_agent: str) -> Protego:
-    """Other crawlers all become one: Protego copies each rule for each agent, which can take gigabytes."""
-    ours = {"*", *re.findall(r"[\w-]+", user_agent.lower())}
-    lines = data.decode("utf-8-sig", errors="replace").splitlines()
-    for number, line in enumerate(lines):
-        if agent := AGENT_LINE.match(line):
-            lines[number] = f"User-agent: {agent[1] if agent[1].lower() in ours else 'another-crawler'}"
-    return Protego.parse("\n".join(lines))
+class ExpiringRobotsTxtMiddleware(RobotsTxtMiddleware):
+    """Replaces Scrapy's cache, which never forgets a site and reads error pages as rules. Obeys Crawl-delay too."""
 
-
-class Robots(Middleware):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
-        self._sites: OrderedDict[str, asyncio.Task[Rules]] = OrderedDict()
-        self._slow_checks = asyncio.Lock()
+        self._files: TLRUCache[str, RobotsFile] = TLRUCache(
+            CACHE_BYTES,
+            lambda _, file, now: now + (KEEP_FAILURE if file.has_failed else KEEP_RULES),
+            getsizeof=lambda file: file.size,
+        )
+        self._downloads: dict[str, asyncio.Task[RobotsFile]] = {}
+        self._large_checks = asyncio.Lock()
 
-    async def process_request(self, request: Request) -> None:
-        if "for_robots" in request.meta or not self.policy.obey_robots:
-            return
-        rules = await self._rules(request)
-        if rules.server_error:
-            raise FetchError(Outcome.PASSING, f"the site answered {rules.server_error} when asked for robots.txt")
-        if rules.parsed is None:
-            return
-        if rules.size > MANY_RULES:
+    async def process_request(self, request: Request) -> Response | None:  # type: ignore[override]
+        """A request for robots.txt itself, such as a watched site's, is answered from the cache."""
+        if request.meta.get("is_robotstxt_request"):
+            return None
+        if not request.url.endswith("/robots.txt") or request.url != urljoin(request.url, "/robots.txt"):
+            await super().process_request(request)
+            return None
+        file = await self._file(request)
+        request.meta.update(cut_off=file.cut_off, dont_retry=True)
+        if isinstance(file.reply, FetchError):
+            raise FetchError(str(file.reply), file.reply.outcome)
+        return file.reply.copy()
+
+    async def robot_parser(self, request: Request) -> RobotParser | None:
+        file = await self._file(request)
+        # With no reply at all, the request for the page will say what is wrong with the site.
+        if file.has_failed and isinstance(file.reply, Response):
+            raise FetchError(f"the site answered {file.reply.status} when asked for robots.txt")
+        if file.size > LARGE_FILE_BYTES:
             # One for each turn of the event loop, or a thousand in a row would time other sites' replies out.
-            async with self._slow_checks:
+            async with self._large_checks:
                 await asyncio.sleep(0)
-        if not rules.parsed.can_fetch(request.url, self.policy.user_agent):
-            raise FetchError(Outcome.REFUSED, "the site's robots.txt forbids it")
-        crawl_delay = min(rules.parsed.crawl_delay(self.policy.user_agent) or 0, LONGEST_CRAWL_DELAY)
-        self.traffic.host(host(request.url)).delay = max(self.policy.polite_delay, crawl_delay)
+        return file.parser
 
-    def _rules(self, request: Request) -> asyncio.Task[Rules]:
-        """One download for each site, however many requests wait on it."""
-        parts = urlsplit(request.url)
-        site = f"{parts.scheme}://{parts.netloc}"
-        known = self._sites.pop(site, None)
-        if known is None or (known.done() and (known.exception() or known.result().expires < monotonic())):
-            known = asyncio.create_task(self._download(site, request.meta["errand"]))
-        self._sites[site] = known
-        if len(self._sites) > REMEMBERED_SITES:
-            self._sites.popitem(last=False)
-        return known
+    async def _file(self, request: Request) -> RobotsFile:
+        """One download for each site, however many requests wait for it."""
+        url = urljoin(request.url, "/robots.txt")
+        if not (file := self._files.get(url)):
+            if url not in self._downloads:
+                self._downloads[url] = asyncio.create_task(self._download(url, FetchContext.of(request)))
+                self._downloads[url].add_done_callback(lambda _: self._downloads.pop(url))
+            file = self._files[url] = await self._downloads[url]
+        crawl_delay = file.parser and file.parser.crawl_delay(self.crawler.settings["USER_AGENT"])
+        HostThrottle.of(self.crawler).set_crawl_delay(request, min(crawl_delay or 0, MAX_CRAWL_DELAY))
+        return file
 
-    async def _download(self, site: str, errand: Errand) -> Rules:
-        meta = {"errand": errand, "for_robots": True, "download_maxsize": MAX_BYTES}
+    async def _download(self, url: str, context: FetchContext) -> RobotsFile:
+        meta = {"is_robotstxt_request": True, "dont_obey_robotstxt": True, "download_maxsize": MAX_ROBOTS_BYTES}
         try:
-            response = await self.crawler.engine.download_async(Request(f"{site}/robots.txt", meta=meta))
-        except HeldError:
-            raise  # so that the rules are asked for when the pause is over
-        except (FetchError, ForbiddenAddressError, ValueError):
-            # If the site itself is at fault, the request for the page will say how.
-            return Rules(monotonic() + KEEP_FAILURE)
-        if response.status == 429 or response.status >= 500:
-            return Rules(monotonic() + KEEP_FAILURE, server_error=response.status)
-        if response.status != 200:
-            return Rules(monotonic() + KEEP_RULES)
-        self._make_room(len(response.body))
-        return Rules(monotonic() + KEEP_RULES, parse_rules(response.body, self.policy.user_agent), len(response.body))
-
-    def _make_room(self, needed: int) -> None:
-        """Forgets the rules that were used longest ago."""
-        parsed = [(site, task.result()) for site, task in self._sites.items() if task.done() and not task.exception()]
-        for site, rules in reversed(parsed):
-            if (needed := needed + rules.size) > REMEMBERED_BYTES:
-                del self._sites[site]
+            response = await self.crawler.engine.download_async(Request(url, meta=meta | {"context": context}))
+        except HostPausedError:
+            raise  # uncached, so that the rules are asked for when the pause is over
+        except FetchError as error:
+            return RobotsFile(FetchError(str(error), error.outcome))
+        except (ForbiddenAddressError, ValueError) as error:
+            return RobotsFile(FetchError(str(error), Outcome.REFUSED))
+        parser = OwnAgentRobotParser.from_crawler(self.crawler, response.body) if response.status == 200 else None
+        # A copy, since Scrapy counts the response itself against RESPONSE_MAX_ACTIVE_SIZE for as long as it lives.
+        return RobotsFile(response.replace(request=None), response.meta["cut_off"], parser)

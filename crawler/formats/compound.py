@@ -6,9 +6,9 @@ from datetime import datetime
 import olefile
 
 from crawler.formats import office
-from crawler.formats.item import Item
-from crawler.formats.parts import Parts
-from crawler.formats.reading import Reading, Unreadable
+from crawler.formats.builder import TextBuilder
+from crawler.formats.extracted import ExtractedText, Unreadable
+from crawler.formats.rawfile import RawFile
 
 _OFFICE_STREAMS: dict[str, office.Format] = {
     "WordDocument": "doc",
@@ -18,9 +18,9 @@ _OFFICE_STREAMS: dict[str, office.Format] = {
 }
 
 
-def read(item: Item) -> Reading:
+def read(file: RawFile) -> ExtractedText:
     try:
-        storage = olefile.OleFileIO(io.BytesIO(item.data))
+        storage = olefile.OleFileIO(io.BytesIO(file.data))
     except (OSError, ValueError):
         raise Unreadable("a damaged Office or Outlook file") from None
     if storage.exists("EncryptedPackage"):
@@ -28,13 +28,13 @@ def read(item: Item) -> Reading:
     if storage.exists("__properties_version1.0"):
         from crawler.formats import outlook
 
-        return outlook.read(item)
+        return outlook.read(file)
     for stream, format in _OFFICE_STREAMS.items():
         if storage.exists(stream):
-            parts = Parts(item)
-            office.add_text(item.data, format, parts)
+            builder = TextBuilder(file)
+            office.add_text(file.data, format, builder)
             title, created = _properties(storage)
-            return parts.reading(format, title=title, created=created)
+            return builder.build(format, title=title, created=created)
     raise Unreadable("a Microsoft compound file that is no Word, Excel, PowerPoint or Outlook file")
 
 

@@ -7,28 +7,28 @@ import lzma
 import zlib
 from dataclasses import replace
 
-from crawler.formats.item import Item
+from crawler.formats.extracted import ExtractedText, Unreadable
 from crawler.formats.limits import MAX_BYTES, MIB
-from crawler.formats.reading import Reading, Unreadable
-from crawler.formats.recognise import read_item
+from crawler.formats.rawfile import RawFile
+from crawler.formats.recognise import read_file
 
 
-def read(item: Item) -> Reading:
-    data, is_whole = _unpack(item)
+def read(file: RawFile) -> ExtractedText:
+    data, is_whole = _unpack(file)
     if not data and not is_whole:
         raise Unreadable("a damaged compressed file")
-    reading = read_item(item.inner(data, item.name.rpartition(".")[0]))
+    extracted = read_file(file.inner(data, file.name.rpartition(".")[0]))
     if is_whole:
-        return reading
-    return replace(reading, skipped=(*reading.skipped, "the end of the compressed file: damaged or incomplete"))
+        return extracted
+    return replace(extracted, skipped=(*extracted.skipped, "the end of the compressed file: damaged or incomplete"))
 
 
-def _unpack(item: Item) -> tuple[bytes, bool]:
+def _unpack(file: RawFile) -> tuple[bytes, bool]:
     unpacked = io.BytesIO()
     try:
-        with _open(item.data) as stream:
+        with _open(file.data) as stream:
             while chunk := stream.read1(MIB):
-                item.budget.unpack(len(chunk))
+                file.budget.spend_bytes(len(chunk))
                 unpacked.write(chunk)
                 if unpacked.tell() > MAX_BYTES:
                     raise Unreadable(f"unpacks to a file larger than {MAX_BYTES // MIB} MiB")

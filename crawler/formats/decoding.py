@@ -4,7 +4,7 @@ import codecs
 import re
 from contextlib import suppress
 
-from crawler.formats.reading import Unreadable
+from crawler.formats.extracted import Unreadable
 
 _UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 _WESTERN_PRIOR = 0.004  # Windows-1252 is by far the commonest, so it wins a near tie

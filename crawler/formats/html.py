@@ -12,9 +12,9 @@ import turbohtml
 from turbohtml import Comment, Document, Element, Node, Text
 
 from crawler.formats import json, walls
-from crawler.formats.item import Item, web_links
+from crawler.formats.extracted import ExtractedText, Unreadable
 from crawler.formats.limits import MAX_HTML, MAX_TAGS, MIB
-from crawler.formats.reading import Reading, Unreadable
+from crawler.formats.rawfile import RawFile, web_links
 
 SVG_POSITIONS = frozenset({"x", "y", "dy"})  # a <tspan> with one of these begins a line
 
@@ -40,30 +40,30 @@ _MARKUP = re.compile(r"</[a-z]\w*>|<(?:br|p)\s*/?>", re.IGNORECASE)
 _LINK_ATTRIBUTES = {"a": "href", "area": "href", "iframe": "src", "frame": "src", "embed": "src", "object": "data"}
 
 
-def read(markup: str, item: Item) -> Reading:
-    shows_source = item.shows_source
+def read(markup: str, file: RawFile) -> ExtractedText:
+    shows_source = file.shows_source
     document = _parse(markup + _CLOSER if shows_source else markup)
-    links = web_links(_link_targets(document), document.base_url(item.url)) if item.wants_links else ()
-    page = _Page(document, item)
+    links = web_links(_link_targets(document), document.base_url(file.url)) if file.wants_links else ()
+    page = _PageText(document, file)
     if shows_source:
-        page.unseen += _source_only(document)
-    wall = walls.diagnose(page.title, page.shown, page.embedded, lambda: _parse(markup))
-    return Reading(page.text(), "html", links=links, title=page.title, wall=wall)
+        page.attributes += _source_only(document)
+    wall = walls.detect(page.title, page.shown, page.embedded, lambda: _parse(markup))
+    return ExtractedText(page.text(), "html", links=links, title=page.title, wall=wall)
 
 
-def without_markup(text: str, item: Item) -> str:
+def without_markup(text: str, file: RawFile) -> str:
     """Feeds and JSON carry HTML inside their strings."""
     if "<" not in text or not _MARKUP.search(text):
         return text
     try:
-        inner = item.inner(b"")
+        inner = file.inner(b"")
     except Unreadable:  # wrapped too many times over: the words are still there between the tags
         return text
     return text_of(text, inner)
 
 
-def text_of(markup: str, item: Item) -> str:
-    return _Page(_parse(markup), item).text()
+def text_of(markup: str, file: RawFile) -> str:
+    return _PageText(_parse(markup), file).text()
 
 
 def _parse(markup: str) -> Document:
@@ -74,14 +74,14 @@ def _parse(markup: str) -> Document:
     return turbohtml.parse(markup, positions=False, allow_declarative_shadow_roots=False)
 
 
-class _Page:
+class _PageText:
     """A document's text: `shown` in the body, `embedded` as JSON, frames or templates, and `unseen` in attributes."""
 
-    def __init__(self, document: Document, item: Item) -> None:
+    def __init__(self, document: Document, file: RawFile) -> None:
         self.title = ""
         self.embedded: list[str] = []
-        self.unseen: list[str] = []
-        self._item = item
+        self.attributes: list[str] = []
+        self._file = file
         self._has_rows = False
         self._templates: list[Node] = []
         for element in list(document.iter_elements(_SPECIAL)):
@@ -94,7 +94,7 @@ class _Page:
         self.embedded += map(self._lay_out, self._templates)
 
     def text(self) -> str:
-        return "\n".join(filter(None, [self.title, self.shown, *self.embedded, *dict.fromkeys(self.unseen)]))
+        return "\n".join(filter(None, [self.title, self.shown, *self.embedded, *dict.fromkeys(self.attributes)]))
 
     def _lay_out(self, node: Node) -> str:
         text = node.to_text(_LAYOUT)
@@ -108,13 +108,13 @@ class _Page:
                 self._take_json(element.text)
         elif tag == "meta":
             if (element.attr("name") or element.attr("property") or "").endswith("description"):
-                self.unseen.append(element.attr("content") or "")
+                self.attributes.append(element.attr("content") or "")
         elif tag == "img":
-            self.unseen.append(element.attr("alt") or "")
+            self.attributes.append(element.attr("alt") or "")
         elif tag == "input":
-            self.unseen += [element.attr("value") or "", element.attr("placeholder") or ""]
+            self.attributes += [element.attr("value") or "", element.attr("placeholder") or ""]
         elif tag == "option":
-            self.unseen.append(element.attr("label") or "")
+            self.attributes.append(element.attr("label") or "")
             element.tag = "div"
         elif tag in ("td", "th"):
             element.tag = "span"
@@ -124,9 +124,9 @@ class _Page:
             element.insert_before(Text(" "))
             element.insert_after(Text(" "))
             if tag == "text":
-                _part_lines(element)
+                _separate_lines(element)
         elif tag in _AS_TYPED:
-            self.unseen.append(element.attr("placeholder") or "")
+            self.attributes.append(element.attr("placeholder") or "")
             element.tag = "pre"
         elif tag in ("embed", "object"):
             self._take_data_url(element)
@@ -137,7 +137,7 @@ class _Page:
         else:
             self._take_data_url(element)
             self.embedded += [
-                without_markup(text.strip(), self._item) for text in (element.attr("srcdoc"), element.text) if text
+                without_markup(text.strip(), self._file) for text in (element.attr("srcdoc"), element.text) if text
             ]
             element.replace_with(Text(" "))
 
@@ -149,7 +149,7 @@ class _Page:
 
     def _take_json(self, source: str) -> None:
         source = source.strip().removeprefix("<!--").removesuffix("-->").removeprefix("<![CDATA[").removesuffix("]]>")
-        text = json.flatten(source, lambda value: without_markup(value, self._item))
+        text = json.flatten(source, lambda value: without_markup(value, self._file))
         self.embedded.append(source if text is None else text)
 
     def _mark_row(self, row: Element) -> None:
@@ -162,13 +162,13 @@ class _Page:
     def _take_title(self, element: Element) -> None:
         words = " ".join(element.text.split())
         if self.title or element.closest("svg"):
-            self.unseen.append(words)
+            self.attributes.append(words)
         else:
             self.title = words
         element.extract()
 
 
-def _part_lines(svg_text: Element) -> None:
+def _separate_lines(svg_text: Element) -> None:
     for span in svg_text.children:
         if isinstance(span, Element) and not SVG_POSITIONS.isdisjoint(span.attrs):
             span.insert(0, Text(" "))

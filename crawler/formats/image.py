@@ -5,10 +5,10 @@ import warnings
 from typing import TYPE_CHECKING
 
 from crawler.formats import ocr
-from crawler.formats.item import Item
+from crawler.formats.builder import TextBuilder
+from crawler.formats.extracted import ExtractedText, Unreadable
 from crawler.formats.limits import MAX_PIXELS
-from crawler.formats.parts import Parts
-from crawler.formats.reading import Reading, Unreadable
+from crawler.formats.rawfile import RawFile
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -19,29 +19,29 @@ _SCREEN_PIXELS = 3_000_000  # letters on a screen are too small for tesseract un
 _ICON_WIDTH = 50
 
 
-def read(item: Item) -> Reading:
-    ocr.require("an image", item)
+def read(file: RawFile) -> ExtractedText:
+    ocr.require("an image", file)
     from PIL import Image
 
     try:
-        with warnings.catch_warnings(action="ignore"), Image.open(io.BytesIO(item.data), formats=_FORMATS) as image:
-            return _read_pages(image, item)
+        with warnings.catch_warnings(action="ignore"), Image.open(io.BytesIO(file.data), formats=_FORMATS) as image:
+            return _read_pages(image, file)
     except Image.DecompressionBombError:
         raise Unreadable(_TOO_MANY_PIXELS) from None
     except (OSError, SyntaxError):
         raise Unreadable("a damaged image") from None
 
 
-def _read_pages(image: "Image", item: Item) -> Reading:
-    parts = Parts(item)
+def _read_pages(image: "Image", file: RawFile) -> ExtractedText:
+    builder = TextBuilder(file)
     pages = getattr(image, "n_frames", 1) if image.format == "TIFF" else 1
-    parts.add(_recognise(image), "page 1" if pages > 1 else "")
+    builder.add(_recognise(image), "page 1" if pages > 1 else "")
     for index in range(1, pages):
-        with parts.attempt(label := f"page {index + 1}"):
-            item.budget.recognise_image()
+        with builder.attempt(label := f"page {index + 1}"):
+            file.budget.spend_ocr_image()
             image.seek(index)
-            parts.add(_recognise(image), label)
-    return parts.reading("image")
+            builder.add(_recognise(image), label)
+    return builder.build("image")
 
 
 def _recognise(image: "Image") -> str:

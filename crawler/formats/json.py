@@ -9,7 +9,7 @@ from functools import cache
 from crawler.formats.decoding import repair_surrogates
 from crawler.formats.limits import MIB
 
-_LARGEST_TREE = 20 * MIB  # parsed values take up to thirty times the room of their text
+_MAX_TREE_BYTES = 20 * MIB  # parsed values take up to thirty times the room of their text
 # Objects are kept as pairs, since a dictionary would lose all values but the last of a repeated key.
 _DECODER = json.JSONDecoder(object_pairs_hook=tuple, parse_int=str, parse_float=str, parse_constant=str, strict=False)
 _CONTAINERS = (tuple, list)
@@ -26,7 +26,7 @@ def flatten(source: str, without_markup: Callable[[str], str]) -> str | None:
 
     JSON that is cut off or huge is only unescaped, and gives None if it has no escapes.
     """
-    if len(source) <= _LARGEST_TREE:
+    if len(source) <= _MAX_TREE_BYTES:
         with suppress(json.JSONDecodeError, RecursionError):
             text = _lines(source, without_markup)
             return repair_surrogates(text) if _SURROGATE.search(source) else text

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from crawler.formats.reading import Unreadable
+from crawler.formats.extracted import Unreadable
 
 MIB = 1024 * 1024
 
@@ -23,24 +23,24 @@ TOO_MUCH_TEXT = f"holds more than {MAX_CHARACTERS:,} characters of text"
 
 
 @dataclass(slots=True)
-class Budget:
+class ExtractionBudget:
     """What is left to spend on one file and all that is packed in it, so that nesting multiplies nothing."""
 
     unpacked: int = MAX_UNPACKED
     members: int = MAX_MEMBERS
     ocr_images: int = MAX_OCR_IMAGES
 
-    def unpack(self, size: int) -> None:
+    def spend_bytes(self, size: int) -> None:
         if size > self.unpacked:
             raise Unreadable(f"unpacks to more than {MAX_UNPACKED // MIB} MiB")
         self.unpacked -= size
 
-    def list_members(self, count: int) -> None:
+    def spend_members(self, count: int) -> None:
         if count > self.members:
             raise Unreadable(f"holds more than {MAX_MEMBERS:,} files")
         self.members -= count
 
-    def recognise_image(self) -> None:
+    def spend_ocr_image(self) -> None:
         if not self.ocr_images:
             raise Unreadable(f"past the limit of {MAX_OCR_IMAGES} images or scanned pages in one file")
         self.ocr_images -= 1

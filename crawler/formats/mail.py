@@ -10,19 +10,19 @@ from email.message import Message
 from email.policy import Compat32
 from typing import cast
 
+from crawler.formats.builder import TextBuilder
 from crawler.formats.decoding import decode, repair_surrogates
-from crawler.formats.item import Item
-from crawler.formats.parts import Parts
-from crawler.formats.reading import Reading
+from crawler.formats.extracted import ExtractedText
+from crawler.formats.rawfile import RawFile
 
 _TRANSPORT_HEADER = re.compile(
     r"x-|arc-|content-|dkim-|domainkey-|list-|thread-|received|authentication-|mime-|message-id|references|in-reply-to"
     r"|return-path|delivered-to|user-agent|accept-language",
     re.IGNORECASE,
 )
-_LONGEST_HEADER = 50_000  # the time to decode one grows with the square of its length
-_LONGEST_PARAMETERS = 4_000
-_NOTICE = 150  # characters; "This is a multi-part message in MIME format" and its kin are shorter
+_MAX_HEADER_LENGTH = 50_000  # the time to decode one grows with the square of its length
+_MAX_PARAMETERS_LENGTH = 4_000
+_MAX_PREAMBLE = 150  # characters; "This is a multi-part message in MIME format" and its kin are shorter
 _NEW_WORDS = 10  # that one version of a body must add to another to be worth keeping beside it
 _NEXT_IN_MAILBOX = re.compile(rb"^(?=From \S+ [^\n]*\d{4}\r?\n[!-9;-~]+:)", re.MULTILINE)
 _SIGNATURES = ("pkcs7-signature", "x-pkcs7-signature", "pgp-signature")
@@ -34,80 +34,80 @@ class _ShortParameters(Compat32):
 
     def header_source_parse(self, sourcelines: list[str]) -> tuple[str, str]:
         name, value = super().header_source_parse(sourcelines)
-        return name, value[:_LONGEST_PARAMETERS] if name.lower().startswith("content-") else value
+        return name, value[:_MAX_PARAMETERS_LENGTH] if name.lower().startswith("content-") else value
 
 
-def read(item: Item) -> Reading:
-    parts = Parts(item)
-    messages = [data for data in _NEXT_IN_MAILBOX.split(item.data) if data] if item.data.startswith(b"From ") else []
+def read(file: RawFile) -> ExtractedText:
+    builder = TextBuilder(file)
+    messages = [data for data in _NEXT_IN_MAILBOX.split(file.data) if data] if file.data.startswith(b"From ") else []
     if len(messages) > 1:
-        item.budget.list_members(len(messages))
+        file.budget.spend_members(len(messages))
         for number, data in enumerate(messages, 1):
-            parts.add_file(data, f"message {number}")
-        return parts.reading("mbox")
-    message = email.message_from_bytes(item.data, policy=_ShortParameters())
-    _add_message(message, parts, item)
-    return parts.reading("eml", title=_decoded(message.get("Subject", "")), created=_sent(message))
+            builder.add_file(data, f"message {number}")
+        return builder.build("mbox")
+    message = email.message_from_bytes(file.data, policy=_ShortParameters())
+    _add_message(message, builder, file)
+    return builder.build("eml", title=_decoded(message.get("Subject", "")), created=_sent(message))
 
 
-def _add_message(message: Message, parts: Parts, item: Item) -> None:
+def _add_message(message: Message, builder: TextBuilder, file: RawFile) -> None:
     headers = [(name, value) for name, value in message.items() if not _TRANSPORT_HEADER.match(name)]
-    parts.add("\n".join(f"{name}: {_decoded(value)}" for name, value in headers))
-    _add_part(message, parts, item)
+    builder.add("\n".join(f"{name}: {_decoded(value)}" for name, value in headers))
+    _add_part(message, builder, file)
 
 
-def _add_part(part: Message, parts: Parts, item: Item) -> None:
-    item.budget.list_members(1)
+def _add_part(part: Message, builder: TextBuilder, file: RawFile) -> None:
+    file.budget.spend_members(1)
     inner = cast(list[Message], part.get_payload()) if part.is_multipart() else []
     if part.get_content_type() in _ENCRYPTED:
-        parts.skip("the body", "encrypted or wrapped in a signature")
+        builder.skip("the body", "encrypted or wrapped in a signature")
     elif not part.is_multipart():
-        _add_content(part, parts)
+        _add_content(part, builder)
     elif part.get_content_subtype() == "alternative":
-        _add_versions(inner, parts, item)
+        _add_versions(inner, builder, file)
     elif part.get_content_maintype() == "message":
         for message in inner:
-            _add_enclosed(message, str(part.get("Content-Transfer-Encoding", "")), parts, item)
+            _add_enclosed(message, str(part.get("Content-Transfer-Encoding", "")), builder, file)
     else:
         for one in inner:
-            _add_part(one, parts, item)
+            _add_part(one, builder, file)
     for margin in (part.preamble, part.epilogue):
-        if margin and len(margin) > _NOTICE:
-            parts.add_file(margin.encode("ascii", "surrogateescape"), "")
+        if margin and len(margin) > _MAX_PREAMBLE:
+            builder.add_file(margin.encode("ascii", "surrogateescape"), "")
 
 
-def _add_enclosed(message: Message, encoding: str, parts: Parts, item: Item) -> None:
+def _add_enclosed(message: Message, encoding: str, builder: TextBuilder, file: RawFile) -> None:
     """Some programs encode a forwarded message, which the standard forbids. It then looks like a body alone."""
     if encoding.strip().lower() == "base64" and not message.keys():
         message["Content-Transfer-Encoding"] = "base64"
-    _add_message(message, parts, item)
+    _add_message(message, builder, file)
 
 
-def _add_versions(versions: list[Message], parts: Parts, item: Item) -> None:
+def _add_versions(versions: list[Message], builder: TextBuilder, file: RawFile) -> None:
     """The same body as plain text and as HTML, richest last. It should count once, unless they really differ."""
     seen: set[str] = set()
     for version in reversed(versions):
-        with parts.attempt("the body"):
-            _add_part(version, body := Parts(item), item)
-            reading = body.reading("eml")
-            words = set(re.findall(r"\w+", reading.text))
+        with builder.attempt("the body"):
+            _add_part(version, body := TextBuilder(file), file)
+            extracted = body.build("eml")
+            words = set(re.findall(r"\w+", extracted.text))
             if not seen or len(words - seen) > min(_NEW_WORDS, len(words) // 2):
-                parts.add_reading(reading)
+                builder.add_extracted(extracted)
                 seen |= words
 
 
-def _add_content(part: Message, parts: Parts) -> None:
+def _add_content(part: Message, builder: TextBuilder) -> None:
     data = part.get_payload(decode=True)
     if not isinstance(data, bytes) or part.get_content_subtype() in (*_SIGNATURES, "css"):
         return
     name = _decoded(part.get_filename() or "")
     if not name and part.get_content_maintype() != "text":
         name = "attachment"
-    parts.add_file(data, name, str(part.get("Content-Type", "")))
+    builder.add_file(data, name, str(part.get("Content-Type", "")))
 
 
 def _decoded(value: str | email.header.Header) -> str:
-    if len(str(value)) > _LONGEST_HEADER:
+    if len(str(value)) > _MAX_HEADER_LENGTH:
         return repair_surrogates(str(value))
     try:
         words = email.header.decode_header(value)

@@ -8,8 +8,8 @@ from functools import cache
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
-from crawler.formats.item import Item
-from crawler.formats.reading import Unreadable
+from crawler.formats.extracted import Unreadable
+from crawler.formats.rawfile import RawFile
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -22,11 +22,11 @@ def is_installed() -> bool:
     return bool(shutil.which("tesseract") and find_spec("PIL"))
 
 
-def require(what: str, item: Item) -> None:
+def require(what: str, file: RawFile) -> None:
     """Claim the right to read one more picture, or say why not."""
     if not is_installed():
         raise Unreadable(f"{what} needs OCR, which is not installed (the ocr extra and the tesseract program)")
-    item.budget.recognise_image()
+    file.budget.spend_ocr_image()
 
 
 def recognise(picture: "Image") -> str:

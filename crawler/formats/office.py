@@ -7,16 +7,16 @@ from typing import Any, Literal, cast
 
 from office_oxide import Document, OfficeOxideError
 
+from crawler.formats.builder import TextBuilder
+from crawler.formats.extracted import ExtractedText, Unreadable
 from crawler.formats.limits import MAX_CHARACTERS, TOO_MUCH_TEXT
-from crawler.formats.parts import Parts
-from crawler.formats.reading import Reading, Unreadable
-from crawler.formats.zipped import Package
+from crawler.formats.zipped import ZipPackage
 
 Format = Literal["docx", "xlsx", "pptx", "doc", "xls", "ppt"]
 
 _FOLDERS: dict[str, Format] = {"word/": "docx", "xl/": "xlsx", "ppt/": "pptx"}
 _PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".tif", ".tiff", ".bmp", ".webp")
-_CAPTION = 200  # characters, below which a document's content is taken to be in its pictures
+_MAX_CAPTION = 200  # characters, below which a document's content is taken to be in its pictures
 # The library writes a notice of this form where it had to leave something out.
 _GAP = re.compile(
     r"^\[(?:unreadable (?:sheet|slide) |(?:output|workbook) truncated: |nested table deeper).*", re.MULTILINE
@@ -24,28 +24,28 @@ _GAP = re.compile(
 _WORD = {"w": "http://schemas.openxmlformats.org/wordprocessingml/2006/main"}
 
 
-def read_package(package: Package) -> Reading:
+def read_package(package: ZipPackage) -> ExtractedText:
     format = next(format for name in package.names for folder, format in _FOLDERS.items() if name.startswith(folder))
-    package.item.budget.unpack(sum(member.file_size for member in package.members))
-    parts = Parts(package.item)
-    add_text(package.item.data, format, parts)
+    package.file.budget.spend_bytes(sum(member.file_size for member in package.members))
+    builder = TextBuilder(package.file)
+    add_text(package.file.data, format, builder)
     if format == "docx":
-        parts.add(_concealed(package.part("word/document.xml")), "hidden or deleted text")
-    add_pictures(package, parts)
+        builder.add(_hidden_text(package.part("word/document.xml")), "hidden or deleted text")
+    add_pictures(package, builder)
     embedded = [
         m for m in package.members if "/embeddings/" in m.filename and not m.filename.endswith((".bin", ".rels"))
     ]
-    package.add_files(embedded, parts)
+    package.add_files(embedded, builder)
     title, created = properties(package.part("docProps/core.xml"), "created")
-    return parts.reading(format, title=title, created=created)
+    return builder.build(format, title=title, created=created)
 
 
-def add_text(data: bytes, format: Format, parts: Parts) -> None:
+def add_text(data: bytes, format: Format, builder: TextBuilder) -> None:
     try:
         with Document.from_bytes(data, format) as document:
             if format in ("pptx", "ppt"):
                 for number, slide in enumerate(document.to_ir()["sections"], 1):
-                    parts.add(_flatten(slide), f"slide {number}")
+                    builder.add(_flatten(slide), f"slide {number}")
                 return
             # The plain text of a DOC file runs its tables' rows together.
             text = _flatten(document.to_ir()["sections"]) if format == "doc" else document.plain_text()
@@ -58,18 +58,18 @@ def add_text(data: bytes, format: Format, parts: Parts) -> None:
         raise Unreadable(TOO_MUCH_TEXT)
     text, gaps = _GAP.subn("", text)
     if gaps:
-        parts.skip("part of the file", "damaged or over a limit")
+        builder.skip("part of the file", "damaged or over a limit")
     if format in ("xlsx", "xls"):
-        _add_sheets(text, _sheet_names(data), parts)
+        _add_sheets(text, _sheet_names(data), builder)
     else:
-        parts.add(text.strip())
+        builder.add(text.strip())
 
 
-def add_pictures(package: Package, parts: Parts) -> None:
+def add_pictures(package: ZipPackage, builder: TextBuilder) -> None:
     """A document with next to no text of its own is a wrapper for its screenshots."""
-    if parts.length < _CAPTION:
+    if builder.length < _MAX_CAPTION:
         pictures = [m for m in package.members if m.filename.lower().endswith(_PICTURES)]
-        package.add_files([m for m in pictures if "thumbnail" not in m.filename.lower()], parts)
+        package.add_files([m for m in pictures if "thumbnail" not in m.filename.lower()], builder)
 
 
 def properties(data: bytes, created_tag: str) -> tuple[str, datetime | None]:
@@ -96,14 +96,14 @@ def _sheet_names(data: bytes) -> list[str]:
         return []
 
 
-def _add_sheets(text: str, names: list[str], parts: Parts) -> None:
+def _add_sheets(text: str, names: list[str], builder: TextBuilder) -> None:
     """In a workbook's text, each sheet begins with its name after an empty line."""
     text, start, label = f"\n\n{text}\n", 0, ""
     for name in names:
         if (found := text.find(f"\n\n{name}\n", start)) >= 0:
-            parts.add(text[start:found].strip("\n"), label)
+            builder.add(text[start:found].strip("\n"), label)
             start, label = found + 1, f"sheet {name}"
-    parts.add(text[start:].strip("\n"), label)
+    builder.add(text[start:].strip("\n"), label)
 
 
 def _flatten(node: Any) -> str:
@@ -119,16 +119,16 @@ def _flatten(node: Any) -> str:
     return _flatten(list(node.values()))
 
 
-def _concealed(body: bytes) -> str:
+def _hidden_text(body: bytes) -> str:
     """Tracked deletions and runs formatted as hidden, which Word keeps and the library leaves out."""
     if b"delText" not in body and b"vanish" not in body:
         return ""
     from lxml import etree
 
     lines = []
-    concealed = etree.XPath(".//*[self::w:delText or (self::w:t and ../w:rPr/w:vanish)]/text()", namespaces=_WORD)
+    hidden = etree.XPath(".//*[self::w:delText or (self::w:t and ../w:rPr/w:vanish)]/text()", namespaces=_WORD)
     paragraph_tag = f"{{{_WORD['w']}}}p"
     for _, paragraph in etree.iterparse(io.BytesIO(body), tag=paragraph_tag, resolve_entities=False, recover=True):
-        lines.append("".join(cast(list[str], concealed(paragraph))))
+        lines.append("".join(cast(list[str], hidden(paragraph))))
         paragraph.clear()
     return "\n".join(filter(None, lines))

@@ -4,33 +4,33 @@ import binascii
 import re
 from dataclasses import replace
 
-from crawler.formats.item import Item
-from crawler.formats.reading import Reading
+from crawler.formats.extracted import ExtractedText
+from crawler.formats.rawfile import RawFile
 
 # How ZIP and Office, PDF, old Office, RTF and gzip files begin. Inline images are too common to be worth their OCR.
-_OPENINGS = ("UEsDB", "JVBERi0", "0M8R4KGxGu", "e1xydG", "H4sI")
+_SIGNATURES = ("UEsDB", "JVBERi0", "0M8R4KGxGu", "e1xydG", "H4sI")
 _DIGIT = "[A-Za-z0-9+/]"
 _BLOCK = re.compile(
-    rf"(?<!{_DIGIT})(?={'|'.join(_OPENINGS)}){_DIGIT}{{40,}}+(?:\s{{1,12}}{_DIGIT}{{40,}}+)*+"
+    rf"(?<!{_DIGIT})(?={'|'.join(_SIGNATURES)}){_DIGIT}{{40,}}+(?:\s{{1,12}}{_DIGIT}{{40,}}+)*+"
     rf"(?P<rest>\s{{1,12}}{_DIGIT}++={{0,2}})?"
 )
 
 
-def with_pasted_files(reading: Reading, item: Item) -> Reading:
+def with_pasted_files(extracted: ExtractedText, file: RawFile) -> ExtractedText:
     """Their text follows the reading's own, whose offsets stay as they were."""
-    if all(reading.text.rfind(opening) < 0 for opening in _OPENINGS):  # twice as quick as `in`, on every page
-        return reading
-    if not (blocks := list(_BLOCK.finditer(reading.text))):
-        return reading
-    from crawler.formats.parts import Parts
+    if all(extracted.text.rfind(opening) < 0 for opening in _SIGNATURES):  # twice as quick as `in`, on every page
+        return extracted
+    if not (blocks := list(_BLOCK.finditer(extracted.text))):
+        return extracted
+    from crawler.formats.builder import TextBuilder
 
-    item.budget.list_members(len(blocks))
-    parts = Parts(item)
-    parts.add_reading(reading)
+    file.budget.spend_members(len(blocks))
+    builder = TextBuilder(file)
+    builder.add_extracted(extracted)
     for number, block in enumerate(blocks, 1):
-        parts.add_file(_decoded(block), f"Base64 file {number}")
-    whole = parts.reading(reading.format)
-    return replace(reading, text=whole.text, spans=whole.spans, links=whole.links, skipped=whole.skipped)
+        builder.add_file(_decoded(block), f"Base64 file {number}")
+    whole = builder.build(extracted.format)
+    return replace(extracted, text=whole.text, spans=whole.spans, links=whole.links, skipped=whole.skipped)
 
 
 def _decoded(block: re.Match[str]) -> bytes:

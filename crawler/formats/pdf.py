@@ -10,28 +10,28 @@ import pypdfium2 as pdfium
 import pypdfium2.raw as api
 
 from crawler.formats import ocr
-from crawler.formats.item import Item
-from crawler.formats.parts import Parts
-from crawler.formats.reading import Reading, Unreadable
+from crawler.formats.builder import TextBuilder
+from crawler.formats.extracted import ExtractedText, Unreadable
+from crawler.formats.rawfile import RawFile
 
-_ONE_AT_A_TIME = threading.RLock()  # PDFium is not thread-safe
-_STAMP = 200  # characters that a scanner's stamp, a page number and a caption might add to a scan
+_PDFIUM_LOCK = threading.RLock()  # PDFium is not thread-safe
+_MAX_SCAN_TEXT = 200  # characters that a scanner's stamp, a page number and a caption might add to a scan
 _SCANNED_SHARE = 0.2  # of the page, that images must cover
 _OUTLINED_LETTERS = 100  # shapes on a page without text, from which they may be letters
 _OCR_SCALE = 300 / 72
 _OCR_LONGEST_SIDE = 4_200
 
 
-def read(item: Item) -> Reading:
-    with _ONE_AT_A_TIME, closing(_open(item.data)) as document:
-        item.budget.list_members(len(document))
-        parts = Parts(item)
+def read(file: RawFile) -> ExtractedText:
+    with _PDFIUM_LOCK, closing(_open(file.data)) as document:
+        file.budget.spend_members(len(document))
+        builder = TextBuilder(file)
         for index in range(len(document)):
-            with parts.attempt(f"page {index + 1}"):
-                _add_page(document, index, parts, item)
+            with builder.attempt(f"page {index + 1}"):
+                _add_page(document, index, builder, file)
         for index in range(document.count_attachments()):
-            _add_attachment(document.get_attachment(index), parts, item)
-        return parts.reading("pdf", title=_metadata(document, "Title"), created=_created(document))
+            _add_attachment(document.get_attachment(index), builder, file)
+        return builder.build("pdf", title=_metadata(document, "Title"), created=_created(document))
 
 
 def _open(data: bytes) -> pdfium.PdfDocument:
@@ -42,7 +42,7 @@ def _open(data: bytes) -> pdfium.PdfDocument:
         raise Unreadable("locked with a password" if locked else "a damaged PDF") from None
 
 
-def _add_page(document: pdfium.PdfDocument, index: int, parts: Parts, item: Item) -> None:
+def _add_page(document: pdfium.PdfDocument, index: int, builder: TextBuilder, file: RawFile) -> None:
     label = f"page {index + 1}"
     try:
         page = document[index]
@@ -52,12 +52,12 @@ def _add_page(document: pdfium.PdfDocument, index: int, parts: Parts, item: Item
         # PDFium joins a word that was hyphenated at a line's end, and marks the join with a non-character.
         text = page.get_textpage().get_text_range().replace("\r\n", "\n").replace("\ufffe", "").strip()
         notes, targets = _annotations(document, page)
-        parts.add("\n".join([text, *notes]).strip(), label)
-        parts.links += targets
-        if len(text) < _STAMP and _is_picture(page, text):
-            ocr.require("a scanned page", item)
+        builder.add("\n".join([text, *notes]).strip(), label)
+        builder.links += targets
+        if len(text) < _MAX_SCAN_TEXT and _is_picture(page, text):
+            ocr.require("a scanned page", file)
             scale = min(_OCR_SCALE, _OCR_LONGEST_SIDE / max(page.get_size()))
-            parts.add(ocr.recognise(page.render(scale=scale, grayscale=True).to_pil()), label)
+            builder.add(ocr.recognise(page.render(scale=scale, grayscale=True).to_pil()), label)
 
 
 def _is_picture(page: pdfium.PdfPage, text: str) -> bool:
@@ -96,14 +96,14 @@ def _string(annotation: object, key: bytes) -> str:
     return value.raw.decode("utf-16-le", "replace").rstrip("\0")
 
 
-def _add_attachment(attachment: pdfium.PdfAttachment, parts: Parts, item: Item) -> None:
+def _add_attachment(attachment: pdfium.PdfAttachment, builder: TextBuilder, file: RawFile) -> None:
     try:
         name, data = attachment.get_name(), attachment.get_data()
     except (pdfium.PdfiumError, UnicodeError):
-        parts.skip("attachment", "damaged")
+        builder.skip("attachment", "damaged")
         return
-    item.budget.unpack(len(data))
-    parts.add_file(bytes(data), name or "attachment")
+    file.budget.spend_bytes(len(data))
+    builder.add_file(bytes(data), name or "attachment")
 
 
 def _metadata(document: pdfium.PdfDocument, key: str) -> str:

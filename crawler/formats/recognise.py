@@ -4,9 +4,9 @@ import re
 from dataclasses import replace
 from importlib import import_module
 
-from crawler.formats.item import Item
+from crawler.formats.extracted import ExtractedText, Unreadable
 from crawler.formats.limits import MAX_BYTES, MAX_CHARACTERS, TOO_LARGE, TOO_MUCH_TEXT
-from crawler.formats.reading import Reading, Unreadable
+from crawler.formats.rawfile import RawFile
 
 # Each group but `unsupported` is named for the module that reads the format.
 _SIGNATURES = re.compile(
@@ -32,48 +32,48 @@ _PDF_MARGIN = 1024  # bytes before and after a PDF that viewers pass over
 _HEAD = 65_536  # mail that has come far has this many bytes of headers
 
 
-def read_item(item: Item) -> Reading:
-    if len(item.data) > MAX_BYTES:
+def read_file(file: RawFile) -> ExtractedText:
+    if len(file.data) > MAX_BYTES:
         raise Unreadable(TOO_LARGE)
-    module = _module_for(item)
-    if module != "text" and item.content_type.lower().startswith(("text/html", "text/plain")):
-        reading = _read_both_ways(module, item)
+    module = _module_for(file)
+    if module != "text" and file.content_type.lower().startswith(("text/html", "text/plain")):
+        extracted = _read_both_ways(module, file)
     else:
-        reading = _read_with(module, item)
-    if len(reading.text) > MAX_CHARACTERS:
+        extracted = _read_with(module, file)
+    if len(extracted.text) > MAX_CHARACTERS:
         raise Unreadable(TOO_MUCH_TEXT)
-    return reading
+    return extracted
 
 
-def _module_for(item: Item) -> str:
-    if signature := _SIGNATURES.match(item.data, 0, _HEAD):
+def _module_for(file: RawFile) -> str:
+    if signature := _SIGNATURES.match(file.data, 0, _HEAD):
         return str(signature.lastgroup)
-    is_pdf = _PDF_HEAD.search(item.data, 0, _PDF_MARGIN) and b"%%EOF" in item.data[-_PDF_MARGIN:]
+    is_pdf = _PDF_HEAD.search(file.data, 0, _PDF_MARGIN) and b"%%EOF" in file.data[-_PDF_MARGIN:]
     return "pdf" if is_pdf else "text"
 
 
-def _read_both_ways(module: str, item: Item) -> Reading:
+def _read_both_ways(module: str, file: RawFile) -> ExtractedText:
     """A browser shows a file that is served as text, whatever it begins with. A false signature must hide nothing."""
     try:
-        shown = _read_with("text", item)
+        shown = _read_with("text", file)
     except Unreadable:
-        return _read_with(module, item)
+        return _read_with(module, file)
     try:
-        reading = _read_with(module, item)
+        extracted = _read_with(module, file)
     except Unreadable as error:
         return replace(shown, skipped=(*shown.skipped, f"what it begins like: {error}"))
-    known = set(reading.text.splitlines())
+    known = set(extracted.text.splitlines())
     return replace(
-        reading, text="\n".join([reading.text, *(row for row in shown.text.splitlines() if row not in known)])
+        extracted, text="\n".join([extracted.text, *(row for row in shown.text.splitlines() if row not in known)])
     )
 
 
-def _read_with(module: str, item: Item) -> Reading:
+def _read_with(module: str, file: RawFile) -> ExtractedText:
     """Runs the module's reader. Whatever a parser raises on untrusted bytes becomes Unreadable."""
     if module == "unsupported":
-        raise Unreadable(f"{_UNSUPPORTED[item.data[:2]]} are not supported")
+        raise Unreadable(f"{_UNSUPPORTED[file.data[:2]]} are not supported")
     try:
-        reading: Reading = import_module(f"crawler.formats.{module}").read(item)
+        extracted: ExtractedText = import_module(f"crawler.formats.{module}").read(file)
     except (Unreadable, ImportError):
         raise
     except MemoryError:
@@ -81,4 +81,4 @@ def _read_with(module: str, item: Item) -> Reading:
     except Exception as error:  # noqa: BLE001
         # A parser's own message may quote the file, so neither it nor its traceback is passed on.
         raise Unreadable(f"damaged or malformed (its reader stopped with {type(error).__name__})") from None
-    return reading
+    return extracted

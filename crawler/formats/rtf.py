@@ -5,14 +5,14 @@ import re
 from striprtf.striprtf import rtf_to_text
 
 from crawler.formats.decoding import repair_surrogates
-from crawler.formats.item import Item
-from crawler.formats.reading import Reading
+from crawler.formats.extracted import ExtractedText
+from crawler.formats.rawfile import RawFile
 from crawler.formats.text import links_in
 
 # The library drops these groups, so they are turned into plain paragraphs first.
-_ASIDE = re.compile(r"\{(?:\\\*)?\\(?:(?:header|footer)[lrf]?|footnote|annotation|shp|shpinst|shptxt)\b")
+_DROPPED_GROUP = re.compile(r"\{(?:\\\*)?\\(?:(?:header|footer)[lrf]?|footnote|annotation|shp|shpinst|shptxt)\b")
 _REWRITES = (
-    (_ASIDE, r"{\\par "),
+    (_DROPPED_GROUP, r"{\\par "),
     (re.compile(r"(?<!\\)\\(?:nest)?cell\b ?"), r"\\tab "),
     # Its pattern for links can swallow the text between two.
     (re.compile(r"\\fldinst\b", re.IGNORECASE), r"\\*\\instruction"),
@@ -21,13 +21,13 @@ _REWRITES = (
 _FONT = re.compile(r"\\f(\d{1,9})(?:\s*+\\(?!f\d|fcharset)\w++){0,9}+\s*+\\fcharset(\d{1,3})")
 
 
-def read(item: Item) -> Reading:
-    source = item.data.removeprefix(b"\xef\xbb\xbf").decode("latin-1")
+def read(file: RawFile) -> ExtractedText:
+    source = file.data.removeprefix(b"\xef\xbb\xbf").decode("latin-1")
     for pattern, replacement in _REWRITES:
         source = pattern.sub(replacement, source)
     plain: str = rtf_to_text(_with_tidy_fonts(source), errors="replace")  # type: ignore[no-untyped-call]
     text = repair_surrogates(plain).replace("\t\n", "\n").strip()
-    return Reading(text, "rtf", links=links_in(text, item))
+    return ExtractedText(text, "rtf", links=links_in(text, file))
 
 
 def _with_tidy_fonts(source: str) -> str:

@@ -6,12 +6,12 @@ import re
 from collections import Counter
 
 from crawler.formats.decoding import decode
+from crawler.formats.extracted import Unreadable
 from crawler.formats.limits import MIB
-from crawler.formats.reading import Unreadable
 
-_LARGEST_TABLE = 20 * MIB
-_MOST_CELLS = 2_000_000
-WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_MAX_TABLE_BYTES = 20 * MIB
+_MAX_CELLS = 2_000_000
+WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _SEPARATORS = "\t;|,"  # on a tie the earlier wins: beside any other, commas are decimal commas or prose
 _DECIMAL_COMMA = re.compile(r"(?<=\d),(?=\d)")
 _SAMPLE = 100_000
@@ -24,11 +24,11 @@ def read_table(data: bytes) -> list[list[str]]:
 
     Cells are stripped. Empty rows are kept, so that a row's place is its number in the user's spreadsheet.
     """
-    if len(data) > _LARGEST_TABLE:
-        raise Unreadable(f"larger than {_LARGEST_TABLE // MIB} MiB")
+    if len(data) > _MAX_TABLE_BYTES:
+        raise Unreadable(f"larger than {_MAX_TABLE_BYTES // MIB} MiB")
     if data.startswith((b"%PDF-", b"{\\rtf")):
         raise Unreadable("a document, not a CSV file or a spreadsheet")
-    rows = _sheet_rows(data) if data.startswith(WORKBOOKS) else _csv_rows(decode(data))
+    rows = _sheet_rows(data) if data.startswith(WORKBOOK_SIGNATURES) else _csv_rows(decode(data))
     return [[cell.replace("\0", "").strip() for cell in row] for row in rows]
 
 
@@ -71,8 +71,8 @@ def _sheet_rows(data: bytes) -> list[list[str]]:
             return []
         sheet = workbook.get_sheet_by_name(visible[0], load_merged_cells=False)
         last_row, last_column = sheet.end or (0, 0)
-        if (last_row + 1) * (last_column + 1) > _MOST_CELLS:
-            raise Unreadable(f"its first sheet spans more than {_MOST_CELLS:,} cells: look for a stray one")
+        if (last_row + 1) * (last_column + 1) > _MAX_CELLS:
+            raise Unreadable(f"its first sheet spans more than {_MAX_CELLS:,} cells: look for a stray one")
         rows = sheet.to_python(skip_empty_area=False)
     except PasswordError:
         raise Unreadable("locked with a password") from None

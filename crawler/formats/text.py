@@ -4,9 +4,9 @@ import re
 from importlib import import_module
 
 from crawler.formats.decoding import decode
-from crawler.formats.item import Item, web_links
+from crawler.formats.extracted import ExtractedText
 from crawler.formats.pasted import with_pasted_files
-from crawler.formats.reading import Reading
+from crawler.formats.rawfile import RawFile, web_links
 
 _TAGS = (
     "a|article|b|blockquote|body|br|center|code|div|em|font|form|h[1-6]|head|header|html|i|iframe|img|input|li|main"
@@ -23,34 +23,34 @@ _URL = re.compile(r"https?://[^\s<>\"'\]\[{}|\\^`]*[\w/=]")
 _HTML_NAMES = (".html", ".htm", ".xhtml")
 
 
-def read(item: Item) -> Reading:
-    return with_pasted_files(_read_characters(item), item)
+def read(file: RawFile) -> ExtractedText:
+    return with_pasted_files(_read_characters(file), file)
 
 
-def _read_characters(item: Item) -> Reading:
-    text = decode(item.data, item.content_type)
+def _read_characters(file: RawFile) -> ExtractedText:
+    text = decode(file.data, file.content_type)
     if _JSON.match(text):
         from crawler.formats import html, json
 
-        if (values := json.flatten(text, lambda value: html.without_markup(value, item))) is not None:
-            return Reading(values, "json", links=links_in(values, item))
-    if module := _markup_of(text, item):
-        reading: Reading = import_module(f"crawler.formats.{module}").read(text, item)
-        return reading
-    return Reading(text, "text", links=links_in(text, item))
+        if (values := json.flatten(text, lambda value: html.without_markup(value, file))) is not None:
+            return ExtractedText(values, "json", links=links_in(values, file))
+    if module := _markup_of(text, file):
+        extracted: ExtractedText = import_module(f"crawler.formats.{module}").read(text, file)
+        return extracted
+    return ExtractedText(text, "text", links=links_in(text, file))
 
 
-def links_in(text: str, item: Item) -> tuple[str, ...]:
+def links_in(text: str, file: RawFile) -> tuple[str, ...]:
     """The URLs that are spelt out in running text."""
-    return web_links(_URL.findall(text)) if item.wants_links else ()
+    return web_links(_URL.findall(text)) if file.wants_links else ()
 
 
-def _markup_of(text: str, item: Item) -> str | None:
+def _markup_of(text: str, file: RawFile) -> str | None:
     if _PAGE.match(text):
         return "html"
     if _XML.match(text):
         return "xml"
-    if item.name.lower().endswith(_HTML_NAMES) or "html" in item.content_type.lower():
+    if file.name.lower().endswith(_HTML_NAMES) or "html" in file.content_type.lower():
         return "html" if _ANY_HTML.search(text) else None
     ending = text[-200:].rstrip()
     if _FRAGMENT.match(text) and re.search(r"</\w+>\Z", ending):

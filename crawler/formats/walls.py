@@ -9,12 +9,12 @@ from collections.abc import Callable
 
 from turbohtml import Document
 
-from crawler.formats.reading import FORWARDS
+from crawler.formats.extracted import FORWARDING_WALL
 
-_LONGEST_WALL = 3_000  # characters, menus and footers included
+_MAX_WALL_LENGTH = 3_000  # characters, menus and footers included
 _SENTENCE = 80  # characters in a line, below which it is taken for a label or a menu entry
-_MOST_PROSE = 500
-_BARE = 200  # characters that a form or a notice takes up by itself
+_MAX_PROSE = 500
+_BARE_PAGE = 200  # characters that a form or a notice takes up by itself
 
 _LINE = r"^[^\w\n]*"  # up to its first word
 _CHALLENGE = re.compile(
@@ -44,13 +44,13 @@ _NEEDS_SCRIPTS = re.compile(
     r"(?:enable|turn on|requires?|needs?|without) javascript|javascript (?:is |must be )?(?:required|disabled|enabled)",
     re.IGNORECASE,
 )
-_ELSEWHERE = "meta[http-equiv=refresh i][content*=url i],frame[src],iframe[src],embed[src],object[data]"
+_FORWARDING_ELEMENTS = "meta[http-equiv=refresh i][content*=url i],frame[src],iframe[src],embed[src],object[data]"
 _MOUNT_POINT = "#root,#app,#__next,#__nuxt,#___gatsby,#react-root,app-root"
 
 
-def diagnose(title: str, shown: str, embedded: list[str], parse: Callable[[], Document]) -> str | None:
+def detect(title: str, shown: str, embedded: list[str], parse: Callable[[], Document]) -> str | None:
     """Why this page is a wall, if it is. `parse` gives its untouched tree."""
-    if len(shown) > _LONGEST_WALL or _prose(shown) > _MOST_PROSE:
+    if len(shown) > _MAX_WALL_LENGTH or _prose(shown) > _MAX_PROSE:
         return None
     document = parse()
     if _is_challenge(title, shown, document):
@@ -58,8 +58,8 @@ def diagnose(title: str, shown: str, embedded: list[str], parse: Callable[[], Do
     if _is_login(title, shown, document):
         return "the page asks for a login"
     if len(shown) < _SENTENCE and _forwards(document):
-        return FORWARDS
-    if _prose("\n".join(embedded)) < _BARE and _is_shell(shown, document):
+        return FORWARDING_WALL
+    if _prose("\n".join(embedded)) < _BARE_PAGE and _is_shell(shown, document):
         return "the page is empty without JavaScript"
     return None
 
@@ -73,7 +73,7 @@ def _is_challenge(title: str, shown: str, document: Document) -> bool:
         return True
     # A CAPTCHA under a contact or comment form guards the form, not the page.
     guards_form = document.select_one("textarea:not([name*=captcha]),input[type=email],input[type=password]")
-    return len(shown) < _BARE and not guards_form and bool(document.select_one(_CHALLENGE_WIDGET))
+    return len(shown) < _BARE_PAGE and not guards_form and bool(document.select_one(_CHALLENGE_WIDGET))
 
 
 def _is_login(title: str, shown: str, document: Document) -> bool:
@@ -89,7 +89,7 @@ def _is_login(title: str, shown: str, document: Document) -> bool:
 
 
 def _forwards(document: Document) -> bool:
-    return any(not element.closest("noscript") for element in document.select(_ELSEWHERE))
+    return any(not element.closest("noscript") for element in document.select(_FORWARDING_ELEMENTS))
 
 
 def _is_shell(shown: str, document: Document) -> bool:
@@ -99,4 +99,4 @@ def _is_shell(shown: str, document: Document) -> bool:
     if not content or content.lower().rstrip(". \N{HORIZONTAL ELLIPSIS}") in ("loading", "please wait"):
         return True
     is_unfilled = any(not point.text.strip() for point in document.select(_MOUNT_POINT))
-    return len(content) < _BARE and (is_unfilled or bool(_NEEDS_SCRIPTS.search(content)))
+    return len(content) < _BARE_PAGE and (is_unfilled or bool(_NEEDS_SCRIPTS.search(content)))

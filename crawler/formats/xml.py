@@ -9,8 +9,8 @@ from typing import Any, Protocol
 from lxml import etree
 
 from crawler.formats import html
-from crawler.formats.item import Item
-from crawler.formats.reading import Reading
+from crawler.formats.extracted import ExtractedText
+from crawler.formats.rawfile import RawFile
 from crawler.formats.text import links_in
 
 # Elsewhere, elements of these names may well be separate fields.
@@ -24,41 +24,41 @@ _WORDY_ATTRIBUTES = ("href", "alt", "title", "value")
 _CDATA = re.compile(r"<!\[CDATA\[(.*?)(?:]]>|\Z)", re.DOTALL)
 
 
-class Listener(Protocol):
+class SaxHandler(Protocol):
     def start(self, tag: str, attributes: Mapping[str, str]) -> None: ...
     def end(self, tag: str) -> None: ...
     def data(self, text: str) -> None: ...
     def close(self) -> None: ...
 
 
-def stream(data: bytes, listener: Listener) -> None:
+def stream(data: bytes, handler: SaxHandler) -> None:
     """Report UTF-8 XML's elements to a listener. Raises `XMLSyntaxError` where it is not well formed."""
-    target: Any = listener  # lxml's stubs ask for methods that lxml does not
+    target: Any = handler  # lxml's stubs ask for methods that lxml does not
     parser = etree.XMLParser(target=target, encoding="utf-8", resolve_entities=False, huge_tree=True)
     etree.fromstring(data, parser)
 
 
-def read(source: str, item: Item) -> Reading:
-    records = _Records(item)
+def read(source: str, file: RawFile) -> ExtractedText:
+    records = _RowCollector(file)
     try:
         stream(source.lstrip().encode(), records)
     except etree.XMLSyntaxError:
         # XML parsers drop what follows a fault. The HTML parser forgives anything, once the elements are kept apart.
         markup = _CDATA.sub(lambda section: escape(section[1]), source).replace("</", " </")
-        text = html.without_markup(html.text_of(markup, item), item)
-        if item.shows_source:  # even that parser drops an unclosed attribute, and most others
+        text = html.without_markup(html.text_of(markup, file), file)
+        if file.shows_source:  # even that parser drops an unclosed attribute, and most others
             text += f"\n{source}"
     else:
         text = records.text.getvalue()
-    return Reading(text, "xml", links=links_in(text, item))
+    return ExtractedText(text, "xml", links=links_in(text, file))
 
 
-class _Records:
+class _RowCollector:
     """An element that holds only text is a cell; one that holds other elements ends a row."""
 
-    def __init__(self, item: Item) -> None:
+    def __init__(self, file: RawFile) -> None:
         self.text = io.StringIO()
-        self._item = item
+        self._file = file
         self._run = io.StringIO()
         self._separator = ""
         self._is_leaf = False
@@ -69,7 +69,7 @@ class _Records:
         self._end_cell()
         self._is_leaf = True
         for name, value in attributes.items():
-            if self._item.shows_source or not tag.startswith(_DRAWN) or name.endswith(_WORDY_ATTRIBUTES):
+            if self._file.shows_source or not tag.startswith(_DRAWN) or name.endswith(_WORDY_ATTRIBUTES):
                 self._write(value)
 
     def end(self, tag: str) -> None:
@@ -100,5 +100,5 @@ class _Records:
 
     def _write(self, cell: str) -> None:
         if cell := cell.strip():
-            self.text.write(self._separator + html.without_markup(cell, self._item))
+            self.text.write(self._separator + html.without_markup(cell, self._file))
             self._separator = "\t"

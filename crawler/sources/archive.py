@@ -8,14 +8,14 @@ from functools import partial
 from itertools import islice
 from pathlib import Path
 
-from crawler.policy import MEBIBYTE, Policy
-from crawler.sources.base import Announce, Polled, SourceError, Trouble
-from crawler.sources.http import Client, chunks
-from crawler.sources.warc import Record, read_records
+from crawler.policy import MEBIBYTE, NetworkPolicy
+from crawler.sources.base import Announce, FailureKind, PolledCandidate, SourceError
+from crawler.sources.http import ApiClient, iter_body
+from crawler.sources.warc import ArchiveRecord, read_records
 
 
 @dataclass(frozen=True)
-class Position:
+class ArchiveCursor:
     """The last record that was read."""
 
     stamp: str = ""
@@ -25,63 +25,63 @@ class Position:
 
 
 @dataclass(frozen=True)
-class Opened:
-    pieces: Iterator[bytes]
+class OpenArchive:
+    chunks: Iterator[bytes]
     stamp: str
     offset: int
 
 
-class CannotJumpError(Exception):
+class CannotSeekError(Exception):
     """No record starts at the cursor's offset, so the archive is read from its start."""
 
 
 class Archive:
-    def __init__(self, policy: Policy, announce: Announce, target: str) -> None:
+    def __init__(self, policy: NetworkPolicy, announce: Announce, target: str) -> None:
         self._target = target
         self._max_bytes = policy.max_bytes
         remote = target.lower().startswith(("http://", "https://"))
-        self._client = Client("archive", "The archive's host", policy, announce) if remote else None
+        self._client = ApiClient("archive", "The archive's host", policy, announce) if remote else None
 
     def close(self) -> None:
         if self._client:
             self._client.close()
 
-    def poll(self, cursor: str | None) -> Iterator[Polled]:
+    def poll(self, cursor: str | None) -> Iterator[PolledCandidate]:
         oversize = 0
-        for record, position in self._resume(Position(*json.loads(cursor or "[]"))):
+        for record, position in self._resume(ArchiveCursor(*json.loads(cursor or "[]"))):
             oversize += record.oversize
             if record.candidate:
-                yield Polled(record.candidate, json.dumps(astuple(position)))
+                yield PolledCandidate(record.candidate, json.dumps(astuple(position)))
         if oversize:
             message = f"Only the first {self._max_bytes:,} bytes were read of {oversize} of the archive's records."
-            raise SourceError(Trouble.MISCONFIGURED, message, "Extract those files and check them on their own.")
+            raise SourceError(FailureKind.MISCONFIGURED, message, "Extract those files and check them on their own.")
 
-    def _resume(self, last: Position) -> Iterator[tuple[Record, Position]]:
+    def _resume(self, last: ArchiveCursor) -> Iterator[tuple[ArchiveRecord, ArchiveCursor]]:
         try:
             yield from self._read(last, last.offset)
-        except CannotJumpError:
+        except CannotSeekError:
             yield from self._read(last, 0)
 
-    def _read(self, last: Position, offset: int) -> Iterator[tuple[Record, Position]]:
+    def _read(self, last: ArchiveCursor, offset: int) -> Iterator[tuple[ArchiveRecord, ArchiveCursor]]:
         with self._open(offset) as opened:
-            records = read_records(opened.pieces, self._max_bytes)
+            records = read_records(opened.chunks, self._max_bytes)
             done = last.count if opened.stamp == last.stamp else 0
             if opened.offset and not (done and _skip_one(records)):
-                raise CannotJumpError
+                raise CannotSeekError
             try:
                 for count, record in enumerate(islice(records, 0 if opened.offset else done, None), done + 1):
-                    yield record, Position(opened.stamp, opened.offset + record.offset, count)
+                    yield record, ArchiveCursor(opened.stamp, opened.offset + record.offset, count)
             except OSError:
                 message = "The archive is damaged, cut short, or not a WARC or WET file."
-                raise SourceError(Trouble.MISCONFIGURED, message, "Check the file, or fetch it again.") from None
+                raise SourceError(FailureKind.MISCONFIGURED, message, "Check the file, or fetch it again.") from None
 
-    def _open(self, offset: int) -> AbstractContextManager[Opened]:
+    def _open(self, offset: int) -> AbstractContextManager[OpenArchive]:
         if self._client:
             return _download(self._client, self._target, offset)
         return _open_file(Path(self._target).expanduser(), offset)
 
 
-def _skip_one(records: Iterator[Record]) -> bool:
+def _skip_one(records: Iterator[ArchiveRecord]) -> bool:
     try:
         return next(records, None) is not None
     except OSError:
@@ -89,25 +89,25 @@ def _skip_one(records: Iterator[Record]) -> bool:
 
 
 @contextmanager
-def _open_file(path: Path, offset: int) -> Iterator[Opened]:
+def _open_file(path: Path, offset: int) -> Iterator[OpenArchive]:
     try:
         status, file = path.stat(), path.open("rb")
     except OSError as error:
         message = f"The archive cannot be opened: {error.strerror}."
-        raise SourceError(Trouble.MISCONFIGURED, message, "Check its path and permissions.") from None
+        raise SourceError(FailureKind.MISCONFIGURED, message, "Check its path and permissions.") from None
     with file:
         file.seek(offset)
-        yield Opened(iter(partial(file.read, MEBIBYTE), b""), f"{status.st_size} {status.st_mtime_ns}", offset)
+        yield OpenArchive(iter(partial(file.read, MEBIBYTE), b""), f"{status.st_size} {status.st_mtime_ns}", offset)
 
 
 @contextmanager
-def _download(client: Client, url: str, offset: int) -> Iterator[Opened]:
+def _download(client: ApiClient, url: str, offset: int) -> Iterator[OpenArchive]:
     headers = {"Accept-Encoding": "identity"} | ({"Range": f"bytes={offset}-"} if offset else {})
     with client.stream(url, headers) as response:
         if offset and response.status_code == 416:
-            raise CannotJumpError
+            raise CannotSeekError
         if response.status_code not in (200, 206):
-            raise client.refusal(response)
+            raise client.status_error(response)
         size = response.headers.get("content-range", "").partition("/")[2] or response.headers.get("content-length")
         stamp = f"{size} {response.headers.get('etag') or response.headers.get('last-modified')}"
-        yield Opened(chunks(response), stamp, offset if response.status_code == 206 else 0)
+        yield OpenArchive(iter_body(response), stamp, offset if response.status_code == 206 else 0)

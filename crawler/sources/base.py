@@ -1,17 +1,37 @@
-"""What a source is: it answers queries, or is polled with a cursor."""
+"""The interface of sources: their settings, results and errors. A source answers queries, or is polled."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Protocol, TypeVar
+
+from crawler.replies import retry_after
 
 T = TypeVar("T")
 
 TEST_QUERY = "weather forecast"
 """Harmless, and sure to have hits on the public web."""
+TRY_LATER = "A later scan will try again."
+DEFAULT_PAUSE = 60.0
 
 
-class Trouble(StrEnum):
+@dataclass(frozen=True)
+class SourceConfig:
+    searxng_url: str | None = field(default=None, repr=False)
+    searxng_direct: bool = False
+    """Reach SearXNG without the proxy, as when it runs on a network that the proxy cannot see."""
+    brave_key: str | None = field(default=None, repr=False)
+    serper_key: str | None = field(default=None, repr=False)
+    github_token: str | None = field(default=None, repr=False)
+    ddgs_backends: tuple[str, ...] = ("duckduckgo",)
+    result_pages: int = 1
+    """Pages of results to ask for. Each is one request."""
+    brave_url: str = "https://api.search.brave.com"
+    serper_url: str = "https://google.serper.dev"
+    github_url: str = "https://api.github.com"
+
+
+class FailureKind(StrEnum):
     BLOCKED = "blocked"
     THROTTLED = "throttled"
     MISCONFIGURED = "misconfigured"
@@ -21,7 +41,7 @@ class Trouble(StrEnum):
 class SourceError(Exception):
     """A source could not answer, which is not the same as finding nothing. Its text never holds a query or a key."""
 
-    def __init__(self, kind: Trouble, message: str, remedy: str, retry_after: float | None = None) -> None:
+    def __init__(self, kind: FailureKind, message: str, remedy: str, retry_after: float | None = None) -> None:
         super().__init__(kind, message, remedy, retry_after)
         self.kind = kind
         self.message = message
@@ -47,21 +67,21 @@ class Candidate:
 
 
 @dataclass(frozen=True)
-class Results:
+class SearchResults:
     candidates: list[Candidate]
-    trouble: SourceError | None = None
+    error: SourceError | None = None
     """Set when these came although part of the search failed, so that there may be more."""
 
 
 @dataclass(frozen=True)
-class Polled:
+class PolledCandidate:
     candidate: Candidate
     cursor: str
     """Resumes the source after this candidate. It can hold a URL."""
 
 
 @dataclass(frozen=True)
-class Outgoing:
+class SourceRequest:
     """A request that a source is about to send."""
 
     source: str
@@ -72,24 +92,40 @@ class Outgoing:
     query: str | None = None
 
 
-Announce = Callable[[Outgoing], None]
+Announce = Callable[[SourceRequest], None]
 """Told of each request before it goes. If it raises, nothing is sent and the exception reaches the source's caller."""
 
 
-class Isolate(Protocol):
+class Sandbox(Protocol):
     def __call__(self, job: Callable[[], T], /) -> T:
         """Runs a picklable job where it can be killed. A hang, a crash or a lack of memory is a SourceError."""
 
 
 class QuerySource(Protocol):
-    def search(self, query: str) -> Results:
+    def search(self, query: str) -> SearchResults:
         """Waits for its turn, then searches. Raises SourceError or ProxyError."""
 
     def close(self) -> None: ...
 
 
 class PolledSource(Protocol):
-    def poll(self, cursor: str | None) -> Iterator[Polled]:
+    def poll(self, cursor: str | None) -> Iterator[PolledCandidate]:
         """What is new since the cursor. May raise SourceError or ProxyError midway; what it yielded stands."""
 
     def close(self) -> None: ...
+
+
+def throttled_error(subject: str, seconds: float | None, remedy: str = TRY_LATER) -> SourceError:
+    """`subject` is what messages call the other end, at the start of a sentence."""
+    seconds = DEFAULT_PAUSE if seconds is None else seconds
+    return SourceError(FailureKind.THROTTLED, f"{subject} is limiting requests.", remedy, seconds)
+
+
+def status_error(subject: str, status: int, headers: Mapping[str, str], remedy: str = "Check its URL.") -> SourceError:
+    """The error for an unwanted HTTP status, where the source has no more specific one."""
+    message, wait = f"{subject} answered {status}.", retry_after(headers.get("retry-after"))
+    if status == 429 or (status == 503 and wait is not None):
+        return throttled_error(subject, wait)
+    if status >= 500:
+        return SourceError(FailureKind.UNREACHABLE, message, TRY_LATER)
+    return SourceError(FailureKind.BLOCKED if status in (403, 451) else FailureKind.MISCONFIGURED, message, remedy)

@@ -1,11 +1,10 @@
 """Brave's Web Search API."""
 
-from crawler.policy import Policy
-from crawler.retry_after import retry_after
-from crawler.sources.base import Announce, SourceError, Trouble
-from crawler.sources.http import Client, Reply
-from crawler.sources.registry import SourceConfig
-from crawler.sources.search import ResultPage, SearchSource, candidates, dig, records, required, too_long
+from crawler.policy import NetworkPolicy
+from crawler.replies import retry_after
+from crawler.sources.base import Announce, FailureKind, SourceConfig, SourceError
+from crawler.sources.http import ApiClient, ApiResponse
+from crawler.sources.search import ResultPage, SearchSource, candidates, dig, hit_list, required_setting, too_long
 
 INTERVAL = 1.1
 LAST_PAGE = 10
@@ -13,12 +12,12 @@ OPTIONS = {"count": 20, "spellcheck": "false", "text_decorations": "false", "saf
 
 
 class Brave(SearchSource):
-    def __init__(self, name: str, config: SourceConfig, policy: Policy, announce: Announce) -> None:
+    def __init__(self, name: str, config: SourceConfig, policy: NetworkPolicy, announce: Announce) -> None:
         super().__init__(min(config.result_pages, LAST_PAGE))
-        key = required(config.brave_key, "Brave", "SEEPAGE_BRAVE_KEY")
+        key = required_setting(config.brave_key, "Brave", "SEEPAGE_BRAVE_KEY")
         self._headers = {"X-Subscription-Token": key, "Accept": "application/json"}
         self._url = f"{config.brave_url}/res/v1/web/search"
-        self._client = Client(name, "Brave", policy, announce, INTERVAL)
+        self._client = ApiClient(name, "Brave", policy, announce, INTERVAL)
 
     def close(self) -> None:
         self._client.close()
@@ -27,22 +26,22 @@ class Brave(SearchSource):
         if len(query) > 400 or len(query.split()) > 50:
             return too_long("Brave", "400 characters and 50 words")
         fields = {"q": query, "offset": number - 1, **OPTIONS}
-        reply = self._client.ask("GET", self._url, "search", query, params=fields, headers=self._headers)
+        reply = self._client.call("GET", self._url, "search", query, params=fields, headers=self._headers)
         if reply.status != 200:
-            raise self._refusal(reply)
+            raise self._status_error(reply)
         answer = reply.json()
         # With no hits there is no `web` at all.
         if dig(answer, "query") is not None and dig(answer, "web") is None:
             return ResultPage()
-        hits = records(dig(answer, "web", "results"), "Brave")
+        hits = hit_list(dig(answer, "web", "results"), "Brave")
         found = candidates((hit.get("url"), hit.get("title"), hit.get("description")) for hit in hits)
         return ResultPage(found, more=bool(dig(answer, "query", "more_results_available")))
 
-    def _refusal(self, reply: Reply) -> SourceError:
+    def _status_error(self, reply: ApiResponse) -> SourceError:
         code = str(dig(reply.json(), "error", "code"))
         if reply.status == 402 or "QUOTA" in code:
             remedy = "Raise the plan's limit, or lower SEEPAGE_QUERY_BUDGET."
-            return SourceError(Trouble.THROTTLED, "The Brave account's quota is used up.", remedy)
+            return SourceError(FailureKind.THROTTLED, "The Brave account's quota is used up.", remedy)
         if code == "RATE_LIMITED":
             return self._client.throttled(retry_after(reply.headers.get("retry-after")))
-        return self._client.refusal(reply, "Check SEEPAGE_BRAVE_KEY, and that its plan includes web search.")
+        return self._client.status_error(reply, "Check SEEPAGE_BRAVE_KEY, and that its plan includes web search.")

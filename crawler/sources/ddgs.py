@@ -8,7 +8,7 @@ import logging
 import re
 from contextlib import suppress
 from math import ceil
-from typing import Any, ClassVar, cast
+from typing import Any, cast
 from urllib.parse import unquote
 
 from ddgs.base import BaseSearchEngine
@@ -18,15 +18,13 @@ from ddgs.http_client import HttpClient, Response
 from ddgs.results import TextResult
 from lxml.etree import LxmlError
 
-from crawler.policy import Policy
-from crawler.proxy import check_proxy, proxy_url
-from crawler.sources.base import TEST_QUERY, Announce, Candidate, Outgoing, SourceError, Trouble
-from crawler.sources.pace import Pace
-from crawler.sources.registry import SourceConfig
-from crawler.sources.search import ResultPage, SearchSource, Trust, candidates
+from crawler.policy import NetworkPolicy
+from crawler.routing import Router
+from crawler.sources.base import TEST_QUERY, Announce, Candidate, FailureKind, SourceConfig, SourceError, SourceRequest
+from crawler.sources.search import RateLimiter, RecentHits, ResultPage, SearchSource, candidates
 
 INTERVAL = 3.0
-REST = 600.0
+PAUSE = 600.0
 ENCYCLOPAEDIAS = {"wikipedia", "grokipedia"}
 CHALLENGE = re.compile(r"captcha|anomaly-modal|unusual traffic", re.IGNORECASE)
 REMEDY = "Try later, raise SEEPAGE_POLITE_DELAY, or use a source with an API: searxng, brave or serper."
@@ -37,17 +35,17 @@ for library in ("ddgs", "primp"):
 
 
 class Ddgs(SearchSource):
-    def __init__(self, name: str, config: SourceConfig, policy: Policy, announce: Announce) -> None:
+    def __init__(self, name: str, config: SourceConfig, policy: NetworkPolicy, announce: Announce) -> None:
         super().__init__(config.result_pages)
         if not policy.public_web:
             message = "ddgs searches the public web, and SEEPAGE_PUBLIC_WEB is false."
             remedy = "Set SEEPAGE_SOURCES=searxng and SEEPAGE_SEARXNG_URL, or allow the public web."
-            raise SourceError(Trouble.MISCONFIGURED, message, remedy)
+            raise SourceError(FailureKind.MISCONFIGURED, message, remedy)
         usable = sorted(ENGINES["text"].keys() - ENCYCLOPAEDIAS)
         if not config.ddgs_backends or not set(config.ddgs_backends) <= set(usable):
             remedy = f"Choose SEEPAGE_DDGS_BACKENDS from {', '.join(usable)}."
-            raise SourceError(Trouble.MISCONFIGURED, "ddgs has no such search engine.", remedy)
-        self._backends = [Backend(engine, policy, announce) for engine in config.ddgs_backends]
+            raise SourceError(FailureKind.MISCONFIGURED, "ddgs has no such search engine.", remedy)
+        self._backends = [EngineClient(engine, policy, announce) for engine in config.ddgs_backends]
 
     def close(self) -> None:
         """The engines' clients have no way to be closed."""
@@ -61,10 +59,14 @@ class Ddgs(SearchSource):
         return last.page(query, number)
 
 
-class Hit(TextResult):
+class DdgsResult(TextResult):
     """Keeps the URL as it came. ddgs would turn "Board%20minutes.pdf" into "Board+minutes.pdf", another page."""
 
-    _normalizers: ClassVar = {name: TextResult._normalizers[name] for name in ("title", "body")}
+    def __setattr__(self, name: str, value: str) -> None:
+        if name == "href":
+            object.__setattr__(self, name, value)
+        else:
+            super().__setattr__(name, value)
 
     @property
     def url(self) -> str:
@@ -72,59 +74,57 @@ class Hit(TextResult):
         return self.href if "://" in self.href else unquote(self.href)
 
 
-class Backend:
+class EngineClient:
     """One engine. It stands in for the engine's HTTP client, so as to see every request and its status."""
 
-    def __init__(self, name: str, policy: Policy, announce: Announce) -> None:
+    def __init__(self, name: str, policy: NetworkPolicy, announce: Announce) -> None:
         self._name = name
-        self._policy = policy
+        self._route = Router(policy).default
         self._announce = announce
-        self._pace = Pace(max(INTERVAL, policy.polite_delay))
-        self._trust = Trust()
-        engine = type(name, (ENGINES["text"][name],), {"result_type": Hit})
-        self._engine: BaseSearchEngine[Hit] = engine(proxy_url(policy), ceil(policy.timeout))
+        self._rate = RateLimiter(max(INTERVAL, policy.polite_delay))
+        self._recent_hits = RecentHits()
+        engine = type(name, (ENGINES["text"][name],), {"result_type": DdgsResult})
+        self._engine: BaseSearchEngine[DdgsResult] = engine(self._route.proxy, ceil(policy.timeout))
         self._http: HttpClient = self._engine.http_client
         self._engine.http_client = cast(HttpClient, self)
         self._purpose, self._query, self._challenged = "", "", False
 
     def page(self, query: str, number: int) -> ResultPage:
         found = self._search(query, number, "search")
-        doubtful = not found and (self._challenged or not self._trust)
-        if doubtful and not self._search(TEST_QUERY, 1, "control"):
-            self._pace.rest(REST)
+        may_be_blocked = not found and (self._challenged or not self._recent_hits)
+        if may_be_blocked and not self._search(TEST_QUERY, 1, "control"):
             message = f"{self._name} finds nothing even for a harmless query, so it is blocking this machine."
-            raise SourceError(Trouble.BLOCKED, message, REMEDY, REST)
+            raise self._rate.obey(SourceError(FailureKind.BLOCKED, message, REMEDY, PAUSE))
         return ResultPage(found, more=True)
 
     def request(self, method: str, url: str, **options: Any) -> Response:
         # Startpage's form is fetched first, with no query.
         has_query = bool(options)
         purpose, query = (self._purpose, self._query) if has_query else ("poll", None)
-        self._announce(Outgoing("ddgs", purpose, url, query))
+        self._announce(SourceRequest("ddgs", purpose, url, query))
         response = self._http.request(method, url, **options)
         if response.status_code != 200:
-            raise self._refusal(response.status_code)
+            raise self._status_error(response.status_code)
         self._challenged = bool(CHALLENGE.search(response.text))
         return response
 
     def _search(self, query: str, number: int, purpose: str) -> list[Candidate]:
-        self._pace.wait()
+        self._rate.wait()
         self._purpose, self._query = purpose, query
         try:
             hits = self._engine.search(query, safesearch="off", page=number) or []
         except (DDGSException, LxmlError, ValueError):
-            check_proxy(self._policy)
+            self._route.check_proxy()
             message = f"{self._name} cannot be reached, or sent a broken reply."
-            raise SourceError(Trouble.UNREACHABLE, message, "Check the connection and any proxy.") from None
+            raise SourceError(FailureKind.UNREACHABLE, message, "Check the connection and any proxy.") from None
         found = candidates((hit.url, hit.title, hit.body) for hit in hits)
         if found:
-            self._trust.renew()
+            self._recent_hits.renew()
         return found
 
-    def _refusal(self, status: int) -> SourceError:
+    def _status_error(self, status: int) -> SourceError:
         message = f"{self._name} answered {status} instead of results."
         if status >= 500:
-            return SourceError(Trouble.UNREACHABLE, message, REMEDY)
-        self._pace.rest(REST)
-        # DuckDuckGo throttles with 202.
-        return SourceError(Trouble.THROTTLED if status in (202, 429) else Trouble.BLOCKED, message, REMEDY, REST)
+            return SourceError(FailureKind.UNREACHABLE, message, REMEDY)
+        kind = FailureKind.THROTTLED if status in (202, 429) else FailureKind.BLOCKED  # DuckDuckGo throttles with 202
+        return self._rate.obey(SourceError(kind, message, REMEDY, PAUSE))

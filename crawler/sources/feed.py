@@ -9,57 +9,57 @@ from io import BytesIO
 from typing import Any
 
 from crawler.policy import MEBIBYTE
-from crawler.sources.base import Candidate, Isolate, Polled, SourceError, Trouble
-from crawler.sources.http import Client
+from crawler.sources.base import Candidate, FailureKind, PolledCandidate, Sandbox, SourceError
+from crawler.sources.pages import PageClient
 from crawler.sources.search import candidates
 from crawler.urls import canonical, host
 
 MAX_BYTES = 20 * MEBIBYTE
-MOST_TEXT = 2 * MAX_BYTES  # once entities are expanded
-MOST_CANDIDATES = 20_000
-LONGEST_TITLE = 500  # as it is repeated with each link; the entry's own text has it whole
+MAX_TEXT = 2 * MAX_BYTES  # once entities are expanded
+MAX_CANDIDATES = 20_000
+MAX_TITLE_LENGTH = 500  # as it is repeated with each link; the entry's own text has it whole
 
 
 @dataclass(frozen=True)
-class Offer:
+class FeedContents:
     candidates: dict[str, Candidate]
     """In the feed's order, each by a digest that changes when its entry is edited."""
     is_whole: bool = True
 
 
 class Feed:
-    def __init__(self, client: Client, url: str, isolate: Isolate) -> None:
+    def __init__(self, client: PageClient, url: str, sandbox: Sandbox) -> None:
         self._client = client
         self._url = canonical(url)
-        self._isolate = isolate
+        self._sandbox = sandbox
 
     def close(self) -> None:
-        self._client.close()
+        """The fetcher is the caller's."""
 
-    def poll(self, cursor: str | None) -> Iterator[Polled]:
+    def poll(self, cursor: str | None) -> Iterator[PolledCandidate]:
         """The cursor lists what has been seen of the feed as it stands, since entries' dates cannot be trusted."""
-        offer = self._offer()
-        seen = offer.candidates.keys() & set((cursor or "").split())
+        contents = self._contents()
+        seen = contents.candidates.keys() & set((cursor or "").split())
         cursor = " ".join(sorted(seen))
-        for digest, candidate in reversed(offer.candidates.items()):  # the oldest first
+        for digest, candidate in reversed(contents.candidates.items()):  # the oldest first
             if digest not in seen:
                 cursor += f" {digest}"
-                yield Polled(candidate, cursor)
-        if not offer.is_whole:
-            message = f"The feed has over {MOST_CANDIDATES:,} links and texts, or {MOST_TEXT // MEBIBYTE} MiB of text."
-            raise SourceError(Trouble.MISCONFIGURED, message, "Only its start was read: watch its site instead.")
+                yield PolledCandidate(candidate, cursor)
+        if not contents.is_whole:
+            message = f"The feed has over {MAX_CANDIDATES:,} links and texts, or {MAX_TEXT // MEBIBYTE} MiB of text."
+            raise SourceError(FailureKind.MISCONFIGURED, message, "Only its start was read: watch its site instead.")
 
-    def _offer(self) -> Offer:
+    def _contents(self) -> FeedContents:
         reply = self._client.get(self._url, MAX_BYTES)
         if reply.status != 200:
-            raise self._client.refusal(reply)
-        headers = {"content-location": reply.url, "content-type": reply.headers.get("content-type", "")}
-        if offer := self._isolate(partial(read_feed, reply.body, headers, self._url)):
-            return offer
-        raise SourceError(Trouble.MISCONFIGURED, "The feed is not readable RSS or Atom.", "Check its URL.")
+            raise self._client.status_error(reply)
+        headers = {"content-location": reply.final_url, "content-type": reply.headers.get("content-type", "")}
+        if contents := self._sandbox(partial(read_feed, reply.body, headers, self._url)):
+            return contents
+        raise SourceError(FailureKind.MISCONFIGURED, "The feed is not readable RSS or Atom.", "Check its URL.")
 
 
-def read_feed(data: bytes, headers: dict[str, str], url: str) -> Offer | None:
+def read_feed(data: bytes, headers: dict[str, str], url: str) -> FeedContents | None:
     """None if it is no feed."""
     import feedparser
 
@@ -72,27 +72,27 @@ def read_feed(data: bytes, headers: dict[str, str], url: str) -> Offer | None:
         return None
     if not feed.entries and not feed.get("version"):
         return None
-    offered: dict[str, Candidate] = {}
-    room = MOST_TEXT
+    found: dict[str, Candidate] = {}
+    room = MAX_TEXT
     for entry in feed.entries:
         for candidate in _candidates(entry, url):
             room -= len(candidate.body or b"")
-            if room < 0 or len(offered) == MOST_CANDIDATES:
-                return Offer(offered, is_whole=False)
-            offered[_digest(candidate.url, candidate.body, dict(entry).get("updated"))] = candidate
-    return Offer(offered)
+            if room < 0 or len(found) == MAX_CANDIDATES:
+                return FeedContents(found, is_whole=False)
+            found[_digest(candidate.url, candidate.body, dict(entry).get("updated"))] = candidate
+    return FeedContents(found)
 
 
 def _candidates(entry: Any, feed_url: str) -> list[Candidate]:
-    title = entry.get("title", "")[:LONGEST_TITLE]
+    title = entry.get("title", "")[:MAX_TITLE_LENGTH]
     links = [link.get("href") for link in entry.get("links", []) if link.get("rel") in ("alternate", "enclosure")]
     found = candidates((link, title, "") for link in dict.fromkeys([entry.get("link"), *links]))
     body = _markup(entry).encode(errors="replace")
-    own = candidates([(_home_of(entry, feed_url, body), title, "")]) if body else []
+    own = candidates([(_url_for_text(entry, feed_url, body), title, "")]) if body else []
     return found + [replace(page, body=body, content_type="text/html; charset=utf-8") for page in own]
 
 
-def _home_of(entry: Any, feed_url: str, body: bytes) -> str:
+def _url_for_text(entry: Any, feed_url: str, body: bytes) -> str:
     """A site's feed carries copies of its own pages. What an entry says of another site is not that site's text."""
     linked = candidates([(entry.get("link"), "", "")])
     if linked and not entry.get("guidislink") and host(linked[0].url) == host(feed_url):

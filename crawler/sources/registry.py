@@ -2,27 +2,12 @@
 
 import operator
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from importlib import import_module
 
-from crawler.policy import Policy
-from crawler.sources.base import Announce, Isolate, PolledSource, QuerySource, SourceError, Trouble
-
-
-@dataclass(frozen=True)
-class SourceConfig:
-    searxng_url: str | None = field(default=None, repr=False)
-    searxng_direct: bool = False
-    """Reach SearXNG without the proxy, as when it runs on a network that the proxy cannot see."""
-    brave_key: str | None = field(default=None, repr=False)
-    serper_key: str | None = field(default=None, repr=False)
-    github_token: str | None = field(default=None, repr=False)
-    ddgs_backends: tuple[str, ...] = ("duckduckgo",)
-    result_pages: int = 1
-    """Pages of results to ask for. Each is one request."""
-    brave_url: str = "https://api.search.brave.com"
-    serper_url: str = "https://google.serper.dev"
-    github_url: str = "https://api.github.com"
+from crawler.fetch import Fetcher
+from crawler.policy import NetworkPolicy
+from crawler.sources.base import Announce, FailureKind, PolledSource, QuerySource, Sandbox, SourceConfig, SourceError
 
 
 @dataclass(frozen=True)
@@ -49,7 +34,7 @@ QUERY_SOURCES = _by_name(
 POLLED_SOURCES = ("site", "feed", "gists", "archive")
 
 
-def query_source(name: str, config: SourceConfig, policy: Policy, announce: Announce) -> QuerySource:
+def query_source(name: str, config: SourceConfig, policy: NetworkPolicy, announce: Announce) -> QuerySource:
     """Builds a source, sending nothing. Raises SourceError if the name is unknown or a setting is missing."""
     if name not in QUERY_SOURCES:
         raise _unknown(name, QUERY_SOURCES)
@@ -62,20 +47,25 @@ def polled_source(
     name: str,
     target: str,
     config: SourceConfig,
-    policy: Policy,
+    policy: NetworkPolicy,
     announce: Announce,
+    fetcher: Fetcher,
     *,
     depth: int = 2,
-    isolate: Isolate = operator.call,
+    sandbox: Sandbox = operator.call,
 ) -> PolledSource:
-    """`target` is the URL of a site or feed, or the path or URL of an archive. `isolate` runs their parsers."""
-    from crawler.sources import archive, feed, gists, http, site
+    """`target` is the URL of a site or feed, or the path or URL of an archive.
+
+    Sites and feeds are downloaded by `fetcher`, and parsed in `isolate`.
+    """
+    from crawler.sources import archive, feed, gists, site
+    from crawler.sources.pages import PageClient
 
     match name:
         case "site":
-            return site.Site(http.Client(name, "The watched site", policy, announce), target, isolate, depth)
+            return site.Site(PageClient(name, "The watched site", fetcher, announce), target, sandbox, depth)
         case "feed":
-            return feed.Feed(http.Client(name, "The feed", policy, announce), target, isolate)
+            return feed.Feed(PageClient(name, "The feed", fetcher, announce), target, sandbox)
         case "gists":
             return gists.Gists(name, config, policy, announce)
         case "archive":
@@ -84,4 +74,4 @@ def polled_source(
 
 
 def _unknown(name: str, known: Iterable[str]) -> SourceError:
-    return SourceError(Trouble.MISCONFIGURED, f"There is no source {name!r}.", f"Choose from {', '.join(known)}.")
+    return SourceError(FailureKind.MISCONFIGURED, f"There is no source {name!r}.", f"Choose from {', '.join(known)}.")

@@ -1,19 +1,19 @@
-"""What all sources that take queries share: paging, reading hits, and the control query."""
+"""What all sources that take queries share: paging, the rate, and reading hits."""
 
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
-from time import monotonic
+from time import monotonic, sleep
 from typing import Any
 
 from turbohtml import unescape  # the standard library's fails on a very long number
 
-from crawler.sources.base import Candidate, Results, SourceError, Trouble
+from crawler.sources.base import Candidate, FailureKind, SearchResults, SourceError
 from crawler.urls import BadUrlError, canonical
 
-TRUST_SECONDS = 60.0
+RECENT_SECONDS = 60.0
 COMMAND_MARKS = re.compile(r"(?<!\S)[!:<\\?]+")
 UNSTORABLE = re.compile(r"[\x00\ud800-\udfff]")
 
@@ -22,7 +22,7 @@ UNSTORABLE = re.compile(r"[\x00\ud800-\udfff]")
 class ResultPage:
     candidates: list[Candidate] = field(default_factory=list)
     more: bool = False
-    trouble: SourceError | None = None
+    error: SourceError | None = None
 
 
 class SearchSource(ABC):
@@ -33,34 +33,54 @@ class SearchSource(ABC):
     def page(self, query: str, number: int) -> ResultPage:
         """One request. Pages are numbered from 1."""
 
-    def search(self, query: str) -> Results:
+    def search(self, query: str) -> SearchResults:
         # To SearXNG and DuckDuckGo, a word such as "!!" or "!g" means "send this query elsewhere".
         query = " ".join(COMMAND_MARKS.sub("", query).split())
         found: dict[str, Candidate] = {}
-        trouble = None
+        failure = None
         for number in range(1, self._pages + 1):
             try:
                 page = self.page(query, number)
             except SourceError as error:
                 if number == 1:
                     raise
-                page = ResultPage(trouble=error)
+                page = ResultPage(error=error)
             new = {candidate.url: candidate for candidate in page.candidates if candidate.url not in found}
             found |= new
-            trouble = page.trouble or trouble
+            failure = page.error or failure
             if not (page.more and new):
                 break
-        return Results(list(found.values()), trouble)
+        return SearchResults(list(found.values()), failure)
 
 
-class Trust:
+class RateLimiter:
+    def __init__(self, interval: float) -> None:
+        self._interval = interval
+        self._next_request = float("-inf")
+        self._paused_until = float("-inf")
+
+    def wait(self) -> None:
+        """Sleeps until the next request is due. Raises SourceError during a pause."""
+        if (wait := self._next_request - monotonic()) > 0:
+            sleep(wait)
+        if (left := self._paused_until - monotonic()) > 0:
+            raise SourceError(FailureKind.THROTTLED, "The service asked for a pause.", "A later scan will go on.", left)
+        self._next_request = monotonic() + self._interval
+
+    def obey(self, error: SourceError) -> SourceError:
+        """Pauses for the error's `retry_after`, and returns the error."""
+        self._paused_until = monotonic() + (error.retry_after or 0)
+        return error
+
+
+class RecentHits:
     """Whether a service has given hits lately, so that its "nothing" can be believed without a control query."""
 
     def __init__(self) -> None:
         self._until = float("-inf")
 
     def renew(self) -> None:
-        self._until = monotonic() + TRUST_SECONDS
+        self._until = monotonic() + RECENT_SECONDS
 
     def __bool__(self) -> bool:
         return monotonic() < self._until
@@ -75,16 +95,16 @@ def candidates(hits: Iterable[tuple[Any, Any, Any]]) -> list[Candidate]:
     return found
 
 
-def records(value: Any, subject: str) -> list[dict[str, Any]]:
+def hit_list(value: Any, subject: str) -> list[dict[str, Any]]:
     """The list of hits in a reply. Anything else in its place is a failure, never "no results"."""
     if isinstance(value, list) and all(isinstance(item, dict) for item in value):
         return value
-    raise unusual(subject)
+    raise unexpected_reply(subject)
 
 
-def unusual(subject: str) -> SourceError:
+def unexpected_reply(subject: str) -> SourceError:
     message = f"{subject} sent something other than its usual results."
-    return SourceError(Trouble.MISCONFIGURED, message, "Check the source's URL, and any gateway on the way to it.")
+    return SourceError(FailureKind.MISCONFIGURED, message, "Check the source's URL, and any gateway on the way to it.")
 
 
 def dig(value: Any, *keys: str) -> Any:
@@ -94,17 +114,17 @@ def dig(value: Any, *keys: str) -> Any:
     return value
 
 
-def required(key: str | None, subject: str, setting: str) -> str:
+def required_setting(key: str | None, subject: str, setting: str) -> str:
     key = (key or "").strip()
     if not (key and key.isascii() and key.isprintable()):
-        raise SourceError(Trouble.MISCONFIGURED, f"{subject} has no usable {setting}.", f"Set {setting}.")
+        raise SourceError(FailureKind.MISCONFIGURED, f"{subject} has no usable {setting}.", f"Set {setting}.")
     return key
 
 
 def too_long(subject: str, limit: str) -> ResultPage:
     """Reported beside empty results, not raised, so that one such query does not hold up the others."""
     message = f"A query was not sent: {subject} takes at most {limit}."
-    return ResultPage(trouble=SourceError(Trouble.MISCONFIGURED, message, "Shorten the query."))
+    return ResultPage(error=SourceError(FailureKind.MISCONFIGURED, message, "Shorten the query."))
 
 
 def _text(value: Any) -> str:

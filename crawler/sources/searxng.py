@@ -4,24 +4,23 @@ import re
 from dataclasses import replace
 from typing import Any
 
-from crawler.policy import Policy
-from crawler.retry_after import retry_after
-from crawler.sources.base import TEST_QUERY, Announce, SourceError, Trouble
-from crawler.sources.http import Client, Reply
-from crawler.sources.registry import SourceConfig
-from crawler.sources.search import ResultPage, SearchSource, Trust, candidates, dig, records, required
+from crawler.policy import NetworkPolicy
+from crawler.replies import retry_after
+from crawler.sources.base import TEST_QUERY, Announce, FailureKind, SourceConfig, SourceError
+from crawler.sources.http import ApiClient, ApiResponse
+from crawler.sources.search import RecentHits, ResultPage, SearchSource, candidates, dig, hit_list, required_setting
 
 ENGINE_NAME = re.compile(r"[\w .-]{1,30}")
 
 
 class Searxng(SearchSource):
-    def __init__(self, name: str, config: SourceConfig, policy: Policy, announce: Announce) -> None:
+    def __init__(self, name: str, config: SourceConfig, policy: NetworkPolicy, announce: Announce) -> None:
         super().__init__(config.result_pages)
-        base = required(config.searxng_url, "SearXNG", "SEEPAGE_SEARXNG_URL")
+        base = required_setting(config.searxng_url, "SearXNG", "SEEPAGE_SEARXNG_URL")
         self._url = base.rstrip("/").removesuffix("/search") + "/search"
         policy = replace(policy, proxy=None) if config.searxng_direct else policy
-        self._client = Client(name, "SearXNG", policy.for_own_server(), announce)
-        self._trust = Trust()
+        self._client = ApiClient(name, "SearXNG", policy.for_own_server(), announce)
+        self._recent_hits = RecentHits()
         self._takes_posts = True
 
     def close(self) -> None:
@@ -30,39 +29,39 @@ class Searxng(SearchSource):
     def page(self, query: str, number: int) -> ResultPage:
         page = self._page(query, number, "search")
         # Some engine is nearly always failing. If all of them are, nothing was searched at all.
-        doubt = None if page.candidates or self._trust else page.trouble
-        if doubt and not self._page(TEST_QUERY, 1, "control").candidates:
-            raise doubt
+        suspected = None if page.candidates or self._recent_hits else page.error
+        if suspected and not self._page(TEST_QUERY, 1, "control").candidates:
+            raise suspected
         return page
 
     def _page(self, query: str, number: int, purpose: str) -> ResultPage:
         reply = self._ask({"q": query, "format": "json", "pageno": number, "safesearch": 0}, purpose)
         if reply.status != 200:
-            raise self._refusal(reply)
+            raise self._status_error(reply)
         answer = reply.json()
-        hits = records(dig(answer, "results"), "SearXNG")
+        hits = hit_list(dig(answer, "results"), "SearXNG")
         if hits:
-            self._trust.renew()
+            self._recent_hits.renew()
         found = candidates((hit.get("url"), hit.get("title"), hit.get("content")) for hit in hits)
-        return ResultPage(found, more=True, trouble=_failed_engines(answer.get("unresponsive_engines")))
+        return ResultPage(found, more=True, error=_failed_engines(answer.get("unresponsive_engines")))
 
-    def _ask(self, fields: dict[str, Any], purpose: str) -> Reply:
+    def _ask(self, fields: dict[str, Any], purpose: str) -> ApiResponse:
         # POST keeps the query out of access logs, but a gateway may allow only GET.
         if self._takes_posts:
-            reply = self._client.ask("POST", self._url, purpose, fields["q"], data=fields)
+            reply = self._client.call("POST", self._url, purpose, fields["q"], data=fields)
             if reply.status not in (405, 501):
                 return reply
             self._takes_posts = False
-        return self._client.ask("GET", self._url, purpose, fields["q"], params=fields)
+        return self._client.call("GET", self._url, purpose, fields["q"], params=fields)
 
-    def _refusal(self, reply: Reply) -> SourceError:
+    def _status_error(self, reply: ApiResponse) -> SourceError:
         if reply.status == 403:
             remedy = "Add json to search.formats in its settings.yml."
-            return SourceError(Trouble.MISCONFIGURED, "SearXNG refuses to answer in JSON.", remedy)
+            return SourceError(FailureKind.MISCONFIGURED, "SearXNG refuses to answer in JSON.", remedy)
         if reply.status == 429:
             remedy = "Add this machine to pass_ip in its limiter.toml, or turn its limiter off."
             return self._client.throttled(retry_after(reply.headers.get("retry-after")), remedy)
-        return self._client.refusal(reply, "Set SEEPAGE_SEARXNG_URL to the address of its search page.")
+        return self._client.status_error(reply, "Set SEEPAGE_SEARXNG_URL to the address of its search page.")
 
 
 def _failed_engines(failures: Any) -> SourceError | None:
@@ -73,10 +72,10 @@ def _failed_engines(failures: Any) -> SourceError | None:
     listed = ", ".join(name for name in names if ENGINE_NAME.fullmatch(name))
     reasons = str(failures).lower()
     if "too many" in reasons:
-        kind, how = Trouble.THROTTLED, "throttled"
+        kind, how = FailureKind.THROTTLED, "throttled"
     elif "captcha" in reasons or "denied" in reasons:
-        kind, how = Trouble.BLOCKED, "blocked"
+        kind, how = FailureKind.BLOCKED, "blocked"
     else:
-        kind, how = Trouble.UNREACHABLE, "not answering"
+        kind, how = FailureKind.UNREACHABLE, "not answering"
     remedy = "Raise SEEPAGE_POLITE_DELAY, or disable engines that keep failing in its settings.yml."
     return SourceError(kind, f"Some of SearXNG's engines are {how}: {listed}.", remedy)

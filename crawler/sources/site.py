@@ -6,66 +6,66 @@ from collections.abc import Iterator
 from functools import partial
 from urllib.parse import urljoin
 
-from crawler.sources.base import Candidate, Isolate, Polled, SourceError, Trouble
-from crawler.sources.http import Client
+from crawler.fetch.messages import MAX_ROBOTS_BYTES, Outcome
+from crawler.sources.base import Candidate, FailureKind, PolledCandidate, Sandbox, SourceError
+from crawler.sources.pages import PageClient
 from crawler.sources.sitemaps import Sitemap, read_sitemap
 from crawler.urls import BadUrlError, canonical, host
 
 SITEMAP_LINE = re.compile(rb"^(?:\xef\xbb\xbf)?[ \t]*+sitemap[ \t]*+:[ \t]*+(\S++)", re.IGNORECASE | re.MULTILINE)
-ROBOTS_BYTES = 500 * 1024
-MOST_SITEMAPS = 100
-MOST_PAGES = 100_000
-MOST_FAILURES = 3  # each can be a time-out
+MAX_SITEMAPS = 100
+MAX_PAGES = 100_000
+MAX_FAILURES = 3  # each can be a time-out
 
 
 class Site:
-    def __init__(self, client: Client, url: str, isolate: Isolate, depth: int) -> None:
+    def __init__(self, client: PageClient, url: str, sandbox: Sandbox, depth: int) -> None:
         self._client = client
         self._url = canonical(url)
-        self._isolate = isolate
+        self._sandbox = sandbox
         self._depth = depth
 
     def close(self) -> None:
-        self._client.close()
+        """The fetcher is the caller's."""
 
-    def poll(self, cursor: str | None) -> Iterator[Polled]:
+    def poll(self, cursor: str | None) -> Iterator[PolledCandidate]:
         """Lists every page each time, since a new page can carry an old date. The cursor is where to begin."""
-        start, trouble = self._url, None
+        start, failure = self._url, None
         pages: dict[str, None] = {}
         try:
             start, sitemaps = self._read_robots()
             for listed in self._list_pages(sitemaps, _folder(start)):
                 pages[listed] = None
         except SourceError as error:
-            trouble = error
+            failure = error
         within, first = _folder(start), int(cursor or 0)
-        yield Polled(Candidate(start, depth=self._depth, within=within), str(first))
+        yield PolledCandidate(Candidate(start, depth=self._depth, within=within), str(first))
         urls = [url for url in pages if url != start]
         for position in range(first, first + len(urls)):
             candidate = Candidate(urls[position % len(urls)], depth=max(self._depth - 1, 0), within=within)
-            yield Polled(candidate, str((position + 1) % len(urls)))
-        if trouble:
-            raise trouble
+            yield PolledCandidate(candidate, str((position + 1) % len(urls)))
+        if failure:
+            raise failure
 
     def _read_robots(self) -> tuple[str, list[str]]:
         """The first page, at the site's present address, and the site's sitemaps."""
-        reply = self._client.get(urljoin(self._url, "/robots.txt"))
-        start = _moved(self._url, reply.url)
+        reply = self._client.get(urljoin(self._url, "/robots.txt"), MAX_ROBOTS_BYTES, may_be_longer=True)
+        start = _moved(self._url, reply.final_url)
         origin = urljoin(start, "/").removesuffix("/")
-        lines = SITEMAP_LINE.findall(reply.body[:ROBOTS_BYTES]) if reply.status == 200 else []
+        lines = SITEMAP_LINE.findall(reply.body) if reply.status == 200 else []
         named = [line.decode(errors="replace") for line in lines]
         usual = [f"{origin}/sitemap.xml", f"{_folder(start)}sitemap.xml"]
         return start, [url if "://" in url else f"{origin}/{url.lstrip('/')}" for url in named] or usual
 
     def _list_pages(self, sitemaps: list[str], within: str) -> Iterator[str]:
         """Raises SourceError at the end, if that is not all of them."""
-        waiting, read, room = deque(sitemaps), set[str](), MOST_PAGES
+        waiting, read, room = deque(sitemaps), set[str](), MAX_PAGES
         failures: list[SourceError] = []
-        while waiting and len(failures) < MOST_FAILURES:
+        while waiting and len(failures) < MAX_FAILURES:
             if (url := waiting.popleft()) in read:
                 continue
-            if len(read) == MOST_SITEMAPS:
-                raise _too_large(f"{MOST_SITEMAPS} sitemaps")
+            if len(read) == MAX_SITEMAPS:
+                raise _too_large(f"{MAX_SITEMAPS} sitemaps")
             read.add(url)
             try:
                 sitemap = self._read_sitemap(url, within)
@@ -74,18 +74,18 @@ class Site:
                 continue
             yield from sitemap.pages[:room]
             if (room := room - len(sitemap.pages)) < 0:
-                raise _too_large(f"{MOST_PAGES:,} pages")
-            waiting.extend(sitemap.sitemaps[:MOST_SITEMAPS])
+                raise _too_large(f"{MAX_PAGES:,} pages")
+            waiting.extend(sitemap.sitemaps[:MAX_SITEMAPS])
         if failures:
             raise failures[0]
 
     def _read_sitemap(self, url: str, within: str) -> Sitemap:
         reply = self._client.get(url)
-        if reply.status == 429 or reply.status >= 500:
-            raise self._client.refusal(reply)
+        if reply.outcome is Outcome.TRANSIENT:
+            raise self._client.status_error(reply)
         if reply.status != 200:
             return Sitemap()
-        return self._isolate(partial(read_sitemap, reply.body, reply.url, within, MOST_PAGES + 1))
+        return self._sandbox(partial(read_sitemap, reply.body, reply.final_url, within, MAX_PAGES + 1))
 
 
 def _moved(start: str, robots_url: str) -> str:
@@ -105,4 +105,4 @@ def _folder(url: str) -> str:
 
 def _too_large(limit: str) -> SourceError:
     remedy = "Watch a narrower part of the site, such as one folder."
-    return SourceError(Trouble.MISCONFIGURED, f"The watched site has more than {limit}.", remedy)
+    return SourceError(FailureKind.MISCONFIGURED, f"The watched site has more than {limit}.", remedy)

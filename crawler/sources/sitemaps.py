@@ -19,7 +19,7 @@ from crawler.urls import BadUrlError, canonical
 
 # The protocol's own limits.
 MAX_BYTES = 50 * MEBIBYTE
-LONGEST_URL = 2048
+MAX_URL_LENGTH = 2048
 
 INDEX = re.compile(r"<(?:\w++:)?sitemapindex\b")
 LOCATION = re.compile(r"<(?!image:)(?:\w++:)?loc>\s*+(?:<!\[CDATA\[)?([^<]*+)")
@@ -46,5 +46,5 @@ def _addresses(text: str, base: str) -> Iterator[str]:
     in_xml = (unescape(found[1].strip().removesuffix("]]>")) for found in LOCATION.finditer(text))
     for location in text.split() if text.lstrip().startswith("http") else in_xml:
         with suppress(BadUrlError):
-            if location and len(address := canonical(location, base)) <= LONGEST_URL:
+            if location and len(address := canonical(location, base)) <= MAX_URL_LENGTH:
                 yield address

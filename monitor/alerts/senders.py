@@ -7,8 +7,9 @@ import httpx
 from apprise import Apprise, AppriseAsset, NotifyBase, NotifyFormat, NotifyType
 
 from crawler import guard
-from crawler.policy import Policy
-from crawler.sources.transport import GuardedTransport
+from crawler.policy import NetworkPolicy
+from crawler.routing import Router
+from crawler.sources.http import GuardedTransport
 from crawler.urls import BadUrlError, host
 from monitor.errors import SeepageError
 from monitor.outbound.config import policy
@@ -110,7 +111,7 @@ class HeartbeatSender:
         """Fetches the URL. The request itself is the signal, so `message` is ignored."""
         try:
             with (
-                httpx.Client(transport=GuardedTransport(self._policy), trust_env=False) as client,
+                httpx.Client(transport=GuardedTransport(Router(self._policy)), trust_env=False) as client,
                 client.stream("GET", self._url, timeout=HEARTBEAT_SECONDS) as reply,
             ):
                 status = reply.status_code
@@ -120,12 +121,12 @@ class HeartbeatSender:
             raise DeliveryError(f"The monitor answered {status}.")
 
 
-def _own_server(settings: Settings) -> Policy:
+def _own_server(settings: Settings) -> NetworkPolicy:
     """Returns the policy for a server that an administrator named: it may be private, and needs no proxy."""
     return replace(policy(settings), proxy=None).for_own_server()
 
 
-def _check_host(name: str, rules: Policy) -> None:
+def _check_host(name: str, rules: NetworkPolicy) -> None:
     try:
         guard.resolve(name, rules)
     except guard.ForbiddenAddressError as refusal:

@@ -6,7 +6,7 @@ from itertools import chain
 from typing import Any
 
 from crawler.files import walk
-from crawler.formats import Reading
+from crawler.formats import ExtractedText
 from crawler.formats.limits import TOO_LARGE
 from monitor.errors import SeepageError
 from monitor.processes.child import Failure
@@ -108,7 +108,7 @@ def try_profile(store: Store, profile_id: int, text_or_url: str) -> CheckResult:
     if is_url(pasted) and len(pasted.split()) == 1:
         targets = CheckTargets(urls=[pasted])
     else:
-        targets = CheckTargets(files=[ScoreRequest(Reading(text_or_url, "text"), "pasted text", keep_text=True)])
+        targets = CheckTargets(files=[ScoreRequest(ExtractedText(text_or_url, "text"), "pasted text", keep_text=True)])
     [checked] = check(store, targets, [profile_id], every_detector=True)
     return checked
 

@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from crawler.formats import Reading
+from crawler.formats import ExtractedText
 from monitor.errors import SeepageError
 from monitor.model import load_encoder
 from monitor.processes.child import Failure
@@ -70,7 +70,7 @@ def compare_pairs(settings: Settings, pairs: Iterable[Pair]) -> Iterator[Compari
 
 
 def _compare(encoder: Encoder | None, pair: Pair) -> ComparisonResult | Failure:
-    readings: list[Reading] = []
+    readings: list[ExtractedText] = []
     for path in pair:
         if isinstance(reading := read_content(RawContent(path)), Failure):
             return Failure(f"{path}: {reading.reason}")

@@ -4,11 +4,12 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
 
-from crawler.fetch import Fetched, Fetcher, FetcherError, ProxyError, Request
-from crawler.sources import SourceError, polled_source
+from crawler.fetch import Fetcher, FetcherError, FetchRequest, FetchResult
+from crawler.policy import ProxyError
+from crawler.sources import SourceError
 from monitor.errors import SeepageError
 from monitor.outbound import ledger
-from monitor.outbound.config import policy, source_config
+from monitor.outbound.config import policy
 from monitor.processes.child import Failure
 from monitor.processes.reading import RawContent
 from monitor.processes.scoring import ScoreRequest
@@ -17,7 +18,9 @@ from monitor.store.database import Store
 
 def archived_pages(store: Store, path: str) -> Iterator[ScoreRequest]:
     """Yields the pages of a WARC or WET file. If it is damaged, the last is a failure for the file itself."""
-    archive = polled_source("archive", path, source_config(store.settings), policy(store.settings), lambda _: None)
+    from crawler.sources.archive import Archive
+
+    archive = Archive(policy(store.settings), lambda _: None, path)
     try:
         with closing(archive):
             for page in (polled.candidate for polled in archive.poll(None)):
@@ -33,7 +36,7 @@ def fetched_pages(store: Store, urls: Sequence[str], profile_id: int | None) -> 
     fetch_ledger, answered = ledger.FetchLedger(store, dict.fromkeys(urls, profile_id)), []
     try:
         with Fetcher(policy(store.settings)) as fetcher:
-            for page in fetcher.fetch(map(Request, urls), fetch_ledger.announce):
+            for page in fetcher.fetch(map(FetchRequest, urls), fetch_ledger.announce):
                 answered.append(replace(page, body=b"", headers={}))
                 yield _score_request(page)
     except (ProxyError, FetcherError) as error:
@@ -44,7 +47,7 @@ def fetched_pages(store: Store, urls: Sequence[str], profile_id: int | None) -> 
                 fetch_ledger.settle(session, answered[start : start + 1000])
 
 
-def _score_request(page: Fetched) -> ScoreRequest:
+def _score_request(page: FetchResult) -> ScoreRequest:
     """Builds the request for a response. An error page is scored too, since a browser would show it."""
     if page.failure and not page.body:
         return ScoreRequest(Failure(page.failure), page.url)

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
-from crawler.formats import Reading
+from crawler.formats import ExtractedText
 from scoring.results import Assessment, MatchKind, Passage, Verdict
 from scoring.thresholds import MAX_P_VALUE
 
@@ -49,13 +49,13 @@ class Excerpt:
     kind: MatchKind = MatchKind.WORDING  # what it shares with the document
 
 
-def quote(reading: Reading, start: int, end: int) -> Quote:
+def quote(reading: ExtractedText, start: int, end: int) -> Quote:
     text = reading.text
     before, after = text[max(0, start - CONTEXT) : start], text[end : end + CONTEXT]
     return Quote(start, end, text[start:end], before, after, reading.where(start), len(text))
 
 
-def excerpts_of(assessment: Assessment, page: Reading, documents: Mapping[int, Reading]) -> list[Excerpt]:
+def excerpts_of(assessment: Assessment, page: ExtractedText, documents: Mapping[int, ExtractedText]) -> list[Excerpt]:
     matched = [
         Excerpt(
             quote(page, passage.page_start, passage.page_end),
@@ -88,12 +88,12 @@ def still_shown(excerpts: Iterable[Excerpt], text: str) -> bool:
     )
 
 
-def _document_quote(document: Reading, passage: Passage) -> Quote | None:
+def _document_quote(document: ExtractedText, passage: Passage) -> Quote | None:
     """Quotes the document's side of a passage. Returns None for a sealed document, whose text is not stored."""
     return quote(document, passage.document_start, passage.document_end) if document.text else None
 
 
-def _tripped(assessment: Assessment, page: Reading) -> list[Excerpt]:
+def _tripped(assessment: Assessment, page: ExtractedText) -> list[Excerpt]:
     by_phrase = defaultdict(list)
     for start, end in assessment.tripwires:
         by_phrase[page.text[start:end].casefold()].append((start, end))
@@ -101,7 +101,7 @@ def _tripped(assessment: Assessment, page: Reading) -> list[Excerpt]:
     return [Excerpt(quote(page, start, end), tripwire=True) for start, end in shown]
 
 
-def _suspected_windows(assessment: Assessment, page: Reading) -> list[tuple[int, int]]:
+def _suspected_windows(assessment: Assessment, page: ExtractedText) -> list[tuple[int, int]]:
     """Where the context graphs convict the page, and where its terms stand closest."""
     results = assessment.detectors
     windows = [

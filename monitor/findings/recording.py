@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
-from crawler.formats import Reading, Span
+from crawler.formats import ExtractedText, PartSpan
 from monitor import clock
 from monitor.findings.copies import leak_id, leaked_spans
 from monitor.findings.excerpts import Excerpt, excerpts_of, shows_more, still_shown
@@ -28,7 +28,7 @@ class PageObservation:
 
     page: Page
     version: PageVersion
-    reading: Reading
+    reading: ExtractedText
     live: bool  # fetched in this scan, so it is what the page shows now
     source: str | None
     query: Query | None
@@ -40,7 +40,7 @@ class FindingRecorder:
     def __init__(self, session: Session, scan_id: int) -> None:
         self._session = session
         self._scan_id = scan_id
-        self._documents: dict[int, Reading] = {}
+        self._documents: dict[int, ExtractedText] = {}
 
     def found(self, observation: PageObservation, assessment: Assessment) -> Finding:
         excerpts = self._excerpts(observation, assessment)
@@ -195,12 +195,12 @@ class FindingRecorder:
             return self._session.get(Document, excerpt.document_id) is not None
         return excerpt.document.text in self._document(excerpt.document_id).text
 
-    def _document(self, document_id: int) -> Reading:
+    def _document(self, document_id: int) -> ExtractedText:
         """Returns a document's text, which is empty if it was deleted."""
         if document_id not in self._documents:
             query = select(Document.text, Document.spans).where(Document.id == document_id)
             text, spans = self._session.execute(query).one_or_none() or ("", [])
-            self._documents[document_id] = Reading(text, "text", tuple(Span(*span) for span in spans))
+            self._documents[document_id] = ExtractedText(text, "text", tuple(PartSpan(*span) for span in spans))
         return self._documents[document_id]
 
 

@@ -2,20 +2,20 @@
 
 from pydantic import SecretStr
 
-from crawler.policy import Policy
+from crawler.policy import NetworkPolicy
 from crawler.sources import SourceConfig
 from monitor.settings import Settings
 
 
-def policy(settings: Settings) -> Policy:
-    return Policy(
+def policy(settings: Settings) -> NetworkPolicy:
+    return NetworkPolicy(
         public_web=settings.public_web,
         allow_networks=tuple(map(str, settings.allow_networks)),
         polite_delay=settings.polite_delay,
         proxy=_revealed(settings.proxy),
         obey_robots=settings.obey_robots,
         timeout=settings.fetch_timeout,
-        user_agent=settings.user_agent or Policy.user_agent,
+        user_agent=settings.user_agent or NetworkPolicy.user_agent,
     )
 
 

@@ -6,8 +6,8 @@ from collections.abc import Collection, Mapping, Sequence
 from sqlalchemy import delete, insert, or_, select
 from sqlalchemy.orm import Session
 
-from crawler.fetch import Departure, Fetched
-from crawler.sources import Outgoing
+from crawler.fetch import FetchResult, OutboundRequest
+from crawler.sources import SourceRequest
 from monitor.store.database import Store
 from monitor.store.tables.profiles import Profile
 from monitor.store.tables.scans import LedgerEntry
@@ -16,7 +16,7 @@ CRAWLER = "crawler"
 
 
 def record_outgoing(
-    session: Session, outgoing: Outgoing, scan_id: int | None = None, profile_id: int | None = None
+    session: Session, outgoing: SourceRequest, scan_id: int | None = None, profile_id: int | None = None
 ) -> None:
     request = {"source": outgoing.source, "purpose": outgoing.purpose, "url": outgoing.url, "query": outgoing.query}
     session.execute(insert(LedgerEntry), [request | {"scan_id": scan_id, "profile_id": profile_id}])
@@ -32,7 +32,7 @@ class FetchLedger:
         self._scan_id = scan_id
         self._announced: dict[str, list[int]] = defaultdict(list)  # the entries' ids, by page
 
-    def announce(self, departures: list[Departure]) -> None:
+    def announce(self, departures: list[OutboundRequest]) -> None:
         with self._store.write() as session:
             owners = _owners(session)
             departures = [one for one in departures if self._profile_ids[one.page] in owners]
@@ -41,7 +41,7 @@ class FetchLedger:
         for departure, entry_id in zip(departures, ids, strict=True):
             self._announced[departure.page].append(entry_id)
 
-    def settle(self, session: Session, answers: Sequence[Fetched]) -> None:
+    def settle(self, session: Session, answers: Sequence[FetchResult]) -> None:
         """Replaces the entries written in advance by the requests that were really sent, with time and status."""
         owners = _owners(session)
         answers = [fetched for fetched in answers if self._profile_ids[fetched.url] in owners]

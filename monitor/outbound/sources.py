@@ -7,7 +7,7 @@ from datetime import datetime
 from sqlalchemy.orm import Session
 
 from crawler.policy import ProxyError
-from crawler.sources import QUERY_SOURCES, TEST_QUERY, Outgoing, SourceError, query_source
+from crawler.sources import QUERY_SOURCES, TEST_QUERY, SourceError, SourceRequest, query_source
 from monitor import clock
 from monitor.errors import NotFoundError
 from monitor.outbound.config import policy, source_config
@@ -73,14 +73,14 @@ def try_source(store: Store, name: str) -> SourceTestResult:
     if name not in QUERY_SOURCES:
         raise NotFoundError(f"There is no source {name!r}. Choose from {', '.join(QUERY_SOURCES)}.")
 
-    def announce(outgoing: Outgoing) -> None:
+    def announce(outgoing: SourceRequest) -> None:
         with store.write() as session:
             record_outgoing(session, outgoing)
 
     try:
         with closing(query_source(name, source_config(store.settings), policy(store.settings), announce)) as source:
             results = source.search(TEST_QUERY)
-        hits, fault = len(results.candidates), results.trouble
+        hits, fault = len(results.candidates), results.error
     except SourceError as error:
         hits, fault = 0, error
     except ProxyError as error:

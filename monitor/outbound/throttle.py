@@ -5,7 +5,7 @@ Lanes alone are not enough: a page can redirect to another lane's host, and a la
 
 from sqlalchemy import Float, cast, delete, extract, func, select
 
-from crawler.fetch import Claim, Wait
+from crawler.fetch import HostClaim, HostWait
 from monitor.store.database import Store
 from monitor.store.locks import throttle_write
 from monitor.store.tables.scans import HostRateLimit
@@ -14,7 +14,7 @@ KEPT_SECONDS = 3600  # after a host's last request, unless it is paused
 _NOW = cast(extract("epoch", func.clock_timestamp()), Float)
 
 
-def grant(store: Store, claims: list[Claim]) -> dict[str, Wait]:
+def grant(store: Store, claims: list[HostClaim]) -> dict[str, HostWait]:
     """Reserves the next request to each host that is free, and returns how long the other hosts must wait."""
     digests, waits = {claim.host: store.digest(claim.host) for claim in claims}, {}
     with throttle_write(store) as session:
@@ -39,11 +39,11 @@ def forget_idle_hosts(store: Store) -> None:
         )
 
 
-def _take(turn: HostRateLimit, claim: Claim, now: float) -> Wait | None:
+def _take(turn: HostRateLimit, claim: HostClaim, now: float) -> HostWait | None:
     if claim.pause:
         turn.paused_until = max(turn.paused_until, now + claim.pause)
     turn.taken_at = min(turn.taken_at, now)  # in case the clock was set back
-    wait = Wait(turn=turn.taken_at + max(turn.delay, claim.delay) - now, pause=turn.paused_until - now)
+    wait = HostWait(turn=turn.taken_at + max(turn.delay, claim.delay) - now, pause=turn.paused_until - now)
     if wait.turn > 0 or wait.pause > 0:
         return wait
     turn.taken_at, turn.delay = now, claim.delay

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from io import FileIO
 
-from crawler.formats import Reading, Unreadable, read
+from crawler.formats import ExtractedText, Unreadable, read
 from monitor.processes.child import Failure
 
 
@@ -23,7 +23,7 @@ class RawContent:
             return file.readall()
 
 
-def read_content(content: RawContent, *, links: bool = False) -> Reading | Failure:
+def read_content(content: RawContent, *, links: bool = False) -> ExtractedText | Failure:
     try:
         return read(content.load(), name=content.name, content_type=content.content_type, url=content.url, links=links)
     except Unreadable as error:

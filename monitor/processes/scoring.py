@@ -7,8 +7,8 @@ from enum import Enum
 from functools import partial
 from typing import TYPE_CHECKING, Self
 
-from crawler.formats import Reading
-from crawler.formats.reading import FORWARDS
+from crawler.formats import ExtractedText
+from crawler.formats.extracted import FORWARDING_WALL
 from monitor.processes.child import Failure, NextStage
 from monitor.processes.pool import ProcessPool
 from monitor.processes.reading import RawContent, read_content
@@ -31,7 +31,7 @@ class LinkExtraction(Enum):
 class ScoreRequest:
     """A page to score: its bytes, its text, or the reason why it has none. `key` identifies it to the caller."""
 
-    content: RawContent | Reading | Failure
+    content: RawContent | ExtractedText | Failure
     key: int | str = 0
     first_seen: datetime | None = None
     links: LinkExtraction = LinkExtraction.NEVER
@@ -43,7 +43,7 @@ class ScoreRequest:
 class ScoredPage:
     """A page's assessments; a profile without one is clear. `reading` keeps its text only if there is a finding."""
 
-    reading: Reading | None = None
+    reading: ExtractedText | None = None
     assessments: tuple[Assessment, ...] = ()  # the gravest first
     unreadable: str | None = None  # the reason; also set for a login wall or the like with no finding on it
 
@@ -89,15 +89,17 @@ class _PageScorer:
         reading = _read(request, links=request.links is LinkExtraction.ALWAYS)
         return reading if isinstance(reading, Failure) else NextStage(partial(self._tokenize, request, reading))
 
-    def _tokenize(self, request: ScoreRequest, reading: Reading) -> NextStage[ScoredPage]:
+    def _tokenize(self, request: ScoreRequest, reading: ExtractedText) -> NextStage[ScoredPage]:
         page = Page(reading.text, reading.format, reading.created, request.first_seen)
         _ = page.tokens  # the page keeps them
         return NextStage(partial(self._assess, request, reading, page))
 
-    def _assess(self, request: ScoreRequest, reading: Reading, page: Page) -> ScoredPage:
+    def _assess(self, request: ScoreRequest, reading: ExtractedText, page: Page) -> ScoredPage:
         assessments = tuple(self.scorer.assess(page, every_detector=self.every_detector, near_misses=self.near_misses))
         found = any(assessment.verdict in ALARMS for assessment in assessments)
-        is_promising = found or reading.wall == FORWARDS or any(assessment.resembles for assessment in assessments)
+        is_promising = (
+            found or reading.wall == FORWARDING_WALL or any(assessment.resembles for assessment in assessments)
+        )
         if request.links is LinkExtraction.IF_PROMISING and is_promising:
             # Collecting links costs more than scoring, so it is cheaper to read the few such pages twice.
             linked = _read(request, links=True)
@@ -107,5 +109,5 @@ class _PageScorer:
         return ScoredPage(reading, assessments, None if found else request.incomplete or reading.wall)
 
 
-def _read(request: ScoreRequest, *, links: bool) -> Reading | Failure:
+def _read(request: ScoreRequest, *, links: bool) -> ExtractedText | Failure:
     return read_content(request.content, links=links) if isinstance(request.content, RawContent) else request.content

@@ -9,8 +9,8 @@ from typing import Any
 
 from sqlalchemy import insert, update
 
-from crawler.files import Listing, walk
-from crawler.formats import Reading
+from crawler.files import FileListing, walk
+from crawler.formats import ExtractedText
 from monitor.errors import SeepageError
 from monitor.processes.child import Failure
 from monitor.processes.pool import ProcessPool
@@ -100,7 +100,7 @@ class _FileIngester:
         self.unwritten: list[dict[str, Any]] = []
         self.unwritten_length = 0
 
-    def note_vanished(self, roots: Sequence[Path], listing: Listing) -> None:
+    def note_vanished(self, roots: Sequence[Path], listing: FileListing) -> None:
         """Notes the documents whose files are gone. An empty or unlistable folder may be unmounted, so is skipped."""
         present = {str(file.path) for file in listing.files}
         folders = tuple(f"{root}/" for root in roots if any(path.startswith(f"{root}/") for path in present))
@@ -154,7 +154,7 @@ class _FileIngester:
             self.unwritten.append({"id": known.id, **moved, **self.release})
 
     def _queue_write(
-        self, incoming: _IncomingFile, digest: str, known_id: int | None, reading: Reading | Failure
+        self, incoming: _IncomingFile, digest: str, known_id: int | None, reading: ExtractedText | Failure
     ) -> None:
         if isinstance(reading, Failure) or not reading.text.strip():
             reason = reading.reason if isinstance(reading, Failure) else "holds no text"
@@ -185,11 +185,11 @@ def _identity(file: Document | _IncomingFile) -> tuple[str | None, str]:
     return file.path, "" if file.path else file.name
 
 
-def _read(job: tuple[_IncomingFile, str, int | None]) -> Reading | Failure:
+def _read(job: tuple[_IncomingFile, str, int | None]) -> ExtractedText | Failure:
     return read_content(job[0].content)
 
 
-def _columns(incoming: _IncomingFile, digest: str, reading: Reading) -> dict[str, Any]:
+def _columns(incoming: _IncomingFile, digest: str, reading: ExtractedText) -> dict[str, Any]:
     return {
         "name": incoming.name,
         "path": incoming.path,

@@ -6,7 +6,7 @@ import unicodedata
 from collections.abc import Iterator
 
 from crawler.formats import Unreadable, read_table
-from crawler.formats.table import WORKBOOKS
+from crawler.formats.table import WORKBOOK_SIGNATURES
 from monitor.errors import SeepageError
 from monitor.processes.child import GIB, Failure, ResourceLimits
 from monitor.processes.pool import ProcessPool
@@ -41,7 +41,7 @@ _TOTAL = re.compile(r"(grand)?total|sum(me)?|gesamt|totaal|totale")
 
 def read_terms(data: bytes, name: str = "The term list") -> list[TermInput]:
     """Reads a table with the columns term, weight, aliases and never send. Only the first is required."""
-    rows = _rows_in_child(data) if data.startswith(WORKBOOKS) else _filled_rows(data)
+    rows = _rows_in_child(data) if data.startswith(WORKBOOK_SIGNATURES) else _filled_rows(data)
     if isinstance(rows, Failure):
         raise SeepageError(f"{name} cannot be read: {rows.reason}")
     columns, rows, advice = _layout(rows, name)

@@ -7,7 +7,6 @@ A job's lock gives each source, watch and lane of hosts to one worker at a time.
 import asyncio
 import logging
 import signal
-import time
 from collections.abc import Callable
 from contextlib import suppress
 
@@ -17,9 +16,7 @@ from procrastinate.jobs import Status
 from procrastinate.schema import SchemaManager
 from sqlalchemy import inspect
 from sqlalchemy.exc import OperationalError
-from sqlalchemy.orm import Session
 
-from crawler.urls import host
 from monitor.scans import control
 from monitor.scans.context import ScanContext
 from monitor.scans.tasks import ScanTask, ScanTaskKind, pending, perform
@@ -27,7 +24,6 @@ from monitor.settings import load_settings
 from monitor.store.database import Store
 from monitor.store.locks import exclusive, is_scan_locked
 from monitor.store.tables.home import Home
-from monitor.store.tables.scans import Watch
 
 POLL_SECONDS = 1.0  # between checks for new tasks, and for dead workers' jobs
 HEARTBEATS = 6  # in each `HEARTBEAT_TIMEOUT`
@@ -90,12 +86,8 @@ class _QueueWorker:
         self._step_done.set()
 
     def _perform(self, task: ScanTask) -> None:
-        if self._ctx.quitting or task not in self._pending():
-            return
-        perform(self._ctx, task)
-        if task.action is ScanTaskKind.POLL:
-            # Another worker may take the lock next, and knows nothing of the last request to this host.
-            time.sleep(self._store.settings.polite_delay)
+        if not self._ctx.quitting and task in self._pending():
+            perform(self._ctx, task)
 
     async def _poll_for_tasks(self) -> None:
         while not self._ctx.quitting and load_settings() == self._store.settings:
@@ -110,31 +102,23 @@ class _QueueWorker:
         if not (tasks := await asyncio.to_thread(self._pending)):
             return
         waiting = {job.queueing_lock for job in await self._app.job_manager.list_jobs_async(status="todo")}
-        for task, lock in tasks.items():
+        for task in tasks:
             if (name := f"{task.action} {task.subject}") not in waiting:
                 with suppress(AlreadyEnqueued):  # by another worker, this moment
-                    await self._step.configure(lock=lock, queueing_lock=name).defer_async(**vars(task))
+                    await self._step.configure(lock=name, queueing_lock=name).defer_async(**vars(task))
 
     async def _release_stalled(self) -> None:
         jobs = self._app.job_manager
         for job in await jobs.get_stalled_jobs(seconds_since_heartbeat=control.HEARTBEAT_TIMEOUT):
             await jobs.finish_job(job, Status.FAILED, delete_job=True)
 
-    def _pending(self) -> dict[ScanTask, str]:
-        """Returns each pending task with its lock's name, or none while another process runs the scan by itself."""
+    def _pending(self) -> list[ScanTask]:
+        """Returns the pending tasks, or none while another process runs the scan by itself."""
         with self._store.read() as session:
             session.get(Home, 1)  # raises WrongKeyError, or this worker would take jobs only to fail them
             scan = control.last_scan(session)
             tasks = pending(self._store, session, scan) if scan else []
-            if not tasks or is_scan_locked(session):
-                return {}
-            return {task: self._lock(session, task) for task in tasks}
-
-    def _lock(self, session: Session, task: ScanTask) -> str:
-        watch = session.get(Watch, int(task.subject)) if task.action is ScanTaskKind.POLL else None
-        if watch and watch.kind in ("site", "feed"):
-            return f"host {self._store.digest(host(watch.target))}"
-        return f"{task.action} {task.subject}"
+            return tasks if tasks and not is_scan_locked(session) else []
 
 
 def _create_tables(store: Store) -> None:

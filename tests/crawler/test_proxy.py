@@ -6,12 +6,20 @@ from dataclasses import replace
 import pytest
 import trustme
 
-from crawler.fetch import Fetcher, Outcome, ProxyError, Request
+from crawler.fetch import Fetcher, FetchRequest, Outcome
+from crawler.policy import ProxyError
 from crawler.sources import SourceConfig, SourceError, query_source
 from tests.support.proxies import OUTGOING_ADDRESS, Proxy
-from tests.support.web import LOOPBACK, Reply
+from tests.support.web import LOOPBACK, Reply, Web
 
 both_kinds = pytest.mark.parametrize("scheme", ["http", "socks5"])
+
+
+@pytest.fixture
+def web():
+    """With a log of its own for each test."""
+    with Web() as web:
+        yield web
 
 
 def search(url, policy, **config):
@@ -30,8 +38,8 @@ def test_all_goes_through_the_proxy_until_it_fails_and_then_nothing_goes(web, sc
     policy = replace(LOOPBACK, proxy=proxy.url)
     with Fetcher(policy) as fetcher:
         with proxy:
-            answers = {fetched.url: fetched.outcome for fetched in fetcher.fetch(map(Request, urls))}
-            assert [answers[url] for url in urls] == [Outcome.OK, Outcome.OK, Outcome.REFUSED, Outcome.PASSING]
+            answers = {fetched.url: fetched.outcome for fetched in fetcher.fetch(map(FetchRequest, urls))}
+            assert [answers[url] for url in urls] == [Outcome.OK, Outcome.OK, Outcome.REFUSED, Outcome.TRANSIENT]
             assert len(search(engine.url, policy).candidates) == 2
             with pytest.raises(SourceError):
                 search(closed.url, policy)
@@ -39,7 +47,7 @@ def test_all_goes_through_the_proxy_until_it_fails_and_then_nothing_goes(web, sc
         assert {visit.caller for visit in web.log} == {OUTGOING_ADDRESS}
         web.log.clear()
         with pytest.raises(ProxyError, match="cannot be reached"):
-            list(fetcher.fetch([Request(web.site().url)]))
+            list(fetcher.fetch([FetchRequest(web.site().url)]))
     with pytest.raises(ProxyError, match="cannot be reached"):
         search(engine.url, policy)
     assert web.log == []
@@ -51,7 +59,7 @@ def test_a_rejected_login_stops_the_work(web, scheme, secure):
     with Proxy(scheme, "me:secret") as proxy:
         policy = replace(LOOPBACK, proxy=proxy.url.replace("secret", "wrong"))
         with Fetcher(policy) as fetcher, pytest.raises(ProxyError, match="password"):
-            list(fetcher.fetch([Request(site.url)]))
+            list(fetcher.fetch([FetchRequest(site.url)]))
         with pytest.raises(ProxyError, match="password"):
             search(site.url, policy)
     assert web.log == []
@@ -77,5 +85,5 @@ def test_the_environment_names_no_proxy(web, monkeypatch):
         for name in ("http_proxy", "HTTP_PROXY", "ALL_PROXY"):
             monkeypatch.setenv(name, proxy.url)
         search(engine.url, LOOPBACK)
-        list(fetcher.fetch([Request(engine.url)]))
+        list(fetcher.fetch([FetchRequest(engine.url)]))
     assert (proxy.targets, engine.paths) == ([], ["/search", "/robots.txt", "/"])

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from crawler.retry_after import retry_after
+from crawler.replies import retry_after
 from crawler.sharelinks import raw_url
 from crawler.urls import BadUrlError, canonical, host
 

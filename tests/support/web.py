@@ -17,10 +17,10 @@ from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl, unquote, urlsplit
 
-from crawler.policy import Policy
+from crawler.policy import NetworkPolicy
 from monitor.demo import engine
 
-LOOPBACK = Policy(public_web=False, allow_networks=("127.0.0.0/8",), polite_delay=0)
+LOOPBACK = NetworkPolicy(public_web=False, allow_networks=("127.0.0.0/8",), polite_delay=0)
 
 
 @dataclass

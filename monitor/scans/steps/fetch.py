@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from sqlalchemy import select, update
 from sqlalchemy.orm import Session
 
-from crawler.fetch import Fetched, FetcherError, Outcome, Request
+from crawler.fetch import FetcherError, FetchRequest, FetchResult, Outcome
 from monitor import clock
 from monitor.findings.recording import FindingRecorder
 from monitor.outbound import ledger
@@ -28,7 +28,7 @@ BARE_ERROR = 200  # bytes; an error page this short holds only its status
 
 @dataclass(frozen=True)
 class _PendingFetch:
-    request: Request
+    request: FetchRequest
     entry_id: int
     profile_id: int | None
 
@@ -68,7 +68,7 @@ def _waiting(ctx: ScanContext, scan_id: int, lane: int | None) -> dict[str, _Pen
     for row in rows:
         # A page that was cut off is asked for whole, or the rest of it would never come.
         known = row.headers if row.headers and not row.cut_off else {}
-        request = Request(row.url, known.get("etag"), known.get("last-modified"))
+        request = FetchRequest(row.url, known.get("etag"), known.get("last-modified"))
         pending[row.url] = _PendingFetch(request, row.id, row.profile_id)
     return pending
 
@@ -76,14 +76,14 @@ def _waiting(ctx: ScanContext, scan_id: int, lane: int | None) -> dict[str, _Pen
 def _retry_next_scan(ctx: ScanContext, scan_id: int, unanswered: dict[str, _PendingFetch], error: FetcherError) -> None:
     """Leaves the pages that a dead fetcher did not answer to the next scan, since one may have killed it."""
     reason = "the crawler's process ended"
-    responses = {fetch.entry_id: Fetched(url, url, Outcome.PASSING, reason) for url, fetch in unanswered.items()}
+    responses = {fetch.entry_id: FetchResult(url, url, Outcome.TRANSIENT, reason) for url, fetch in unanswered.items()}
     with ctx.commit(scan_id) as (session, scan):
         remedy = "The next scan tries those pages again. The machine may be short of memory."
         add_problem(session, scan, ProblemKind.CRAWL, str(error), remedy)
         _store_responses(ctx.store, session, scan, responses)
 
 
-def _store_responses(store: Store, session: Session, scan: Scan, responses: dict[int, Fetched]) -> None:
+def _store_responses(store: Store, session: Session, scan: Scan, responses: dict[int, FetchResult]) -> None:
     waiting = (
         select(FrontierEntry)
         .where(FrontierEntry.id.in_(responses), FrontierEntry.step == FrontierState.FETCH)
@@ -96,7 +96,7 @@ def _store_responses(store: Store, session: Session, scan: Scan, responses: dict
     _count_misses(session, scan, fetches)
     for entry, fetched in fetches:
         entry.failure = fetched.failure
-        entry.retry = fetched.outcome is Outcome.PASSING and entry.retries < RETRIES
+        entry.retry = fetched.outcome is Outcome.TRANSIENT and entry.retries < RETRIES
         if version := by_page.get(entry.page_id):
             entry.step, entry.version_id = FrontierState.SCORE, version.id
         elif fetched.outcome is Outcome.NOT_MODIFIED:
@@ -105,14 +105,14 @@ def _store_responses(store: Store, session: Session, scan: Scan, responses: dict
     close_failed(store, session, scan, failed)
 
 
-def _content_of(entry: FrontierEntry, fetched: Fetched) -> versions.FetchedContent:
+def _content_of(entry: FrontierEntry, fetched: FetchResult) -> versions.FetchedContent:
     origin = ContentOrigin.FETCHED if fetched.outcome is Outcome.OK else ContentOrigin.ERROR
     return versions.FetchedContent(
         entry.page_id, origin, fetched.body, fetched.final_url, fetched.headers, fetched.status, fetched.cut_off
     )
 
 
-def _unmodified(session: Session, fetches: list[tuple[FrontierEntry, Fetched]]) -> dict[int, PageVersion]:
+def _unmodified(session: Session, fetches: list[tuple[FrontierEntry, FetchResult]]) -> dict[int, PageVersion]:
     latest = select(PageVersion).where(PageVersion.latest, PageVersion.origin == ContentOrigin.FETCHED)
     found = session.scalars(latest.where(PageVersion.page_id.in_(_pages(fetches, Outcome.NOT_MODIFIED)))).all()
     for version in found:
@@ -120,7 +120,7 @@ def _unmodified(session: Session, fetches: list[tuple[FrontierEntry, Fetched]]) 
     return {version.page_id: version for version in found}
 
 
-def _count_misses(session: Session, scan: Scan, fetches: list[tuple[FrontierEntry, Fetched]]) -> None:
+def _count_misses(session: Session, scan: Scan, fetches: list[tuple[FrontierEntry, FetchResult]]) -> None:
     returned = select(Page.id).where(Page.id.in_(_pages(fetches, Outcome.OK, Outcome.NOT_MODIFIED)), Page.misses > 0)
     if page_ids := session.scalars(returned).all():
         session.execute(update(Page).where(Page.id.in_(page_ids)).values(misses=0))
@@ -134,5 +134,5 @@ def _count_misses(session: Session, scan: Scan, fetches: list[tuple[FrontierEntr
     FindingRecorder(session, scan.id).gone([page_id for page_id, misses in counts if misses >= MISSES_TO_REMOVAL])
 
 
-def _pages(fetches: list[tuple[FrontierEntry, Fetched]], *outcomes: Outcome) -> list[int]:
+def _pages(fetches: list[tuple[FrontierEntry, FetchResult]], *outcomes: Outcome) -> list[int]:
     return [entry.page_id for entry, fetched in fetches if fetched.outcome in outcomes]

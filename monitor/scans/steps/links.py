@@ -9,7 +9,7 @@ from urllib.parse import urljoin
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
-from crawler.formats.reading import FORWARDS
+from crawler.formats.extracted import FORWARDING_WALL
 from crawler.sharelinks import raw_url
 from monitor.scans import frontier
 from monitor.scans.problems import add_problem
@@ -37,7 +37,7 @@ def follow(store: Store, session: Session, scan: Scan, pages: Iterable[tuple[Fro
             for candidate in _site_links(entry, version, _site_prefix(session, entry, version)):
                 if candidate.url not in found or found[candidate.url].depth < candidate.depth:
                     found[candidate.url] = candidate
-        is_promising = version.resembles or version.unreadable == FORWARDS
+        is_promising = version.resembles or version.unreadable == FORWARDING_WALL
         if is_promising and entry.hops < HOPS and scan.followed < store.settings.link_budget:
             promising += _promising_links(entry, version)
     for watch_id, found in on_sites.items():

@@ -9,7 +9,7 @@ from typing import Any
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from crawler.sources import Candidate, Isolate, Outgoing, Polled, SourceError, Trouble, polled_source
+from crawler.sources import Candidate, FailureKind, PolledCandidate, Sandbox, SourceError, SourceRequest, polled_source
 from monitor.outbound.config import policy, source_config
 from monitor.outbound.ledger import record_outgoing
 from monitor.processes.child import GIB, Failure, ResourceLimits
@@ -41,7 +41,7 @@ def poll(ctx: ScanContext, scan_id: int, watch_id: int) -> None:
         with suppress(_StopPollingError), ExitStack() as running:
             # Started on first use: archives and gists need none.
             parsers = cache(lambda: running.enter_context(ProcessPool[Any, Any](operator.call, size=1, limits=PARSING)))
-            _read(ctx, scan_id, watch, partial(_isolate, parsers))
+            _read(ctx, scan_id, watch, partial(_sandbox, parsers))
     except SourceError as error:
         fault = error
     with ctx.commit(scan_id) as (session, scan):
@@ -53,23 +53,27 @@ def poll(ctx: ScanContext, scan_id: int, watch_id: int) -> None:
                 add_problem(session, scan, ProblemKind.SOURCE, message, fault.remedy, source=watch.kind)
 
 
-def _isolate(parsers: Callable[[], ProcessPool[Any, Any]], job: Callable[[], Any]) -> Any:
+def _sandbox(parsers: Callable[[], ProcessPool[Any, Any]], job: Callable[[], Any]) -> Any:
     [(_, result)] = parsers().map([job])
     if isinstance(result, Failure):
         message = f"A feed or sitemap could not be read: {result.reason}."
-        raise SourceError(Trouble.MISCONFIGURED, message, "A later scan will try again. If it lasts, remove the watch.")
+        raise SourceError(
+            FailureKind.MISCONFIGURED, message, "A later scan will try again. If it lasts, remove the watch."
+        )
     return result
 
 
-def _read(ctx: ScanContext, scan_id: int, watch: Watch, isolate: Isolate) -> None:
-    def announce(outgoing: Outgoing) -> None:
+def _read(ctx: ScanContext, scan_id: int, watch: Watch, sandbox: Sandbox) -> None:
+    def announce(outgoing: SourceRequest) -> None:
         with ctx.store.write() as session:
             ctx.raise_if_stopped(session.get_one(Scan, scan_id))
             record_outgoing(session, outgoing, scan_id)
 
     settings = ctx.store.settings
     config, rules = source_config(settings), policy(settings)
-    source = polled_source(watch.kind, watch.target, config, rules, announce, depth=watch.depth, isolate=isolate)
+    source = polled_source(
+        watch.kind, watch.target, config, rules, announce, ctx.fetcher, depth=watch.depth, sandbox=sandbox
+    )
     with closing(source):
         for batch in batches(source.poll(watch.cursor), lambda polled: len(polled.candidate.body or b"")):
             with ctx.commit(scan_id) as (session, scan):
@@ -80,7 +84,7 @@ def _read(ctx: ScanContext, scan_id: int, watch: Watch, isolate: Isolate) -> Non
                 raise _StopPollingError
 
 
-def _add_polled(store: Store, session: Session, scan: Scan, watch_id: int, batch: list[Polled]) -> int:
+def _add_polled(store: Store, session: Session, scan: Scan, watch_id: int, batch: list[PolledCandidate]) -> int:
     """Adds a batch to the frontier, and returns how many of its pages fitted in the site's budget."""
     if not (watch := session.get(Watch, watch_id)):
         return 0

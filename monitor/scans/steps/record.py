@@ -6,7 +6,7 @@ from collections.abc import Collection, Mapping, Sequence
 from sqlalchemy import delete, insert, select
 from sqlalchemy.orm import Session
 
-from crawler.formats import Reading
+from crawler.formats import ExtractedText
 from monitor.findings.recording import FindingRecorder, PageObservation
 from monitor.findings.states import ACTIVE_STATES
 from monitor.processes.scoring import ScoredPage
@@ -103,7 +103,9 @@ class ScoreRecorder:
                 shown.append(findings[profile_id])
         return shown
 
-    def _observation(self, entry: FrontierEntry, version: PageVersion, reading: Reading, live: bool) -> PageObservation:
+    def _observation(
+        self, entry: FrontierEntry, version: PageVersion, reading: ExtractedText, live: bool
+    ) -> PageObservation:
         query = self._session.scalar(select(Query).where(Query.id == entry.query_id)) if entry.query_id else None
         page = self._session.get_one(Page, entry.page_id)
         return PageObservation(page, version, reading, live, entry.source, query)

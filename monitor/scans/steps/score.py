@@ -7,7 +7,7 @@ from urllib.parse import unquote
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
-from crawler.formats import Reading
+from crawler.formats import ExtractedText
 from monitor.processes.reading import RawContent
 from monitor.processes.scoring import LinkExtraction, ScoreRequest
 from monitor.profiles.fits import active_revisions
@@ -88,8 +88,8 @@ def _requests(session: Session, due: list[tuple[FrontierEntry, PageVersion]]) ->
     ]
 
 
-def _content(version: PageVersion, data: bytes) -> RawContent | Reading:
+def _content(version: PageVersion, data: bytes) -> RawContent | ExtractedText:
     if version.origin is ContentOrigin.SNIPPET:
-        return Reading(data.decode(), "text")
+        return ExtractedText(data.decode(), "text")
     name = unquote(version.final_url.partition("?")[0].rpartition("/")[2])
     return RawContent(name, data, version.headers.get("content-type", ""), version.final_url)

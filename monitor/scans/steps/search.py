@@ -4,7 +4,15 @@ from contextlib import closing, suppress
 
 from sqlalchemy.orm import Session
 
-from crawler.sources import QUERY_SOURCES, Outgoing, QuerySource, Results, SourceError, Trouble, query_source
+from crawler.sources import (
+    QUERY_SOURCES,
+    FailureKind,
+    QuerySource,
+    SearchResults,
+    SourceError,
+    SourceRequest,
+    query_source,
+)
 from monitor import clock
 from monitor.outbound.config import policy, source_config
 from monitor.outbound.ledger import record_outgoing
@@ -82,10 +90,10 @@ class _SearchStep:
                 except SourceError as error:
                     # It stays due. The next is still tried, or one query that a source chokes on would block the rest.
                     self._error, faults = error, faults + 1
-                    if faults == FAULTS_IN_A_ROW or error.kind in (Trouble.BLOCKED, Trouble.THROTTLED):
+                    if faults == FAULTS_IN_A_ROW or error.kind in (FailureKind.BLOCKED, FailureKind.THROTTLED):
                         raise
 
-    def _ask(self, source: QuerySource) -> Results:
+    def _ask(self, source: QuerySource) -> SearchResults:
         try:
             return source.search(self._query.text)
         except SourceError as error:
@@ -94,7 +102,7 @@ class _SearchStep:
             self._ctx.sleep(self._scan_id, error.retry_after)
         return source.search(self._query.text)
 
-    def _announce(self, outgoing: Outgoing) -> None:
+    def _announce(self, outgoing: SourceRequest) -> None:
         settings, query = self._ctx.store.settings, self._query
         with exclusive(self._ctx.store) as session:
             self._ctx.raise_if_stopped(session.get_one(Scan, self._scan_id))
@@ -109,7 +117,7 @@ class _SearchStep:
                 session.add(row)
             record_outgoing(session, outgoing, self._scan_id, query.profile_id)
 
-    def _record(self, results: Results) -> None:
+    def _record(self, results: SearchResults) -> None:
         query = self._query
         leads = [
             frontier.CandidateUrl(
@@ -130,13 +138,13 @@ class _SearchStep:
                 scan.searches += 1
                 coverage_row(session, scan.id, query.profile_id).searches += 1
             record_health(source_row(session, self._name), None)
-            if results.trouble and not self._error:
-                self._error = results.trouble
+            if results.error and not self._error:
+                self._error = results.error
                 self._record_error(session, scan)
 
-    def _is_worth_repeating(self, results: Results) -> bool:
+    def _is_worth_repeating(self, results: SearchResults) -> bool:
         """Whether to send a partly answered query again. Not if the fault persists, or it would drain every budget."""
-        may_pass = results.trouble is not None and results.trouble.kind is not Trouble.MISCONFIGURED
+        may_pass = results.error is not None and results.error.kind is not FailureKind.MISCONFIGURED
         return may_pass and not self._failed_last_time
 
     def _record_error(self, session: Session, scan: Scan) -> None:

@@ -2,7 +2,7 @@
 
 from fastapi import Response
 
-from crawler.formats import Reading
+from crawler.formats import ExtractedText
 from monitor.analysis.check import try_profile
 from monitor.analysis.drill import run_drill
 from monitor.findings.excerpts import excerpts_of
@@ -28,7 +28,7 @@ def try_text(ctx: Context, profile_id: Id, text: Text = "") -> Response:
         assessment = next(iter(scored.assessments), None)
         if assessment and scored.findings and scored.reading:
             matched = (get_document(ctx.store, profile_id, match.document_id) for match in assessment.matches)
-            documents = {document.id: Reading(document.text, document.format) for document in matched}
+            documents = {document.id: ExtractedText(document.text, document.format) for document in matched}
             passages = highlight_passages(excerpts_of(assessment, scored.reading, documents), assessment)
         drawings = matched_graphs(assessment.detectors if assessment else {})
         shown = {"text": text, "checked": checked, "assessment": assessment, "drawings": drawings}

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import pytest
 
-from crawler.fetch import Fetcher, FetcherError, Request
+from crawler.fetch import Fetcher, FetcherError, FetchRequest
 from crawler.fetch.fetcher import READ_AHEAD
 from crawler.policy import MEBIBYTE
 from tests.support.web import LOOPBACK, Reply, Web
@@ -36,7 +36,7 @@ def test_an_idle_reader_stops_the_fetching_and_an_abandoned_batch_ends_it(site):
     url = site.page("/a", bytes(500_000), indexed=False)
     asked = count()
     with Fetcher(LOOPBACK) as fetcher:
-        answers = fetcher.fetch(Request(url) for _ in asked)
+        answers = fetcher.fetch(FetchRequest(url) for _ in asked)
         next(answers)
         child, seen = child_of(os.getpid()), 0
         assert "127.0.0" not in Path(f"/proc/{child}/cmdline").read_text()
@@ -59,7 +59,7 @@ def test_many_oversize_replies_are_not_all_held_at_once():
 
     with Web() as web, Fetcher(replace(LOOPBACK, max_bytes=limit)) as fetcher:
         urls = [web.site().route("/a", reply) for _ in range(sites)]
-        assert [len(fetched.body) for fetched in fetcher.fetch(map(Request, urls))] == [limit] * sites
+        assert [len(fetched.body) for fetched in fetcher.fetch(map(FetchRequest, urls))] == [limit] * sites
         peak = re.search(r"VmHWM:\s*(\d+) kB", Path(f"/proc/{child_of(os.getpid())}/status").read_text())
     assert int(peak[1]) * 1024 < 400 * MEBIBYTE
 
@@ -68,24 +68,24 @@ def test_a_dead_child_is_an_error_and_the_next_batch_starts_another(web, site):
     site.route("/stall", lambda _: web.closing.wait() and Reply())
     url = site.page("/a", "a")
     with Fetcher(LOOPBACK) as fetcher:
-        answers = fetcher.fetch([Request(url), Request(site.url + "/stall")])
+        answers = fetcher.fetch([FetchRequest(url), FetchRequest(site.url + "/stall")])
         next(answers)
         os.kill(child_of(os.getpid()), signal.SIGKILL)
         with pytest.raises(FetcherError, match="ended unexpectedly"):
             next(answers)
-        assert [fetched.body for fetched in fetcher.fetch([Request(url)])] == [b"a"]
+        assert [fetched.body for fetched in fetcher.fetch([FetchRequest(url)])] == [b"a"]
 
 
 def test_a_child_that_is_stuck_ends_itself():
     script = """if True:
         import asyncio
-        from crawler.fetch import child
+        from crawler.fetch import spider
         async def stick():
             while True:
                 pass
         async def main():
-            await asyncio.gather(child.keep_watch(), stick())
-        child.STUCK_SECONDS = 0.05
+            await asyncio.gather(spider.watchdog(), stick())
+        spider.STUCK_SECONDS = 0.05
         asyncio.run(main())
     """
     assert subprocess.run([sys.executable, "-c", script], timeout=60).returncode == -signal.SIGPROF
@@ -94,12 +94,12 @@ def test_a_child_that_is_stuck_ends_itself():
 def test_the_child_dies_with_its_parent_which_never_loads_scrapy():
     script = """if True:
         import sys
-        from crawler.fetch import Fetcher, Request
-        from crawler.policy import Policy
+        from crawler.fetch import Fetcher, FetchRequest
+        from crawler.policy import NetworkPolicy
         import crawler.sources
-        fetcher = Fetcher(Policy(public_web=False))
-        list(fetcher.fetch([Request("")]))
-        print({"scrapy", "httpx", "aiohttp"} & set(sys.modules), flush=True)
+        fetcher = Fetcher(NetworkPolicy(public_web=False))
+        list(fetcher.fetch([FetchRequest("")]))
+        print({"scrapy", "httpx", "pycurl"} & set(sys.modules), flush=True)
         input()
     """
     with subprocess.Popen([sys.executable, "-c", script], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as parent:

@@ -4,7 +4,7 @@ from collections import Counter
 import pytest
 import trustme
 
-from crawler.fetch import Outcome, Request
+from crawler.fetch import FetchRequest, Outcome
 from tests.support.web import Raw, Reply
 
 
@@ -28,17 +28,17 @@ def test_pages_are_announced_together_and_none_leaves_if_that_fails(site, fetche
             raise OSError("the disk is full")
 
     lists = []
-    list(fetcher.fetch((Request(f"{site.url}/{n}") for n in range(100)), announce))
+    list(fetcher.fetch((FetchRequest(f"{site.url}/{n}") for n in range(100)), announce))
     assert sorted(one.url for each in lists for one in each) == sorted(visit.url for visit in site.log)
     assert len(lists) < 5
     with pytest.raises(OSError, match="full"):
-        list(fetcher.fetch([Request(site.redirect("/a", "/b"))], announce))
+        list(fetcher.fetch([FetchRequest(site.redirect("/a", "/b"))], announce))
     assert site.paths[-1] == "/a"
 
 
 def test_every_request_is_answered_once_even_twins_and_nonsense(site, fetcher):
     urls = [site.page("/a", "a")] * 2 + ["file:///a", "data:,a", "", "http://[", site.url + "/none"]
-    answers = list(fetcher.fetch(map(Request, urls)))
+    answers = list(fetcher.fetch(map(FetchRequest, urls)))
     assert Counter(answer.url for answer in answers) == Counter(urls)
     assert Counter(answer.outcome for answer in answers) == {Outcome.OK: 2, Outcome.REFUSED: 4, Outcome.GONE: 1}
     assert [sent.url for answer in answers for sent in answer.sent].count(site.url + "/robots.txt") == 1
@@ -46,7 +46,7 @@ def test_every_request_is_answered_once_even_twins_and_nonsense(site, fetcher):
 
 @pytest.mark.parametrize(
     ("status", "outcome"),
-    [(404, "gone"), (410, "gone"), (401, "refused"), (403, "refused"), (407, "refused"), (503, "passing")],
+    [(404, "gone"), (410, "gone"), (401, "refused"), (403, "refused"), (407, "refused"), (503, "transient")],
 )
 def test_an_error_status_is_classed_and_keeps_its_body(site, get, status, outcome):
     fetched = get(site.route("/a", Reply("shown anyway", status)))
@@ -124,16 +124,16 @@ def test_the_viewer_is_read_when_the_file_is_withheld(site, get):
     assert get(site.page("/p/-/blob/main/a.txt", "a viewer")).body == b"a viewer"
 
 
-def test_a_passing_failure_is_tried_again(site, get):
+def test_a_transient_failure_is_tried_again(site, get):
     fetched = get(site.route("/a", Reply(status=500), Raw(), Reply("at last")))
     assert fetched.body == b"at last"
     assert trail(fetched)[1:] == [("page", "a", 500), ("retry", "a", None), ("retry", "a", 200)]
 
 
-def test_a_closed_site_is_a_passing_failure(site, get):
+def test_a_closed_site_is_a_transient_failure(site, get):
     site.close()
     fetched = get(site.url)
-    assert (fetched.outcome, fetched.failure) == (Outcome.PASSING, "the site took no connection")
+    assert (fetched.outcome, fetched.failure) == (Outcome.TRANSIENT, "the site took no connection")
 
 
 def test_a_page_behind_an_untrusted_certificate_is_still_read(web, get):

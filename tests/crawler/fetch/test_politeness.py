@@ -3,7 +3,7 @@ from itertools import pairwise
 
 import pytest
 
-from crawler.fetch import Fetcher, Outcome, Request
+from crawler.fetch import Fetcher, FetchRequest, Outcome
 from tests.support.web import LOOPBACK, Raw, Reply
 
 
@@ -39,7 +39,7 @@ def test_rules_for_thousands_of_other_crawlers_cost_nothing_and_do_not_apply(sit
 
 def test_a_failing_robots_txt_puts_the_site_off(site, get):
     site.route("/robots.txt", Reply(status=503))
-    assert get(site.page("/a", "a")).outcome == Outcome.PASSING
+    assert get(site.page("/a", "a")).outcome == Outcome.TRANSIENT
     assert "/a" not in site.paths
 
 
@@ -47,8 +47,8 @@ def test_requests_to_one_host_are_spaced_across_batches(web, site):
     slower = web.site()
     slower.page("/robots.txt", "User-agent: *\nCrawl-delay: 0.3")
     with Fetcher(replace(LOOPBACK, polite_delay=0.15)) as fetcher:
-        answers = list(fetcher.fetch(Request(f"{each.url}/{n}") for each in (site, slower) for n in range(2)))
-        answers += fetcher.fetch([Request(slower.url), Request(site.url)])
+        answers = list(fetcher.fetch(FetchRequest(f"{each.url}/{n}") for each in (site, slower) for n in range(2)))
+        answers += fetcher.fetch([FetchRequest(slower.url), FetchRequest(site.url)])
     for each, delay in [(site, 0.15), (slower, 0.3)]:
         times = sorted(sent.at for answer in answers for sent in answer.sent if sent.url.startswith(each.url))
         assert len(times) == len(each.log) == 4
@@ -63,12 +63,12 @@ def test_retry_after_is_waited_for(site, get):
 def test_a_long_retry_after_leaves_the_whole_host_alone(site, get):
     assert get(site.route("/a", Reply(status=429, headers={"Retry-After": "3600"}))).status == 429
     later = get(site.page("/b", "b"))
-    assert (later.outcome, later.failure) == (Outcome.PASSING, "the site asked for a pause before any more requests")
+    assert (later.outcome, later.failure) == (Outcome.TRANSIENT, "the site asked for a pause before any more requests")
     assert site.paths == ["/robots.txt", "/a"]
 
 
 def test_robots_txt_can_be_set_aside(site):
     site.page("/robots.txt", "User-agent: *\nDisallow: /")
     with Fetcher(replace(LOOPBACK, obey_robots=False)) as fetcher:
-        assert [fetched.body for fetched in fetcher.fetch([Request(site.page("/a", "a"))])] == [b"a"]
+        assert [fetched.body for fetched in fetcher.fetch([FetchRequest(site.page("/a", "a"))])] == [b"a"]
     assert site.paths == ["/a"]

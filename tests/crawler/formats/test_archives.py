@@ -33,9 +33,9 @@ def locked_zip(members):
 
 def test_evidence_names_the_whole_way_in():
     inner = zip_of({"plan.xlsx": xlsx({"Sales": [["a"]], "Costs": [["Leeds", 120]]}), "note.txt": "A note"})
-    reading = read(gzip.compress(tar_of({"./q3.zip": inner})))
-    assert reading.where(reading.text.index("Leeds\t120")) == "q3.zip › plan.xlsx › sheet Costs"
-    assert reading.where(reading.text.index("A note")) == "q3.zip › note.txt"
+    extracted = read(gzip.compress(tar_of({"./q3.zip": inner})))
+    assert extracted.where(extracted.text.index("Leeds\t120")) == "q3.zip › plan.xlsx › sheet Costs"
+    assert extracted.where(extracted.text.index("A note")) == "q3.zip › note.txt"
 
 
 @pytest.mark.parametrize("compress", [gzip.compress, bz2.compress, lzma.compress])
@@ -45,9 +45,9 @@ def test_a_compressed_file_reads_as_the_file(compress):
 
 def test_bad_members_are_named_and_the_rest_go_on():
     members = {"locked.txt": "x", "in.zip": zip_of({"a.pdf": b"%PDF-1.4", "b.txt": "Kept"}), "__MACOSX/._a": bytes(99)}
-    reading = read(locked_zip(members))
-    assert reading.text == "Kept"
-    assert reading.skipped == ("locked.txt: locked with a password", "in.zip › a.pdf: a damaged PDF")
+    extracted = read(locked_zip(members))
+    assert extracted.text == "Kept"
+    assert extracted.skipped == ("locked.txt: locked with a password", "in.zip › a.pdf: a damaged PDF")
 
 
 def test_an_archive_with_nothing_readable_is_unreadable_and_names_no_member():
@@ -62,10 +62,10 @@ def test_members_of_the_same_name_are_all_read():
 
 def test_a_cut_off_download_gives_what_it_holds_and_says_so():
     archive = gzip.compress(tar_of({"a.txt": b"Kept", "b.txt": b"word " * 9_000}), compresslevel=0)
-    reading = read(archive[:20_000])
-    assert reading.text.startswith("Kept\n\nword word")
-    assert all("incomplete" in note for note in reading.skipped)
-    assert len(reading.skipped) == 2
+    extracted = read(archive[:20_000])
+    assert extracted.text.startswith("Kept\n\nword word")
+    assert all("incomplete" in note for note in extracted.skipped)
+    assert len(extracted.skipped) == 2
 
 
 def test_links_in_a_tar_are_not_followed(tmp_path):

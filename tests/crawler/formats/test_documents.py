@@ -13,42 +13,42 @@ from tests.support.files import docx, pdf, xlsx, zip_of
 SAMPLES = Path(__file__).parent / "samples"
 
 
-def place(reading, words):
-    return reading.where(reading.text.index(words))
+def place(extracted, words):
+    return extracted.where(extracted.text.index(words))
 
 
 @pytest.mark.parametrize("name", ["memo.docx", "memo.doc", "memo.odt", "memo.rtf.xz"])
 def test_a_memo_gives_its_body_table_header_and_comment(name):
-    reading = read((SAMPLES / name).read_bytes())
-    assert reading.format == name.split(".")[1]
-    assert "The board will buy Müller & Söhne before the spring." in reading.text
-    assert "Слияние состоится весной. 合併は春です。" in reading.text
-    assert "Site\tStaff\nLeeds\t120\n" in reading.text
-    assert "Strictly confidential" in reading.text
-    assert "Check the price with counsel" in reading.text
+    extracted = read((SAMPLES / name).read_bytes())
+    assert extracted.format == name.split(".")[1]
+    assert "The board will buy Müller & Söhne before the spring." in extracted.text
+    assert "Слияние состоится весной. 合併は春です。" in extracted.text
+    assert "Site\tStaff\nLeeds\t120\n" in extracted.text
+    assert "Strictly confidential" in extracted.text
+    assert "Check the price with counsel" in extracted.text
 
 
 @pytest.mark.parametrize("name", ["memo.docx", "memo.doc", "memo.odt"])
 def test_a_memo_gives_its_title_and_date(name):
-    reading = read((SAMPLES / name).read_bytes())
-    assert (reading.title, reading.created) == ("Board memo", datetime(2013, 12, 23, 23, 15, tzinfo=UTC))
+    extracted = read((SAMPLES / name).read_bytes())
+    assert (extracted.title, extracted.created) == ("Board memo", datetime(2013, 12, 23, 23, 15, tzinfo=UTC))
 
 
 @pytest.mark.parametrize("name", ["plan.xlsx", "plan.xls", "plan.ods"])
 def test_a_workbook_gives_rows_comments_and_hidden_sheets(name):
-    reading = read((SAMPLES / name).read_bytes())
-    assert reading.format == name.split(".")[1]
-    assert place(reading, "Site\tStaff\nLeeds\t120\nZürich\t0.5\n") == "sheet Costs"
-    assert place(reading, "Closing in March") == "sheet Costs"
-    assert place(reading, "Our ceiling is nine million") == "sheet Bids"
+    extracted = read((SAMPLES / name).read_bytes())
+    assert extracted.format == name.split(".")[1]
+    assert place(extracted, "Site\tStaff\nLeeds\t120\nZürich\t0.5\n") == "sheet Costs"
+    assert place(extracted, "Closing in March") == "sheet Costs"
+    assert place(extracted, "Our ceiling is nine million") == "sheet Bids"
 
 
 @pytest.mark.parametrize("name", ["deck.pptx", "deck.ppt.xz", "deck.odp"])
 def test_a_deck_gives_hidden_slides_and_notes_and_counts_empty_slides(name):
-    reading = read((SAMPLES / name).read_bytes())
-    assert reading.format == name.split(".")[1]
-    assert place(reading, "Opening remarks") == "slide 1"
-    assert place(reading, "Close the Leeds site") == place(reading, "Do not mention the union") == "slide 3"
+    extracted = read((SAMPLES / name).read_bytes())
+    assert extracted.format == name.split(".")[1]
+    assert place(extracted, "Opening remarks") == "slide 1"
+    assert place(extracted, "Close the Leeds site") == place(extracted, "Do not mention the union") == "slide 3"
 
 
 def test_word_gives_hidden_text_tracked_deletions_and_embedded_workbooks():
@@ -56,15 +56,15 @@ def test_word_gives_hidden_text_tracked_deletions_and_embedded_workbooks():
         "<w:p><w:del><w:r><w:delText>first offer</w:delText></w:r></w:del></w:p>"
         "<w:p><w:r><w:rPr><w:vanish/></w:rPr><w:t>real ceiling</w:t></w:r></w:p>"
     )
-    reading = read(docx("Shown", body=body, members={"word/embeddings/a.xlsx": xlsx({"Bids": [["nine million"]]})}))
-    assert place(reading, "first offer") == place(reading, "real ceiling") == "hidden or deleted text"
-    assert place(reading, "nine million") == "word/embeddings/a.xlsx › sheet Bids"
+    extracted = read(docx("Shown", body=body, members={"word/embeddings/a.xlsx": xlsx({"Bids": [["nine million"]]})}))
+    assert place(extracted, "first offer") == place(extracted, "real ceiling") == "hidden or deleted text"
+    assert place(extracted, "nine million") == "word/embeddings/a.xlsx › sheet Bids"
 
 
 def test_what_the_office_library_leaves_out_is_reported():
     tables = "<w:tbl><w:tr><w:tc>" * 2_000 + "</w:tc></w:tr></w:tbl>" * 2_000
-    reading = read(docx("Shown", body=tables))
-    assert (reading.text, reading.skipped) == ("Shown", ("part of the file: damaged or over a limit",))
+    extracted = read(docx("Shown", body=tables))
+    assert (extracted.text, extracted.skipped) == ("Shown", ("part of the file: damaged or over a limit",))
 
 
 def test_rtf_keeps_the_text_between_links_and_honours_its_code_page():
@@ -79,10 +79,10 @@ def test_each_rtf_font_has_its_own_character_set():
 
 
 def test_a_pdf_says_which_page():
-    reading = read(pdf("First page", "", "Café on the third"), name="wrong.txt", content_type="image/png")
-    assert reading.text == "First page\n\nCafé on the third"
-    assert [reading.where(offset) for offset in (0, 10, 12, 999)] == ["page 1", None, "page 3", None]
-    assert pickle.loads(pickle.dumps(reading)) == reading
+    extracted = read(pdf("First page", "", "Café on the third"), name="wrong.txt", content_type="image/png")
+    assert extracted.text == "First page\n\nCafé on the third"
+    assert [extracted.where(offset) for offset in (0, 10, 12, 999)] == ["page 1", None, "page 3", None]
+    assert pickle.loads(pickle.dumps(extracted)) == extracted
 
 
 def test_a_pdf_gives_comments_form_values_and_links():
@@ -91,9 +91,9 @@ def test_a_pdf_gives_comments_form_values_and_links():
         "<</Subtype/Widget/FT/Tx/Rect[0 0 9 9]/T(name)/V(a value)>>"
         "<</Subtype/Link/Rect[0 0 9 9]/A<</S/URI/URI(http://a.test/next)>>>>]"
     )
-    reading = read(pdf("Body", page_entries=annotations), links=True)
-    assert reading.text == "Body\na comment\na value"
-    assert reading.links == ("http://a.test/next",)
+    extracted = read(pdf("Body", page_entries=annotations), links=True)
+    assert extracted.text == "Body\na comment\na value"
+    assert extracted.links == ("http://a.test/next",)
 
 
 def test_a_pdf_is_found_after_a_preamble_and_gives_its_attachments():
@@ -115,8 +115,8 @@ def test_an_epub_is_read_in_the_order_of_its_spine():
         "b/z one.xhtml": "<html><p>First</p></html>",
         "b/book.opf": f"<package><title>Tale</title><manifest>{manifest}</manifest><spine>{spine}</spine></package>",
     }
-    reading = read(zip_of(book))
-    assert (reading.text.split(), reading.title, reading.format) == (["First", "Second", "Third"], "Tale", "epub")
+    extracted = read(zip_of(book))
+    assert (extracted.text.split(), extracted.title, extracted.format) == (["First", "Second", "Third"], "Tale", "epub")
 
 
 @pytest.mark.parametrize(

@@ -112,8 +112,8 @@ def test_limits_hold_in_half_a_gibibyte(build, outcome):
 @needs_ocr
 def test_images_past_the_ocr_limit_are_named():
     icon = saved(picture("").resize((8, 8)), "PNG")
-    reading = read(zip_of({"a.txt": "Kept"} | {f"{number}.png": icon for number in range(limits.MAX_OCR_IMAGES + 1)}))
-    assert reading.skipped == ("50.png: past the limit of 50 images or scanned pages in one file",)
+    extracted = read(zip_of({"a.txt": "Kept"} | {f"{number}.png": icon for number in range(limits.MAX_OCR_IMAGES + 1)}))
+    assert extracted.skipped == ("50.png: past the limit of 50 images or scanned pages in one file",)
 
 
 def mutate(data, chance):
@@ -129,9 +129,11 @@ def test_a_mutated_file_is_read_soundly_or_refused(seed):
     chance = random.Random(seed)
     for data in (mutate(SEEDS[seed], chance) for _ in range(40)):
         with contextlib.suppress(Unreadable):
-            reading = read(data, links=True, url="http://site.test/")
-            "".join([reading.text, reading.title, *reading.skipped, *reading.links]).encode()  # no lone surrogates
-            edges = [0, *(edge for span in reading.spans for edge in (span.start, span.end)), len(reading.text)]
+            extracted = read(data, links=True, url="http://site.test/")
+            "".join(
+                [extracted.text, extracted.title, *extracted.skipped, *extracted.links]
+            ).encode()  # no lone surrogates
+            edges = [0, *(edge for span in extracted.spans for edge in (span.start, span.end)), len(extracted.text)]
             assert edges == sorted(edges)
         with contextlib.suppress(Unreadable):
             assert all(isinstance(cell, str) for row in read_table(data) for cell in row)
@@ -140,8 +142,8 @@ def test_a_mutated_file_is_read_soundly_or_refused(seed):
 @pytest.mark.parametrize(("base", "count"), [(10, limits.MAX_LINKS), (2_000, 989)])
 def test_a_page_of_endless_links_is_read_and_gives_only_so_many(base, count):
     links = "".join(f"<a href={number}></a>" for number in range(20_000))
-    reading = read(f"<html>leak{links}".encode(), url=f"http://site.test/{'a' * base}/", links=True)
-    assert (reading.text, len(reading.links)) == ("leak", count)
+    extracted = read(f"<html>leak{links}".encode(), url=f"http://site.test/{'a' * base}/", links=True)
+    assert (extracted.text, len(extracted.links)) == ("leak", count)
 
 
 def test_no_corner_of_xml_hides_text_and_no_geometry_splits_a_drawing():

@@ -15,8 +15,8 @@ def page(body, head="", **options):
     return read(f"<!doctype html><html><head>{head}</head><body>{body}</body></html>".encode(), **options)
 
 
-def lines(reading):
-    return [line for line in reading.text.split("\n") if line]
+def lines(extracted):
+    return [line for line in extracted.text.split("\n") if line]
 
 
 def test_inline_tags_do_not_split_a_word():
@@ -72,8 +72,8 @@ def test_scripts_and_styles_are_not_text():
 
 
 def test_a_page_served_as_plain_text_shows_its_scripts_and_comments():
-    reading = page("<script>first secret</script><!--second secret-->", content_type="text/plain")
-    assert lines(reading) == ["first secret", "second secret"]
+    extracted = page("<script>first secret</script><!--second secret-->", content_type="text/plain")
+    assert lines(extracted) == ["first secret", "second secret"]
 
 
 @pytest.mark.parametrize(
@@ -91,14 +91,14 @@ def test_markup_served_as_plain_text_hides_nothing_in_an_attribute(source):
 
 
 def test_a_drawing_s_lines_are_kept_apart_and_its_words_whole():
-    reading = page("<svg><text><tspan x=1 y=2>one</tspan><tspan x=1 y=9>t<tspan>w</tspan>o</tspan></text></svg>")
-    assert reading.text.split() == ["one", "two"]
+    extracted = page("<svg><text><tspan x=1 y=2>one</tspan><tspan x=1 y=9>t<tspan>w</tspan>o</tspan></text></svg>")
+    assert extracted.text.split() == ["one", "two"]
 
 
 def test_the_title_is_the_page_s_and_not_an_icon_s():
-    reading = page("<svg><title>Search</title></svg>Text", "<title> Board\n memo </title>")
-    assert reading.title == "Board memo"
-    assert reading.text.startswith("Board memo\n")
+    extracted = page("<svg><title>Search</title></svg>Text", "<title> Board\n memo </title>")
+    assert extracted.title == "Board memo"
+    assert extracted.text.startswith("Board memo\n")
 
 
 @pytest.mark.parametrize(
@@ -146,8 +146,8 @@ def test_links_are_absolute_distinct_and_on_the_web():
 
 def test_links_follow_the_base_element_and_a_refresh():
     head = '<base href="/files/"><meta http-equiv="refresh" content="0; url=next">'
-    reading = page('<a href="a">x</a>', head, url="http://site.test/page", links=True)
-    assert reading.links == ("http://site.test/files/next", "http://site.test/files/a")
+    extracted = page('<a href="a">x</a>', head, url="http://site.test/page", links=True)
+    assert extracted.links == ("http://site.test/files/next", "http://site.test/files/a")
 
 
 @pytest.mark.parametrize(
@@ -193,9 +193,9 @@ def test_short_and_innocent_pages_are_no_walls(title, body):
 
 
 def test_a_wall_still_gives_its_text():
-    reading = page(f"<p>the secret plan</p>{LOGIN_FORM}", "<title>Log in</title>")
-    assert reading.wall
-    assert "the secret plan" in reading.text
+    extracted = page(f"<p>the secret plan</p>{LOGIN_FORM}", "<title>Log in</title>")
+    assert extracted.wall
+    assert "the secret plan" in extracted.text
 
 
 def test_a_malformed_refresh_does_not_cost_the_page():

@@ -27,11 +27,11 @@ def mail(body=BODY, **options):
 def test_headers_and_body_are_decoded(charset, cte):
     message = mail("")
     message.set_content(BODY.encode(charset), "text", "plain", cte=cte, params={"charset": charset})
-    reading = read(message.as_bytes())
-    assert BODY in reading.text
-    assert "From: Zoë <finance@acme.test>" in reading.text
-    assert "relay.test" not in reading.text
-    assert (reading.title, reading.created) == ("Übernahme", datetime(2026, 3, 3, 9, tzinfo=UTC))
+    extracted = read(message.as_bytes())
+    assert BODY in extracted.text
+    assert "From: Zoë <finance@acme.test>" in extracted.text
+    assert "relay.test" not in extracted.text
+    assert (extracted.title, extracted.created) == ("Übernahme", datetime(2026, 3, 3, 9, tzinfo=UTC))
 
 
 def test_attachments_and_forwarded_mail_are_read_and_a_bad_one_is_named():
@@ -39,10 +39,10 @@ def test_attachments_and_forwarded_mail_are_read_and_a_bad_one_is_named():
     message.add_attachment(pdf("Cover", "The price"), "application", "octet-stream", filename="Verträge.pdf")
     message.add_attachment(b"%PDF-1.4 cut", "application", "pdf", filename="broken.pdf")
     message.add_attachment(mail("An earlier word"))
-    reading = read(message.as_bytes())
-    assert reading.where(reading.text.index("The price")) == "Verträge.pdf › page 2"
-    assert "An earlier word" in reading.text
-    assert reading.skipped == ("broken.pdf: a damaged PDF",)
+    extracted = read(message.as_bytes())
+    assert extracted.where(extracted.text.index("The price")) == "Verträge.pdf › page 2"
+    assert "An earlier word" in extracted.text
+    assert extracted.skipped == ("broken.pdf: a damaged PDF",)
 
 
 @pytest.mark.parametrize("html", [f"<p>{BODY}</p>", "<p>Nothing to see.</p>"])
@@ -54,8 +54,8 @@ def test_a_body_in_two_versions_counts_once_and_neither_hides_the_other(html):
 
 def test_a_mailbox_numbers_its_messages():
     start = b"From finance@acme.test Tue Mar  3 10:00:00 2026\n"
-    reading = read(start + mail("First").as_bytes() + b"\n" + start + mail("Second").as_bytes())
-    assert reading.where(reading.text.index("Second")) == "message 2"
+    extracted = read(start + mail("First").as_bytes() + b"\n" + start + mail("Second").as_bytes())
+    assert extracted.where(extracted.text.index("Second")) == "message 2"
 
 
 def test_an_encrypted_body_is_reported():
@@ -70,9 +70,9 @@ def test_an_outlook_message_gives_its_subject_and_body():
         f"__substg1.0_{key:04X}001F": text.ljust(SECTOR // 2).encode("utf-16-le") for key, text in strings.items()
     }
     index = bytes(32) + b"".join(struct.pack("<HHIQ", 0x1F, key, 6, SECTOR) for key in strings)
-    reading = read(compound_file({"__properties_version1.0": index, **streams}))
-    assert (reading.format, reading.title) == ("msg", "Übernahme")
-    assert BODY in reading.text
+    extracted = read(compound_file({"__properties_version1.0": index, **streams}))
+    assert (extracted.format, extracted.title) == ("msg", "Übernahme")
+    assert BODY in extracted.text
 
 
 def test_text_outside_the_parts_is_read_but_not_the_stock_notice():

@@ -26,8 +26,8 @@ def test_pictures_of_text_are_read(build):
 @pytest.mark.parametrize("format", ["PDF", "TIFF"])
 def test_a_scan_says_which_page(format):
     scan = saved(picture("A cover sheet"), format, save_all=True, append_images=[picture(WORDS)], resolution=150)
-    reading = read(scan)
-    assert reading.where(reading.text.index("northern plant")) == "page 2"
+    extracted = read(scan)
+    assert extracted.where(extracted.text.index("northern plant")) == "page 2"
 
 
 @needs_ocr
@@ -44,6 +44,6 @@ def test_without_ocr_pictures_are_unreadable_and_text_is_not(monkeypatch):
     for data in (screenshot, scan):
         with pytest.raises(Unreadable, match="needs OCR, which is not installed"):
             read(data)
-    reading = read(zip_of({"a.png": screenshot, "b.pdf": pdf("Typed")}))
-    assert reading.text == "Typed"
-    assert reading.skipped[0].startswith("a.png: an image needs OCR")
+    extracted = read(zip_of({"a.png": screenshot, "b.pdf": pdf("Typed")}))
+    assert extracted.text == "Typed"
+    assert extracted.skipped[0].startswith("a.png: an image needs OCR")

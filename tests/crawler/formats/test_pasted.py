@@ -17,12 +17,15 @@ def test_a_file_pasted_as_base64_is_read_wherever_its_last_line_ends(pack, encod
     for padding in range(60):
         block = encode(pack(PRICE + " " + PRICE[::-1][:padding])).decode()
         for paste in [json.dumps({"file": block}), *(around.format(block) for around in SURROUNDINGS)]:
-            reading = read(paste.encode())
-            assert reading.where(reading.text.index("Halden Freight")).startswith("Base64 file 1")
-            assert not reading.skipped
+            extracted = read(paste.encode())
+            assert extracted.where(extracted.text.index("Halden Freight")).startswith("Base64 file 1")
+            assert not extracted.skipped
 
 
 def test_the_text_around_a_damaged_file_is_kept_as_it_is():
     paste = f"{PRICE}\n{base64.encodebytes(docx(PRICE)[:300]).decode()}"
-    reading = read(paste.encode())
-    assert (reading.text, reading.skipped) == (paste, ("Base64 file 1: a damaged or incomplete ZIP or Office file",))
+    extracted = read(paste.encode())
+    assert (extracted.text, extracted.skipped) == (
+        paste,
+        ("Base64 file 1: a damaged or incomplete ZIP or Office file",),
+    )

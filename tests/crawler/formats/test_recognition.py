@@ -21,8 +21,8 @@ def test_a_damaged_file_that_is_served_as_text_does_not_pass_for_wholly_read():
 
 def test_a_mail_that_is_served_as_text_counts_once():
     mail = f"From: a@site.example\nContent-Type: text/plain; charset=utf-8\n\n{LEAK}\n"
-    reading = read(mail.encode(), content_type="text/plain")
-    assert (reading.format, reading.text.count(LEAK)) == ("eml", 1)
+    extracted = read(mail.encode(), content_type="text/plain")
+    assert (extracted.format, extracted.text.count(LEAK)) == ("eml", 1)
 
 
 @pytest.mark.parametrize(("before", "after"), [(b"\xef\xbb\xbf", b""), (b"Warning: ", b"<!-- cached -->" * 20)])

@@ -34,8 +34,8 @@ JAPANESE = "取締役会は来年の春に工場を売却することを決め�
     ],
 )
 def test_plain_text_comes_back_exactly(text):
-    reading = read(text.encode())
-    assert (reading.text, reading.format) == (text, "text")
+    extracted = read(text.encode())
+    assert (extracted.text, extracted.format) == (text, "text")
 
 
 @given(st.text(st.characters(exclude_categories=["Cs", "Cc"])))
@@ -57,8 +57,8 @@ def test_any_prose_comes_back_exactly(text):
     ],
 )
 def test_content_decides_the_format_and_names_only_break_ties(data, hints, format):
-    reading = read(data, **hints)
-    assert (reading.text, reading.format) == ("a & b", format)
+    extracted = read(data, **hints)
+    assert (extracted.text, extracted.format) == ("a & b", format)
 
 
 @pytest.mark.parametrize(
@@ -111,8 +111,8 @@ def test_other_binary_files_are_refused(data, reason):
 
 
 def test_urls_in_text_are_links():
-    reading = read(b"See https://a.test/x.pdf, or (http://b.test/y).", links=True)
-    assert reading.links == ("https://a.test/x.pdf", "http://b.test/y")
+    extracted = read(b"See https://a.test/x.pdf, or (http://b.test/y).", links=True)
+    assert extracted.links == ("https://a.test/x.pdf", "http://b.test/y")
 
 
 @pytest.mark.parametrize("dump", [json.dumps, lambda records: "\n".join(map(json.dumps, records))])

@@ -1,6 +1,9 @@
+from contextlib import ExitStack, closing
+
 import pytest
 
-from crawler.sources import SourceConfig, pace, polled_source, query_source, search
+from crawler.fetch import Fetcher
+from crawler.sources import SourceConfig, polled_source, query_source, search
 from tests.support.web import LOOPBACK
 
 
@@ -15,9 +18,8 @@ class Clock:
 def clock(monkeypatch):
     """The sources keep their rates by this clock, so that no test waits."""
     clock = Clock()
-    monkeypatch.setattr(pace, "sleep", clock.sleep)
-    for module in (pace, search):
-        monkeypatch.setattr(module, "monotonic", lambda: clock.now)
+    monkeypatch.setattr(search, "sleep", clock.sleep)
+    monkeypatch.setattr(search, "monotonic", lambda: clock.now)
     return clock
 
 
@@ -27,17 +29,17 @@ def announced():
 
 
 @pytest.fixture
-def build(site, announced):
+def build(site, announced, fetcher):
     """Builds a source by name, with every service's address pointing at `site`."""
-    built = []
 
     def build(name, target=None, *, policy=LOOPBACK, announce=announced.append, **settings):
         addresses = dict.fromkeys(["searxng_url", "brave_url", "serper_url", "github_url"], site.url)
         keys = dict.fromkeys(["brave_key", "serper_key", "github_token"], "secret-key")
         arguments = (SourceConfig(**addresses | keys | settings), policy, announce)
-        built.append(query_source(name, *arguments) if target is None else polled_source(name, target, *arguments))
-        return built[-1]
+        if target is None:
+            return built.enter_context(closing(query_source(name, *arguments)))
+        own_fetcher = fetcher if policy is LOOPBACK else built.enter_context(Fetcher(policy))
+        return built.enter_context(closing(polled_source(name, target, *arguments, own_fetcher)))
 
-    yield build
-    for source in built:
-        source.close()
+    with ExitStack() as built:
+        yield build

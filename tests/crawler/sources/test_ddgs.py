@@ -7,7 +7,7 @@ import pytest
 from ddgs.engines import ENGINES
 
 from crawler.policy import ProxyError
-from crawler.sources import TEST_QUERY, Candidate, SourceError, Trouble
+from crawler.sources import TEST_QUERY, Candidate, FailureKind, SourceError
 from tests.support.proxies import OUTGOING_ADDRESS, Proxy
 from tests.support.web import LOOPBACK, Reply
 
@@ -29,7 +29,7 @@ def engines(monkeypatch, site):
 def test_a_hit_keeps_its_exact_url(site, build, announced):
     site.route("*", HITS)
     assert build("ddgs", policy=PUBLIC).search("!g some words").candidates == [Candidate(URL, "Minutes", "Some words")]
-    assert [visit.fields["q"] for visit in site.log] == [outgoing.query for outgoing in announced] == ["g some words"]
+    assert [visit.fields["q"] for visit in site.log] == [request.query for request in announced] == ["g some words"]
 
 
 def test_nothing_is_believed_only_after_a_recent_hit(site, build, announced, clock):
@@ -38,17 +38,17 @@ def test_nothing_is_believed_only_after_a_recent_hit(site, build, announced, clo
     assert source.search("one").candidates == source.search("two").candidates == []
     clock.sleep(100)
     source.search("three")
-    assert [outgoing.query for outgoing in announced] == ["one", TEST_QUERY, "two", "three", TEST_QUERY]
+    assert [request.query for request in announced] == ["one", TEST_QUERY, "two", "three", TEST_QUERY]
 
 
 @pytest.mark.parametrize(
     ("reply", "kind"),
     [
-        (Reply(status=202), Trouble.THROTTLED),
-        (Reply(status=403), Trouble.BLOCKED),
-        (Reply("<p>Solve this CAPTCHA</p>"), Trouble.BLOCKED),
-        (Reply(status=500), Trouble.UNREACHABLE),
-        (Reply(" "), Trouble.UNREACHABLE),
+        (Reply(status=202), FailureKind.THROTTLED),
+        (Reply(status=403), FailureKind.BLOCKED),
+        (Reply("<p>Solve this CAPTCHA</p>"), FailureKind.BLOCKED),
+        (Reply(status=500), FailureKind.UNREACHABLE),
+        (Reply(" "), FailureKind.UNREACHABLE),
     ],
 )
 def test_a_block_that_begins_midway_is_not_taken_for_no_hits(site, build, reply, kind):
@@ -65,7 +65,7 @@ def test_a_second_engine_is_asked_only_when_the_first_fails(site, build, announc
     site.route("/spare", HITS)
     source = build("ddgs", policy=PUBLIC, ddgs_backends=("duckduckgo", "spare"))
     assert all(source.search(query).candidates for query in ("one", "two", "three"))
-    assert [outgoing.url.rpartition("/")[2] for outgoing in announced] == ["duckduckgo", "duckduckgo", "spare", "spare"]
+    assert [request.url.rpartition("/")[2] for request in announced] == ["duckduckgo", "duckduckgo", "spare", "spare"]
 
 
 @pytest.mark.parametrize("backends", [(), ("auto",), ("wikipedia",), ("duckduckgo", "gogle")])

@@ -8,6 +8,7 @@ from datetime import UTC, datetime, timedelta
 from itertools import islice
 
 import pytest
+import trustme
 
 from crawler.sources import Candidate, SourceError, gists
 from crawler.urls import canonical
@@ -49,7 +50,27 @@ def test_sitemaps_of_every_kind_are_read_within_bounds(site, build, announced):
     _, first, second = (item.candidate for item in build("site", site.url + "/docs/").poll(None))
     assert (first.url, first.depth) == (site.url + "/docs/a", 1)
     assert second.url == site.url + "/docs/c"
-    assert [outgoing.url for outgoing in announced] == [visit.url for visit in site.log]
+    assert [request.url for request in announced] == [visit.url for visit in site.log]
+
+
+@pytest.mark.parametrize("moved", [False, True])
+def test_watches_and_the_crawler_share_one_robots_txt(site, build, get, moved):
+    site.page("/rules" if moved else "/robots.txt", "User-agent: *\nDisallow: /private\nSitemap: /private/map.xml")
+    if moved:
+        site.redirect("/robots.txt", "/rules")
+    site.page("/private/map.xml", sitemap("/private/a", "/b"))
+    assert [len(list(build("site", site.url + folder).poll(None))) for folder in ("/", "/private/")] == [3, 2]
+    assert "robots.txt forbids" in get(site.url + "/private/a").failure
+    assert site.paths.count("/robots.txt") == 1
+
+
+def test_a_feed_s_certificate_is_checked(web, build, monkeypatch):
+    authority = trustme.CA()
+    url = web.site(authority=authority).page("/feed.xml", rss("<description>text</description>"))
+    assert until_failure(build("feed", url).poll(None), "certificate") == []
+    with authority.cert_pem.tempfile() as path:
+        monkeypatch.setenv("SSL_CERT_FILE", path)
+        assert len(list(build("feed", url, policy=replace(LOOPBACK)).poll(None))) == 1
 
 
 def test_a_sloppy_sitemap_loses_no_page(site, build):
@@ -89,9 +110,10 @@ def test_a_dripping_site_is_hung_up_on(web, site, build, start):
         while not web.closing.wait(0.02):
             yield b"a"
 
-    site.route("/robots.txt", Raw(drip()), Reply(status=404))
-    source = build("site", site.url, policy=replace(LOOPBACK, timeout=0.5))
-    assert len(until_failure(source.poll(None), "did not answer within")) == len(list(source.poll(None))) == 1
+    site.route("*", lambda _: Raw(drip()))
+    policy = replace(LOOPBACK, timeout=0.3)
+    assert len(until_failure(build("site", site.url, policy=policy).poll(None), r"0\.3 seconds")) == 1
+    assert until_failure(build("gists", "", policy=policy).poll(None), r"0\.3 seconds") == []
 
 
 def mangled(rng, data):
@@ -111,7 +133,12 @@ def test_mangled_files_give_valid_candidates_or_a_source_error(site, build):
         "/feed": rss(f"<title>T</title><link>{site.url}/a</link><description>&lt;p&gt;&#233;</description>"),
         "/crawl": record(site.url, "4\r\ntext\r\n0\r\n\r\n", headers="Transfer-Encoding: chunked\r\n").decode() * 2,
     }
-    sources = [build("site", site.url), build("feed", site.url + "/feed"), build("archive", site.url + "/crawl")]
+    policy = replace(LOOPBACK, obey_robots=False)  # so that robots.txt is not cached
+    sources = [
+        build("site", site.url, policy=policy),
+        build("feed", site.url + "/feed"),
+        build("archive", site.url + "/crawl"),
+    ]
     rng, found = random.Random(1), []
     for _ in range(ROUNDS):
         for path, text in files.items():
@@ -129,7 +156,7 @@ def test_endless_sitemaps_are_given_up_aloud(site, build):
 
 
 def test_too_many_pages_are_cut_short_aloud(site, build, monkeypatch):
-    monkeypatch.setattr("crawler.sources.site.MOST_PAGES", 2)
+    monkeypatch.setattr("crawler.sources.site.MAX_PAGES", 2)
     site.page("/sitemap.xml", sitemap("/a", "/b", "/c"))
     assert len(until_failure(build("site", site.url).poll(None), "more than 2 pages")) == 3
 
@@ -138,7 +165,7 @@ def test_sitemaps_that_keep_failing_are_not_all_waited_for(site, build):
     site.page("/robots.txt", "".join(f"Sitemap: /{n}.xml\n" for n in range(50)))
     site.route("*", Reply(status=500))
     until_failure(build("site", site.url).poll(None), "answered 500")
-    assert len(site.log) == 4
+    assert set(site.paths) == {"/robots.txt", "/0.xml", "/1.xml", "/2.xml"}
 
 
 def rss(*items):
@@ -184,7 +211,7 @@ def test_what_is_not_a_feed_is_an_error_and_an_empty_feed_is_not(site, build, re
     assert until_failure(source.poll(None), "Check its URL") == list(source.poll(None))
 
 
-@pytest.mark.parametrize(("limit", "value"), [("MOST_CANDIDATES", 2), ("MOST_TEXT", 40)])
+@pytest.mark.parametrize(("limit", "value"), [("MAX_CANDIDATES", 2), ("MAX_TEXT", 40)])
 def test_a_vast_feed_is_cut_short_aloud(site, build, monkeypatch, limit, value):
     monkeypatch.setattr(f"crawler.sources.feed.{limit}", value)
     source = build("feed", site.page("/feed.xml", rss(*(f"<description>text {n}</description>" for n in range(9)))))

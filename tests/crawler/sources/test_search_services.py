@@ -10,7 +10,7 @@ from itertools import repeat
 import pytest
 import trustme
 
-from crawler.sources import TEST_QUERY, Candidate, SourceError, Trouble
+from crawler.sources import TEST_QUERY, Candidate, FailureKind, SourceError
 from tests.support.web import LOOPBACK, Raw, Reply
 
 QUERY = '"secret words" here'
@@ -56,11 +56,11 @@ def test_one_query_is_one_announced_request_and_no_log_line(name, site, build, a
     site.route("*", Reply(ANSWERS[name](urls)))
     with caplog.at_level(logging.DEBUG):
         results = build(name).search(QUERY)
-    assert (results.candidates, results.trouble) == ([Candidate("https://site.example/a", "T", "a & b")], None)
-    (visit,), (outgoing,) = site.log, announced
+    assert (results.candidates, results.error) == ([Candidate("https://site.example/a", "T", "a & b")], None)
+    (visit,), (request,) = site.log, announced
     assert visit.fields["q"].startswith(QUERY)
-    assert (outgoing.source, outgoing.purpose, outgoing.query) == (name, "search", visit.fields["q"])
-    assert outgoing.url == site.url + visit.path
+    assert (request.source, request.purpose, request.query) == (name, "search", visit.fields["q"])
+    assert request.url == site.url + visit.path
     assert "secret" not in caplog.text
 
 
@@ -68,14 +68,14 @@ def test_one_query_is_one_announced_request_and_no_log_line(name, site, build, a
 def test_no_hits_is_not_a_failure(name, site, build):
     site.route("*", Reply(ANSWERS[name]([])))
     results = build(name, result_pages=3).search(QUERY)
-    assert (results.candidates, results.trouble, len(site.log)) == ([], None, 1)
+    assert (results.candidates, results.error, len(site.log)) == ([], None, 1)
 
 
 @every_service
 def test_further_pages_are_announced_and_survive_a_later_failure(name, site, build, announced):
     site.route("*", full_page(name, 1), full_page(name, 2), Reply(status=500))
     results = build(name, result_pages=5).search(QUERY)
-    assert (len(results.candidates), results.trouble.kind, len(announced)) == (60, Trouble.UNREACHABLE, 3)
+    assert (len(results.candidates), results.error.kind, len(announced)) == (60, FailureKind.UNREACHABLE, 3)
     field, first = {"searxng": ("pageno", 1), "brave": ("offset", 0)}.get(name, ("page", 1))
     assert [int(visit.fields[field]) - first for visit in site.log] == [0, 1, 2]
 
@@ -85,8 +85,8 @@ def test_a_throttled_service_is_left_alone_for_as_long_as_it_asks(name, site, bu
     site.route("*", Reply(status=429, headers={"Retry-After": "90"}), full_page(name, 1))
     source = build(name)
     error = failure(source)
-    assert (error.kind, error.retry_after) == (Trouble.THROTTLED, 90)
-    assert (failure(source).kind, len(site.log)) == (Trouble.THROTTLED, 1)
+    assert (error.kind, error.retry_after) == (FailureKind.THROTTLED, 90)
+    assert (failure(source).kind, len(site.log)) == (FailureKind.THROTTLED, 1)
     clock.sleep(90)
     assert source.search(QUERY).candidates
 
@@ -97,7 +97,7 @@ def test_a_reply_of_another_shape_is_never_taken_for_no_hits(name, site, build):
     odd = {"results": 1, "web": [], "organic": [1], "items": None}
     for reply in [Reply("<p>Sign in, secret</p>"), Reply({}), Reply([]), Reply(odd), Reply("[" * 99_999), Raw(b"?")]:
         site.route("*", reply)
-        assert failure(source).kind in (Trouble.MISCONFIGURED, Trouble.UNREACHABLE)
+        assert failure(source).kind in (FailureKind.MISCONFIGURED, FailureKind.UNREACHABLE)
 
 
 @pytest.mark.parametrize(
@@ -153,7 +153,7 @@ def test_no_title_of_a_hit_breaks_a_search(site, build, title):
 
 
 def test_a_veto_stops_the_request(site, build):
-    def veto(outgoing):
+    def veto(request):
         raise OverflowError("the budget is spent")
 
     with pytest.raises(OverflowError):
@@ -164,7 +164,7 @@ def test_a_veto_stops_the_request(site, build):
 def test_a_query_does_not_follow_a_redirect(web, site, build):
     other = web.searxng()
     site.redirect("/search", other.url + "/search", 307)
-    assert (failure(build("searxng")).kind, other.log) == (Trouble.MISCONFIGURED, [])
+    assert (failure(build("searxng")).kind, other.log) == (FailureKind.MISCONFIGURED, [])
 
 
 def test_replies_are_limited_in_size(site, build):
@@ -214,12 +214,12 @@ def test_a_control_query_tells_some_failed_engines_from_all(web, site, build, an
     engine = web.searxng()
     engine.unresponsive = [["google", "Suspended: CAPTCHA"]]
     source = build("searxng", searxng_url=engine.url)
-    assert failure(source).kind == Trouble.BLOCKED
+    assert failure(source).kind == FailureKind.BLOCKED
     site.page("/weather", TEST_QUERY)
     for _ in range(2):
         results = source.search(QUERY)
-        assert (results.candidates, "google" in results.trouble.message) == ([], True)
-    assert [outgoing.purpose for outgoing in announced] == ["search", "control", "search", "control", "search"]
+        assert (results.candidates, "google" in results.error.message) == ([], True)
+    assert [request.purpose for request in announced] == ["search", "control", "search", "control", "search"]
 
 
 def test_github_gives_public_hits_only(site, build):
@@ -228,7 +228,7 @@ def test_github_gives_public_hits_only(site, build):
     site.route("*", Reply(answer))
     results = build("github-code").search(QUERY)
     assert [hit.url for hit in results.candidates] == ["https://site.example/public"]
-    assert "timed out" in results.trouble.message
+    assert "timed out" in results.error.message
     build("github-issues", github_token=None).search(QUERY)
     assert site.log[1].fields["q"] == f"{QUERY} is:issue is:public"
     assert "authorization" not in site.log[1].headers
@@ -242,7 +242,7 @@ def test_github_says_when_its_limit_resets(site, build):
 
 def test_one_unacceptable_query_does_not_fail_the_source(site, build):
     site.route("*", Reply({"message": "Validation Failed"}, 422))
-    assert "parse" in build("github-code").search(QUERY).trouble.message
+    assert "parse" in build("github-code").search(QUERY).error.message
     for name in ("github-code", "brave"):
-        assert "at most" in build(name).search("word " * 100).trouble.message
+        assert "at most" in build(name).search("word " * 100).error.message
     assert len(site.log) == 1

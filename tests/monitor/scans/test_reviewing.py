@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from crawler.formats import Reading
+from crawler.formats import ExtractedText
 from monitor import clock
 from monitor.errors import NotFoundError, SeepageError
 from monitor.findings import inbox, review, view
@@ -125,7 +125,7 @@ def test_findings_of_other_profiles_can_be_neither_seen_nor_touched(harness):
 
 
 def excerpt(text):
-    return [Excerpt(quote(Reading(text, "text"), 0, len(text)))]
+    return [Excerpt(quote(ExtractedText(text, "text"), 0, len(text)))]
 
 
 @given(st.integers(0, 100), st.integers(20, 60), st.sampled_from([" ", "\n", ", "]))

@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from crawler.fetch import Claim, Outcome, Request
+from crawler.fetch import FetchRequest, HostClaim, Outcome
 from monitor.outbound import throttle
 from monitor.scans import retention
 from monitor.scans.context import ScanContext
@@ -24,7 +24,7 @@ def harness(store, monkeypatch):
 
 
 def fetch(work, *urls):
-    return list(work.fetcher.fetch(map(Request, urls)))
+    return list(work.fetcher.fetch(map(FetchRequest, urls)))
 
 
 @only_postgresql
@@ -46,12 +46,17 @@ def test_a_hosts_crawl_delay_and_its_pause_hold_for_all_workers(harness):
 
         fetch(first, host.route("/busy", Reply(status=429, headers={"Retry-After": "3600"})))
         [put_off] = fetch(second, links[1][0])
-    assert (put_off.outcome, "pause" in put_off.failure, host.paths[-1]) == (Outcome.PASSING, True, "/busy")
+    assert (put_off.outcome, "pause" in put_off.failure, host.paths[-1]) == (Outcome.TRANSIENT, True, "/busy")
 
 
 @only_postgresql
 def test_an_idle_host_is_forgotten_unless_it_is_paused(harness, monkeypatch):
-    assert throttle.grant(harness.store, [Claim("idle", 0), Claim("paused", 0, pause=3600)]).keys() == {"paused"}
+    assert throttle.grant(harness.store, [HostClaim("idle", 0), HostClaim("paused", 0, pause=3600)]).keys() == {
+        "paused"
+    }
     monkeypatch.setattr(throttle, "KEPT_SECONDS", 0)
     retention.prune(harness.store)
-    assert (harness.count(HostRateLimit), throttle.grant(harness.store, [Claim("paused", 0)]).keys()) == (1, {"paused"})
+    assert (harness.count(HostRateLimit), throttle.grant(harness.store, [HostClaim("paused", 0)]).keys()) == (
+        1,
+        {"paused"},
+    )

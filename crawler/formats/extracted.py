@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-FORWARDS = "the page only forwards to another, or frames it"  # the one wall that has a way round: its links
+FORWARDING_WALL = "the page only forwards to another, or frames it"  # the one wall that has a way round: its links
 
 
 class Unreadable(Exception):  # noqa: N818 - named for the verdict that it becomes
@@ -11,7 +11,7 @@ class Unreadable(Exception):  # noqa: N818 - named for the verdict that it becom
 
 
 @dataclass(frozen=True, slots=True)
-class Span:
+class PartSpan:
     """The characters of a reading's text that came from one page, sheet, slide or archive member."""
 
     label: str
@@ -20,12 +20,12 @@ class Span:
 
 
 @dataclass(frozen=True)
-class Reading:
+class ExtractedText:
     """A file's text. `wall` says why a page looks like a login wall, a CAPTCHA or an empty JavaScript shell."""
 
     text: str
     format: str
-    spans: tuple[Span, ...] = ()
+    spans: tuple[PartSpan, ...] = ()
     links: tuple[str, ...] = ()
     title: str = ""
     created: datetime | None = None

@@ -5,27 +5,27 @@ from contextlib import contextmanager
 from datetime import UTC, datetime
 
 from crawler.formats.decoding import repair_surrogates
-from crawler.formats.item import Item, web_links
+from crawler.formats.extracted import ExtractedText, PartSpan, Unreadable
 from crawler.formats.limits import MAX_CHARACTERS, TOO_MUCH_TEXT
-from crawler.formats.reading import Reading, Span, Unreadable
-from crawler.formats.recognise import read_item
+from crawler.formats.rawfile import RawFile, web_links
+from crawler.formats.recognise import read_file
 
 _BETWEEN = "\n\n"
 _WITHIN = " \N{SINGLE RIGHT-POINTING ANGLE QUOTATION MARK} "
-_LONGEST_LABEL = 200
+_MAX_LABEL_LENGTH = 200
 
 
-class Parts:
-    def __init__(self, item: Item) -> None:
+class TextBuilder:
+    def __init__(self, file: RawFile) -> None:
         self.links: list[str] = []
-        self._item = item
+        self._file = file
         self._texts: list[str] = []
         self.length = 0
-        self._spans: list[Span] = []
+        self._spans: list[PartSpan] = []
         self._skipped: list[str] = []
         self._causes: dict[str, None] = {}
 
-    def add(self, text: str, label: str = "", spans: tuple[Span, ...] = ()) -> None:
+    def add(self, text: str, label: str = "", spans: tuple[PartSpan, ...] = ()) -> None:
         """Append a part's text. `spans` are the part's own, which get its label in front of theirs."""
         if not text or text.isspace():
             return
@@ -43,12 +43,12 @@ class Parts:
     def add_file(self, data: bytes, label: str, content_type: str = "") -> None:
         """Append a file that is packed in this one, whatever its format."""
         with self.attempt(label):
-            self.add_reading(read_item(self._item.inner(data, label, content_type)), label)
+            self.add_extracted(read_file(self._file.inner(data, label, content_type)), label)
 
-    def add_reading(self, reading: Reading, label: str = "") -> None:
-        self.add(reading.text, label, reading.spans)
-        self.links += reading.links
-        self._skipped += [_nest(_printable(label), note) for note in reading.skipped]
+    def add_extracted(self, extracted: ExtractedText, label: str = "") -> None:
+        self.add(extracted.text, label, extracted.spans)
+        self.links += extracted.links
+        self._skipped += [_nest(_printable(label), note) for note in extracted.skipped]
 
     def skip(self, label: str, cause: str) -> None:
         self._skipped.append(f"{_printable(label)}: {cause}" if label else cause)
@@ -62,15 +62,15 @@ class Parts:
         except Unreadable as error:
             self.skip(label, str(error))
 
-    def reading(self, format: str, *, title: str = "", created: datetime | None = None) -> Reading:
+    def build(self, format: str, *, title: str = "", created: datetime | None = None) -> ExtractedText:
         """The whole. If every part failed, so does the file, or it would pass for an empty one."""
         if self._causes and not self._texts:
             raise Unreadable("; ".join(list(self._causes)[:3]))
-        return Reading(
+        return ExtractedText(
             text=_BETWEEN.join(self._texts),
             format=format,
             spans=tuple(self._spans),
-            links=web_links(self.links) if self._item.wants_links else (),
+            links=web_links(self.links) if self._file.wants_links else (),
             title=_printable(title),
             created=created.replace(tzinfo=created.tzinfo or UTC) if created else None,
             skipped=tuple(self._skipped),
@@ -78,7 +78,7 @@ class Parts:
 
     def _mark(self, label: str, start: int, end: int) -> None:
         if label and end > start:
-            self._spans.append(Span(label, start, end))
+            self._spans.append(PartSpan(label, start, end))
 
 
 def _nest(outer: str, inner: str) -> str:
@@ -87,4 +87,4 @@ def _nest(outer: str, inner: str) -> str:
 
 def _printable(label: str) -> str:
     """Strangers choose the names of sheets and members, which end up in terminals and mail."""
-    return "".join(char if char.isprintable() else " " for char in repair_surrogates(label[:_LONGEST_LABEL])).strip()
+    return "".join(char if char.isprintable() else " " for char in repair_surrogates(label[:_MAX_LABEL_LENGTH])).strip()

@@ -5,30 +5,30 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import islice
 
-from crawler.formats.limits import MAX_DEPTH, MAX_LINK_CHARACTERS, MAX_LINKS, Budget
-from crawler.formats.reading import Unreadable
+from crawler.formats.extracted import Unreadable
+from crawler.formats.limits import MAX_DEPTH, MAX_LINK_CHARACTERS, MAX_LINKS, ExtractionBudget
 
 
 @dataclass(slots=True)
-class Item:
+class RawFile:
     data: bytes
     name: str = ""
     content_type: str = ""
     url: str = ""
     wants_links: bool = False
     depth: int = 0
-    budget: Budget = field(default_factory=Budget)
+    budget: ExtractionBudget = field(default_factory=ExtractionBudget)
 
     @property
     def shows_source(self) -> bool:
         """Whether a browser would show its markup as it is written."""
         return self.content_type.lower().startswith("text/plain")
 
-    def inner(self, data: bytes, name: str = "", content_type: str = "") -> "Item":
+    def inner(self, data: bytes, name: str = "", content_type: str = "") -> "RawFile":
         """A file packed in this one. Its relative links lead nowhere on the web, so it has no URL."""
         if self.depth >= MAX_DEPTH:
             raise Unreadable(f"nested more than {MAX_DEPTH} levels deep")
-        return Item(data, name, content_type, "", self.wants_links, self.depth + 1, self.budget)
+        return RawFile(data, name, content_type, "", self.wants_links, self.depth + 1, self.budget)
 
 
 def web_links(targets: Iterable[str], base: str = "") -> tuple[str, ...]:

@@ -1,0 +1,33 @@
+"""Downloads a watched site's or feed's files through the crawler, so that both share robots.txt and politeness."""
+
+from crawler.fetch import Fetcher, FetcherError, FetchRequest, FetchResult, OutboundRequest, Outcome
+from crawler.sources.base import TRY_LATER, Announce, FailureKind, SourceError, SourceRequest, status_error
+
+
+class PageClient:
+    def __init__(self, name: str, subject: str, fetcher: Fetcher, announce: Announce) -> None:
+        """`name` is the source's. `subject` is what messages call the other end, at the start of a sentence."""
+        self._name = name
+        self._subject = subject
+        self._fetcher = fetcher
+        self._announce = announce
+
+    def get(self, url: str, max_bytes: int | None = None, *, may_be_longer: bool = False) -> FetchResult:
+        """The whole reply, of any status, or its first `max_bytes` if it `may_be_longer`. Raises SourceError."""
+        request = FetchRequest(url, max_bytes=max_bytes, obey_robots=False, verify_certificate=True)
+        try:
+            [result] = self._fetcher.fetch([request], self._record)
+        except FetcherError as error:
+            raise SourceError(FailureKind.UNREACHABLE, str(error), TRY_LATER) from None
+        if result.status and (not result.cut_off or (may_be_longer and len(result.body) == max_bytes)):
+            return result
+        kind = FailureKind.MISCONFIGURED if result.outcome is Outcome.REFUSED else FailureKind.UNREACHABLE
+        message = f"{self._subject} could not be read: {result.cut_off or result.failure}."
+        raise SourceError(kind, message, "Check its URL, and that it is running.")
+
+    def status_error(self, result: FetchResult) -> SourceError:
+        return status_error(self._subject, result.status or 0, result.headers)
+
+    def _record(self, requests: list[OutboundRequest]) -> None:
+        for request in requests:
+            self._announce(SourceRequest(self._name, "poll", request.url))
