@@ -7,6 +7,7 @@ from scoring.alignment.aligning import align
 from scoring.inputs import Document, Page, Profile
 from scoring.matching.matcher import IndexedDocuments, Matcher
 from scoring.matching.rewording.encoder import Encoder
+from scoring.multilingual.model import MultilingualModel
 from scoring.numeric.arrays import interval_mask
 from scoring.numeric.sequences import shared_runs
 from scoring.results import Match, MatchKind, Passage, Verdict
@@ -19,11 +20,16 @@ class Comparison:
     passages: tuple[Passage, ...] = ()
     verbatim: float = 0.0  # the share of the passages' words that stand in the document's own order
     exposure: float = 0.0  # the share of the document's words that they cover
+    kind: MatchKind | None = None
 
 
-def compare(page_text: str, document_text: str, encoder: Encoder | None = None) -> Comparison:
+def compare(
+    page_text: str, document_text: str, encoder: Encoder | None = None, multilingual: MultilingualModel | None = None
+) -> Comparison:
     page, document = Page(page_text), Document(0, "", document_text)
-    matcher = Matcher([IndexedDocuments.build(Profile(0, "", documents=[document]))], encoder)
+    matcher = Matcher(
+        [IndexedDocuments.build(Profile(0, "", documents=[document]), multilingual)], encoder, multilingual
+    )
     alarms = verdict.alarms(matcher.match(page, exhaustive=True).get(0, ())) or verdict.alarms(_quoted(page, document))
     if not alarms:
         return Comparison()
@@ -31,7 +37,7 @@ def compare(page_text: str, document_text: str, encoder: Encoder | None = None) 
     passages = (match.kind == MatchKind.WORDING and tuple(align(page, document))) or match.passages
     starts, ends = document.tokens.starts.searchsorted([(one.document_start, one.document_end) for one in passages]).T
     exposure = float(interval_mask(starts, ends, len(document.tokens)).mean())
-    return Comparison(match.verdict, passages, match.verbatim, exposure)
+    return Comparison(match.verdict, passages, match.verbatim, exposure, match.kind)
 
 
 def _quoted(page: Page, document: Document) -> list[Match]:

@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from scoring.context.models import ContextDetectors
 from scoring.inputs import Profile
 from scoring.matching.matcher import IndexedDocuments
+from scoring.multilingual.model import VERSION as MODEL_VERSION
+from scoring.multilingual.model import MultilingualModel
 from scoring.numeric import packing
 from scoring.terms.extraction import prevailing_rarities
 from scoring.terms.hyperbolic import HyperbolicMeasure, measure_for
@@ -36,9 +38,9 @@ class FittedProfile:
     context: ContextDetectors
     sealed: bool = False
 
-    def documents_for(self, profile: Profile) -> IndexedDocuments | None:
+    def documents_for(self, profile: Profile, multilingual: MultilingualModel | None = None) -> IndexedDocuments | None:
         """The indexed documents, if they still serve the profile. They take far the longest to build."""
-        return self.documents if not self.sealed and self.indexed == _digest(profile) else None
+        return self.documents if not self.sealed and self.indexed == _digest(profile, multilingual) else None
 
     @classmethod
     def from_bytes(cls, data: bytes) -> "FittedProfile":
@@ -52,27 +54,29 @@ class FittedProfile:
         return fitted
 
 
-VERSION = f"{_METHOD}.{tokens.VERSION}.{packing.layout_version(FittedProfile)}"
+VERSION = f"{_METHOD}.{tokens.VERSION}.{MODEL_VERSION}.{packing.layout_version(FittedProfile)}"
 
 
 def fit(
-    profile: Profile, progress: Callable[[str], None] | None = None, documents: IndexedDocuments | None = None
+    profile: Profile,
+    progress: Callable[[str], None] | None = None,
+    documents: IndexedDocuments | None = None,
+    multilingual: MultilingualModel | None = None,
 ) -> FittedProfile:
     """`progress` is told each step as it begins. `documents` may come from an earlier fit's `documents_for`."""
     announce = progress or (lambda step: None)
     announce("Indexing passages")
-    documents = documents or IndexedDocuments.build(profile)
+    documents = documents or IndexedDocuments.build(profile, multilingual)
     terms = TermSpace.fit(profile.terms, prevailing_rarities([*profile.documents, *profile.public]))
     measure = measure_for(terms, profile.radius, profile.threshold)
     announce("Learning the context graphs")
     context, tripwires = ContextDetectors.fit(profile), fit_tripwires(profile.tripwires)
-    return FittedProfile(
-        VERSION, profile.id, profile.name, terms, measure, tripwires, documents, _digest(profile), context
-    )
+    indexed = _digest(profile, multilingual)
+    return FittedProfile(VERSION, profile.id, profile.name, terms, measure, tripwires, documents, indexed, context)
 
 
-def _digest(profile: Profile) -> str:
-    digest = hashlib.sha256()
+def _digest(profile: Profile, multilingual: MultilingualModel | None) -> str:
+    digest = hashlib.sha256(bytes([multilingual is not None]))
     for kind, texts in enumerate([profile.documents, profile.public, profile.exclusions]):
         for text in texts:
             heading = repr((kind, text.id, text.name, text.released, len(text.text)))

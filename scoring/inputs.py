@@ -84,6 +84,7 @@ class Page:
     format: str = "text"
     created: datetime | None = None  # as the file states it
     first_seen: datetime | None = None  # when this text was first fetched; None means now
+    bulk: bool = False  # one of an archive's very many, on which less is spent in looking for translations
 
     @cached_property
     def tokens(self) -> Tokens:

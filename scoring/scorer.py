@@ -8,6 +8,7 @@ from scoring.fitting import FittedProfile
 from scoring.inputs import Page
 from scoring.matching.matcher import Matcher
 from scoring.matching.rewording.encoder import Encoder
+from scoring.multilingual.model import MultilingualModel
 from scoring.results import Assessment, DetectorResult, Match, Verdict
 from scoring.retrieval.prefilter import Prefilter
 
@@ -15,9 +16,14 @@ _NEAR_MISS = -1  # in place of a detector's number
 
 
 class Scorer:
-    def __init__(self, profiles: Sequence[FittedProfile], encoder: Encoder | None = None) -> None:
+    def __init__(
+        self,
+        profiles: Sequence[FittedProfile],
+        encoder: Encoder | None = None,
+        multilingual: MultilingualModel | None = None,
+    ) -> None:
         self._profiles = profiles
-        self._matcher = Matcher([profile.documents for profile in profiles], encoder)
+        self._matcher = Matcher([profile.documents for profile in profiles], encoder, multilingual)
         rules = [(number, _NEAR_MISS, near_miss_rule(profile.terms)) for number, profile in enumerate(profiles)]
         rules += [
             (number, place, rule)

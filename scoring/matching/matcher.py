@@ -7,9 +7,10 @@ from typing import Any
 
 from scoring.inputs import Page, Profile
 from scoring.matching.passages import PassageMatch, combine
-from scoring.matching.registry import METHODS, RETRIEVERS, Indexes
+from scoring.matching.registry import METHODS, RETRIEVERS, Indexes, open_retriever
 from scoring.matching.rewording.encoder import Encoder
 from scoring.matching.verifier import DocumentCache, MatchContext
+from scoring.multilingual.model import MultilingualModel
 from scoring.results import Match
 from scoring.retrieval.documents import DocumentStore, ProfileTexts
 from scoring.thresholds import ALARM
@@ -23,19 +24,28 @@ class IndexedDocuments:
     indexes: Indexes
 
     @classmethod
-    def build(cls, profile: Profile) -> "IndexedDocuments":
-        texts = ProfileTexts(profile)
+    def build(cls, profile: Profile, multilingual: MultilingualModel | None = None) -> "IndexedDocuments":
+        texts = ProfileTexts(profile, multilingual)
         return cls(texts.store, tuple(retriever.build_index(texts) for retriever in RETRIEVERS))
 
 
 class Matcher:
-    def __init__(self, profiles: Sequence[IndexedDocuments], encoder: Encoder | None = None) -> None:
-        self._profiles, self._encoder = profiles, encoder
+    def __init__(
+        self,
+        profiles: Sequence[IndexedDocuments],
+        encoder: Encoder | None = None,
+        multilingual: MultilingualModel | None = None,
+    ) -> None:
+        """Translations are found only in profiles that were indexed with the multilingual model too."""
+        self._profiles, self._encoder, self._multilingual = profiles, encoder, multilingual
         self._caches = [DocumentCache(profile.store) for profile in profiles]
-        self._retrievers = {kind: kind([one.indexes[at] for one in profiles]) for at, kind in enumerate(RETRIEVERS)}
+        self._retrievers = {
+            kind: open_retriever(kind, [one.indexes[at] for one in profiles], multilingual)
+            for at, kind in enumerate(RETRIEVERS)
+        }
 
     def __reduce__(self) -> tuple[type["Matcher"], tuple[object, ...]]:
-        return Matcher, (self._profiles, self._encoder)
+        return Matcher, (self._profiles, self._encoder, self._multilingual)
 
     def match(self, page: Page, *, exhaustive: bool = False) -> dict[int, list[Match]]:
         """By the profile's place among all, the most confident first. Doubtful matches are included."""

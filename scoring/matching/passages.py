@@ -41,18 +41,21 @@ class PassageMatch:
 
 def combine(found: Sequence[PassageMatch], store: DocumentStore) -> Match:
     """They are all from one document."""
-    passages = _join(sorted((one.passage for one in found), key=lambda passage: passage.page_start))
+    in_order = sorted(found, key=lambda one: one.passage.page_start)
+    joined = _join([one.passage for one in in_order])
     document, words = found[0].document, Counter[MatchKind]()
     for one in found:
         words[one.kind] += one.words.stop - one.words.start
+    kind = words.most_common(1)[0][0]
     return Match(
         document_id=store.ids[document],
         document=store.names[document],
         confidence=max(one.confidence for one in found),
         verbatim=min(1.0, sum(one.verbatim for one in found) / words.total()),
-        exposure=_covered(passages) / int(store.lengths[document]),
-        passages=tuple(passages),
-        kind=words.most_common(1)[0][0],
+        exposure=_covered(joined) / int(store.lengths[document]),
+        # A translation can be checked only sentence by sentence.
+        passages=tuple([one.passage for one in in_order] if kind == MatchKind.TRANSLATION else joined),
+        kind=kind,
     )
 
 

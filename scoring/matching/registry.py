@@ -1,5 +1,6 @@
 """Every kind of match: the retriever that nominates its candidates, and the verifier that proves them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Generic, TypeVar, get_type_hints
 
@@ -7,7 +8,10 @@ from scoring.matching.copies import verify_copies
 from scoring.matching.rewording.verification import verify_rewordings
 from scoring.matching.rows import verify_rows
 from scoring.matching.sealed import verify_sealed_copies
+from scoring.matching.translation.verification import verify_translations
 from scoring.matching.verifier import Verifier
+from scoring.multilingual.model import MultilingualModel
+from scoring.retrieval.concepts import ConceptRetriever
 from scoring.retrieval.fingerprints import FingerprintRetriever
 from scoring.retrieval.retriever import Candidates, Retriever
 from scoring.retrieval.words import WordRetriever
@@ -26,6 +30,7 @@ METHODS: tuple[MatchMethod[Any], ...] = (
     MatchMethod(FingerprintRetriever, verify_sealed_copies),
     MatchMethod(WordRetriever, verify_copies),
     MatchMethod(WordRetriever, verify_rows),
+    MatchMethod(ConceptRetriever, verify_translations),
     MatchMethod(WordRetriever, verify_rewordings),
 )
 RETRIEVERS = tuple(dict.fromkeys(method.retriever for method in METHODS))
@@ -36,3 +41,9 @@ if TYPE_CHECKING:
 else:
     _INDEX_TYPES = [get_type_hints(retriever.build_index)["return"] for retriever in RETRIEVERS]
     Indexes = tuple[*_INDEX_TYPES]
+
+
+def open_retriever(
+    kind: type[Retriever[Any]], indexes: Sequence[Any], multilingual: MultilingualModel | None
+) -> Retriever[Any]:
+    return ConceptRetriever(indexes, multilingual) if kind is ConceptRetriever else kind(indexes)

@@ -54,3 +54,9 @@ def interval_mask(starts: NDArray[np.integer], ends: NDArray[np.integer], length
     opened = np.bincount(starts.clip(0, length), minlength=length + 1)
     closed = np.bincount(ends.clip(0, length), minlength=length + 1)
     return (opened - closed).cumsum()[:length] > 0
+
+
+def unit_vectors(vectors: Floats) -> Floats:
+    """Scaled to a length of 1 along the last axis."""
+    unit: Floats = vectors / (np.linalg.norm(vectors, axis=-1, keepdims=True) + 1e-9)
+    return unit

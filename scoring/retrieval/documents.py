@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scoring.inputs import Document, Profile
+from scoring.multilingual.model import MultilingualModel
 from scoring.numeric.arrays import Flags, Floats, Hashes, Ints, group_starts, interval_mask, ngram_hashes
 from scoring.retrieval.background import BackgroundModel
 from scoring.text.language import detect
@@ -43,8 +44,8 @@ class DocumentStore:
 class ProfileTexts:
     """What indexes are built from. A sealed document stands among the others, with no text."""
 
-    def __init__(self, profile: Profile) -> None:
-        self.profile = profile
+    def __init__(self, profile: Profile, multilingual: MultilingualModel | None = None) -> None:
+        self.profile, self.multilingual = profile, multilingual
         self.documents = [*(Document(one.id, one.name, "") for one in profile.sealed_documents), *profile.documents]
         self.public = profile.public if profile.documents else []  # it is indexed only as their rival
         self.all = [*self.documents, *self.public]

@@ -9,6 +9,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 from itertools import islice
+from string import ascii_lowercase
 from typing import Any
 
 import numpy as np
@@ -22,8 +23,12 @@ from scoring.text.tokens import VERSION, Tokens, tokenize
 UNKNOWN_RARITY = 7.5
 LISTED_WORDS = 120_000
 TELLING_WORDS = 300
+SCORED_WORDS, RARE = 4000, 1e-5  # of each language; a word of that frequency says nothing for it
 DEFAULT = "en"
 
+# wordfreq folds numbers together, so it cannot tell that small ones and years are everywhere.
+_NUMBERS = {str(n): 1e-3 / (1 + n / 8) for n in range(1000)} | {str(year): 1e-4 for year in range(1950, 2050)}
+_NUMBERS |= {f"{n:0{width}}": 1e-4 / (1 + n / 8) for width in (2, 3) for n in range(10 ** (width - 1))}
 _ENTRY = np.dtype([("hash", np.uint64), ("value", np.float32)])
 
 
@@ -60,6 +65,30 @@ def detect(tokens: Tokens) -> str:
     return str(languages[votes.argmax()]) if votes.max(initial=0) > lead else DEFAULT
 
 
+@cache
+def listed_languages() -> list[str]:
+    return sorted(set(_commonest_words()[1].tolist()))
+
+
+def language_scores() -> tuple[Hashes, NDArray[np.uint8]]:
+    """The roots that are common in some language, and by how many nats each is above `RARE` in each listed language."""
+
+    def build() -> NDArray[Any]:
+        lists = [_listed(language, "small", SCORED_WORDS) for language in listed_languages()]
+        roots = distinct(np.concatenate([tokens.roots for tokens, _ in lists]))
+        table = np.zeros(len(roots), [("hash", np.uint64), ("scores", np.uint8, len(lists))])
+        for column, (tokens, frequencies) in enumerate(lists):
+            totals = np.bincount(roots.searchsorted(tokens.roots), frequencies, len(roots))
+            table["scores"][:, column] = np.log(np.maximum(totals / RARE, 1)).round()
+        table["hash"] = roots
+        neutral = tokenize(" ".join([*_NUMBERS, *ascii_lowercase])).roots  # tables and code are full of them
+        table["scores"][np.isin(roots, neutral)] = 0
+        return table[table["scores"].any(axis=1)]
+
+    table = _cached("scores", build)
+    return table["hash"], table["scores"]
+
+
 def _rarity_table(language: str, level: Callable[[Tokens], Hashes]) -> NDArray[Any]:
     tokens, frequencies = _listed(language, "best", LISTED_WORDS)
     hashes, which = np.unique(level(tokens), return_inverse=True)
@@ -93,13 +122,10 @@ def _listed(language: str, size: str, count: int) -> tuple[Tokens, Floats]:
     bands = read_cBpack(available_languages(size)[language])
     listed = ((word, cB_to_freq(-band)) for band, words in enumerate(bands) for word in words if not word.isdigit())
     words, frequencies = zip(*islice(listed, count), strict=True)
-    # wordfreq folds numbers together, so it cannot tell that small ones and years are everywhere.
-    numbers = {str(n): 1e-3 / (1 + n / 8) for n in range(1000)} | {str(year): 1e-4 for year in range(1950, 2050)}
-    numbers |= {f"{n:0{width}}": 1e-4 / (1 + n / 8) for width in (2, 3) for n in range(10 ** (width - 1))}
-    entries = [*words, *numbers]
+    entries = [*words, *_NUMBERS]
     tokens = tokenize(" ; ".join(entries))
     entry = np.cumsum([len(word) + 3 for word in entries]).searchsorted(tokens.starts, side="right")
-    return tokens, np.array([*frequencies, *numbers.values()])[entry]
+    return tokens, np.array([*frequencies, *_NUMBERS.values()])[entry]
 
 
 def _cached(name: str, build: Callable[[], NDArray[Any]]) -> NDArray[Any]:

@@ -1,6 +1,5 @@
 """The embedding model, which tells whether two passages say the same thing in other words."""
 
-import os
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Protocol
@@ -8,6 +7,7 @@ from typing import Any, Protocol
 import numpy as np
 
 from scoring.numeric.arrays import Floats
+from scoring.numeric.inference import open_session
 
 MAX_PIECES = 192
 TOKENIZER_FILE, MODEL_FILE = "tokenizer.json", "onnx/model_quantized.onnx"
@@ -40,9 +40,4 @@ class OnnxEncoder:
 
     @cached_property
     def _session(self) -> Any:
-        os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read on import
-        import onnxruntime
-
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = options.inter_op_num_threads = 1  # pages are already spread over the cores
-        return onnxruntime.InferenceSession(self.folder / MODEL_FILE, options, providers=["CPUExecutionProvider"])
+        return open_session(self.folder / MODEL_FILE)

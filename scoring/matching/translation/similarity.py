@@ -1,0 +1,89 @@
+"""How well two stretches in different languages translate each other.
+
+The cosine of two sentences' vectors is high for any two on one subject. So, as in BERTScore (Zhang et al., 2020), each
+word piece is matched with its nearest on the other side, and the side that is covered worse counts. The weights of the
+other terms come from a logistic regression of translations against the nearest sentences that are none.
+"""
+
+import math
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from scoring.multilingual.model import EncodedSentence, MultilingualModel
+from scoring.numeric.arrays import Floats
+
+USUAL_LENGTH = 25  # pieces
+UNEVEN_COST = 0.16  # for each e-fold by which one side is longer
+LENGTH_COST = 0.06  # for each e-fold above the usual length, since more pieces offer more chance matches
+LONE_FIGURE_COST, OTHER_FIGURE_COST = 0.03, 0.05  # for one that only one side has; more if the other has its own
+MAX_FIGURES = 3
+
+_FIGURE = re.compile(r"\d+(?:[.,'\s٫٬]\d{3}(?!\d)|[.,٫]\d+)*")
+
+
+@dataclass(frozen=True)
+class Stretch:
+    """One sentence, or several in a row."""
+
+    text: str
+    sentences: Sequence[EncodedSentence]
+
+    @property
+    def length(self) -> int:
+        return sum(sentence.length for sentence in self.sentences)
+
+    @cached_property
+    def pieces(self) -> Floats:
+        return np.concatenate([sentence.pieces for sentence in self.sentences], dtype=np.float32)
+
+    @cached_property
+    def weights(self) -> Floats:
+        return np.concatenate([sentence.weights for sentence in self.sentences])
+
+    @cached_property
+    def figures(self) -> set[str]:
+        """Their significant digits, which are the same in 1.5 million, 1 500 000, ١٫٥ and 150万."""
+        digits = ("".join(str(int(c)) for c in found if c.isdecimal()) for found in _FIGURE.findall(self.text))
+        return {each.strip("0") for each in digits}
+
+
+class SentenceList:
+    """A text's sentences, each encoded when it is first needed. Only those that `is_free` allows can be paired."""
+
+    def __init__(
+        self, sentences: Sequence[str], model: MultilingualModel, is_free: Callable[[int], bool] = lambda number: True
+    ) -> None:
+        self._sentences, self._model, self._is_free = sentences, model, is_free
+
+    def has(self, numbers: range) -> bool:
+        return numbers.start >= 0 and numbers.stop <= len(self._sentences) and all(map(self._is_free, numbers))
+
+    def __getitem__(self, numbers: range) -> Stretch:
+        texts = self._sentences[numbers.start : numbers.stop]
+        return Stretch(" ; ".join(texts), list(map(self._model.encode, texts)))
+
+
+def coverages(one: Stretch, other: Stretch) -> tuple[float, float]:
+    """For each side, the weighted mean of its pieces' highest cosines with the other's."""
+    if not (len(one.weights) and len(other.weights)):
+        return 0, 0
+    cosines = one.pieces @ other.pieces.T
+    own, others = cosines.max(axis=1) @ one.weights, cosines.max(axis=0) @ other.weights
+    return float(own / one.weights.sum()), float(others / other.weights.sum())
+
+
+def similarity(one: Stretch, other: Stretch) -> float:
+    """About 0.6 for a translation, and 0.3 for another sentence on the same subject."""
+    shorter, longer = sorted((one.length, other.length))
+    own, others = len(one.figures - other.figures), len(other.figures - one.figures)
+    return (
+        min(coverages(one, other))
+        - UNEVEN_COST * math.log((longer + 3) / (shorter + 3))
+        - LENGTH_COST * math.log(max(shorter, USUAL_LENGTH) / USUAL_LENGTH)
+        - LONE_FIGURE_COST * min(own + others, MAX_FIGURES)
+        - OTHER_FIGURE_COST * min(own, others, MAX_FIGURES)
+    )
