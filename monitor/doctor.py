@@ -39,6 +39,9 @@ class DiagnosisLevel(StrEnum):
     FAULT = "fault"
 
 
+OK, NOTE, WARNING, FAULT = DiagnosisLevel
+
+
 @dataclass(frozen=True)
 class Diagnosis:
     state: DiagnosisLevel
@@ -50,7 +53,7 @@ def diagnose() -> Iterator[Diagnosis]:
     try:
         settings = load_settings()
     except SeepageError as error:
-        yield Diagnosis(DiagnosisLevel.FAULT, "settings", str(error))
+        yield Diagnosis(FAULT, "settings", str(error))
         return
     yield from _extras(settings)
     yield from _dashboard(settings)
@@ -58,41 +61,35 @@ def diagnose() -> Iterator[Diagnosis]:
     yield from _files(settings)
     try:
         if not is_set_up(settings):
-            yield Diagnosis(
-                DiagnosisLevel.WARNING, "database", f"{settings.home} has none yet. `seepage serve` makes one."
-            )
+            yield Diagnosis(WARNING, "database", f"{settings.home} has none yet. `seepage serve` makes one.")
             return
         with closing(Store(settings)) as store:
             for part in (_database, _sources, _profiles, _scans, _alerts):
                 yield from part(store)
     except (SeepageError, OSError) as error:
-        yield Diagnosis(DiagnosisLevel.FAULT, "database", str(error))
+        yield Diagnosis(FAULT, "database", str(error))
     except DatabaseError as error:
-        yield Diagnosis(DiagnosisLevel.FAULT, "database", describe_outage(error))
+        yield Diagnosis(FAULT, "database", describe_outage(error))
 
 
 def _extras(settings: Settings) -> Iterator[Diagnosis]:
     if model.has_model(settings):
-        yield Diagnosis(DiagnosisLevel.OK, "model", f"It is in {model.model_folder(settings)}.")
+        yield Diagnosis(OK, "model", f"It is in {model.model_folder(settings)}.")
     else:
-        yield Diagnosis(DiagnosisLevel.NOTE, "model", model.ABSENT)
+        yield Diagnosis(NOTE, "model", model.ABSENT)
     if ocr.is_installed():
-        yield Diagnosis(DiagnosisLevel.OK, "ocr", "Images and scanned pages are read.")
+        yield Diagnosis(OK, "ocr", "Images and scanned pages are read.")
     else:
-        yield Diagnosis(
-            DiagnosisLevel.NOTE, "ocr", "Images and scans are unreadable. Install tesseract, and the ocr extra."
-        )
+        yield Diagnosis(NOTE, "ocr", "Images and scans are unreadable. Install tesseract, and the ocr extra.")
 
 
 def _dashboard(settings: Settings) -> Iterator[Diagnosis]:
     address = settings.link("/")
     if address.startswith("https:") or settings.listen in ("127.0.0.1", "::1", "localhost"):
-        yield Diagnosis(DiagnosisLevel.OK, "dashboard", f"Its address is {address}.")
+        yield Diagnosis(OK, "dashboard", f"Its address is {address}.")
     else:
         remedy = "Put a TLS proxy in front, and set SEEPAGE_BASE_URL to its address."
-        yield Diagnosis(
-            DiagnosisLevel.WARNING, "dashboard", f"It listens on {settings.listen} without encryption. {remedy}"
-        )
+        yield Diagnosis(WARNING, "dashboard", f"It listens on {settings.listen} without encryption. {remedy}")
 
 
 def _source_settings(settings: Settings) -> Iterator[Diagnosis]:
@@ -100,11 +97,11 @@ def _source_settings(settings: Settings) -> Iterator[Diagnosis]:
         try:
             query_source(name, source_config(settings), policy(settings), lambda _: None).close()
         except SourceError as error:
-            yield Diagnosis(DiagnosisLevel.FAULT, "sources", f"{error.message} {error.remedy}")
+            yield Diagnosis(FAULT, "sources", f"{error.message} {error.remedy}")
         except ProxyError as error:
-            yield Diagnosis(DiagnosisLevel.FAULT, "sources", str(error))
+            yield Diagnosis(FAULT, "sources", str(error))
         else:
-            yield Diagnosis(DiagnosisLevel.OK, "sources", f"{name} is set up. `seepage sources test` would try it.")
+            yield Diagnosis(OK, "sources", f"{name} is set up. `seepage sources test` would try it.")
 
 
 def _files(settings: Settings) -> Iterator[Diagnosis]:
@@ -114,87 +111,71 @@ def _files(settings: Settings) -> Iterator[Diagnosis]:
     secret = [home, key_path(settings), *([] if is_private(home) else [home / CONFIG_FILE])]
     exposed = [path for path in secret if path.exists() and not is_private(path)]
     for path in exposed:
-        yield Diagnosis(DiagnosisLevel.WARNING, "privacy", f"Other users may read {path}. Run `chmod go= {path}`.")
+        yield Diagnosis(WARNING, "privacy", f"Other users may read {path}. Run `chmod go= {path}`.")
     if not exposed:
-        yield Diagnosis(DiagnosisLevel.OK, "privacy", f"{home} and the key are private to their owner.")
+        yield Diagnosis(OK, "privacy", f"{home} and the key are private to their owner.")
     free = shutil.disk_usage(home).free
     if free < LEAST_FREE_BYTES:
-        yield Diagnosis(
-            DiagnosisLevel.WARNING,
-            "disk",
-            f"Only {free >> 20} MiB are free. Make room, or lower SEEPAGE_KEEP_MEGABYTES.",
-        )
+        yield Diagnosis(WARNING, "disk", f"Only {free >> 20} MiB are free. Make room, or lower SEEPAGE_KEEP_MEGABYTES.")
 
 
 def _database(store: Store) -> Iterator[Diagnosis]:
     with store.engine.connect() as connection:
         is_sqlite = connection.dialect.name == "sqlite"
         if is_sqlite and connection.exec_driver_sql("PRAGMA quick_check(1)").scalar() != "ok":
-            yield Diagnosis(DiagnosisLevel.FAULT, "database", "Its file is damaged. Restore a backup into a new home.")
+            yield Diagnosis(FAULT, "database", "Its file is damaged. Restore a backup into a new home.")
         else:
-            yield Diagnosis(
-                DiagnosisLevel.OK, "database", f"It is {'SQLite' if is_sqlite else 'PostgreSQL'}, and the key opens it."
-            )
+            yield Diagnosis(OK, "database", f"It is {'SQLite' if is_sqlite else 'PostgreSQL'}, and the key opens it.")
     if len(read_key_file(store.keyring.path)) > 1:
-        yield Diagnosis(
-            DiagnosisLevel.WARNING, "key", "The key file has several keys. `seepage key rotate` will leave one."
-        )
+        yield Diagnosis(WARNING, "key", "The key file has several keys. `seepage key rotate` will leave one.")
 
 
 def _sources(store: Store) -> Iterator[Diagnosis]:
     for source in list_sources(store):
         if source.enabled and source.failure:
-            yield Diagnosis(
-                DiagnosisLevel.WARNING, "sources", f"{source.name} failed: {source.failure} {source.remedy or ''}"
-            )
+            yield Diagnosis(WARNING, "sources", f"{source.name} failed: {source.failure} {source.remedy or ''}")
 
 
 def _profiles(store: Store) -> Iterator[Diagnosis]:
     active = [profile for profile in list_profiles(store) if not profile.paused]
     if not active:
-        yield Diagnosis(DiagnosisLevel.WARNING, "profiles", "None is active. Add one with `seepage profile add`.")
+        yield Diagnosis(WARNING, "profiles", "None is active. Add one with `seepage profile add`.")
     polled, statuses = bool(list_watches(store)), query_statuses(store, [profile.id for profile in active])
     for profile in active:
         try:
             with store.read() as session:
                 sealed = stored_seal(session, profile.id)
         except SeepageError as error:
-            yield Diagnosis(DiagnosisLevel.FAULT, "profiles", str(error))
+            yield Diagnosis(FAULT, "profiles", str(error))
             continue
         if sealed and not sealed.seal.graphs():
-            yield Diagnosis(
-                DiagnosisLevel.WARNING, "profiles", f"{profile.name} has an older release's graphs. Seal it again."
-            )
+            yield Diagnosis(WARNING, "profiles", f"{profile.name} has an older release's graphs. Seal it again.")
         if not (polled or statuses[profile.id].approved):
             remedy = "Run `seepage queries approve`, or watch a site."
-            yield Diagnosis(DiagnosisLevel.WARNING, "profiles", f"Nothing watches {profile.name}. {remedy}")
+            yield Diagnosis(WARNING, "profiles", f"Nothing watches {profile.name}. {remedy}")
 
 
 def _scans(store: Store) -> Iterator[Diagnosis]:
     with store.read() as session:
         scan = last_scan(session)
     if scan is None:
-        yield Diagnosis(DiagnosisLevel.NOTE, "scans", "There has been none yet. `seepage serve` runs one every day.")
+        yield Diagnosis(NOTE, "scans", "There has been none yet. `seepage serve` runs one every day.")
     elif scan.state is ScanState.STOPPED or is_interrupted(store, scan):
-        yield Diagnosis(DiagnosisLevel.WARNING, "scans", "The last was cut short. `seepage scan` resumes it.")
+        yield Diagnosis(WARNING, "scans", "The last was cut short. `seepage scan` resumes it.")
     elif scan.finished_at is None:
-        yield Diagnosis(DiagnosisLevel.OK, "scans", "One is running.")
+        yield Diagnosis(OK, "scans", "One is running.")
     elif clock.now() - scan.finished_at > OVERDUE:
-        yield Diagnosis(
-            DiagnosisLevel.WARNING, "scans", f"The last ended {ago(scan.finished_at)}. Is `seepage serve` running?"
-        )
+        yield Diagnosis(WARNING, "scans", f"The last ended {ago(scan.finished_at)}. Is `seepage serve` running?")
     elif scan.state is not ScanState.COMPLETE:
-        yield Diagnosis(DiagnosisLevel.WARNING, "scans", f"The last ended {scan.state}. `seepage scans` says why.")
+        yield Diagnosis(WARNING, "scans", f"The last ended {scan.state}. `seepage scans` says why.")
     else:
-        yield Diagnosis(DiagnosisLevel.OK, "scans", "The last was complete.")
+        yield Diagnosis(OK, "scans", "The last was complete.")
 
 
 def _alerts(store: Store) -> Iterator[Diagnosis]:
     channels = list_channels(store)
     if not channels:
-        yield Diagnosis(
-            DiagnosisLevel.NOTE, "alerts", "Nobody is told of a leak. Add a channel with `seepage alerts add`."
-        )
+        yield Diagnosis(NOTE, "alerts", "Nobody is told of a leak. Add a channel with `seepage alerts add`.")
     for channel in channels:
         if channel.failure:
-            yield Diagnosis(DiagnosisLevel.WARNING, "alerts", f"{channel.name} failed: {channel.failure}")
+            yield Diagnosis(WARNING, "alerts", f"{channel.name} failed: {channel.failure}")

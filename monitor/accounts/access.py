@@ -5,16 +5,10 @@ from collections.abc import Collection
 from sqlalchemy import delete, exists, or_, select
 from sqlalchemy.orm import Session
 
-from monitor.accounts.users import Account
 from monitor.errors import NotFoundError, SeepageError
 from monitor.store.database import Store
 from monitor.store.tables.accounts import ProfileMember, User
 from monitor.store.tables.profiles import Profile
-
-
-def visible_profiles(store: Store, account: Account) -> frozenset[int]:
-    with store.read() as session:
-        return visible_to(session, account.id)
 
 
 def visible_to(session: Session, user_id: int | None) -> frozenset[int]:

@@ -91,6 +91,5 @@ def _live() -> ColumnElement[bool]:
 
 
 def _info(row: Credential) -> CredentialInfo:
-    return CredentialInfo(
-        row.id, CredentialKind(row.kind), Account.of(row.user) if row.user else None, row.label, row.created, row.used
-    )
+    account = Account.of(row.user) if row.user else None
+    return CredentialInfo(row.id, CredentialKind(row.kind), account, row.label, row.created, row.used)

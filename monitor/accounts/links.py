@@ -10,6 +10,7 @@ from monitor.errors import NotFoundError
 from monitor.store.database import Store
 from monitor.store.tables.accounts import Credential, User
 
+_LINK_KINDS = (CredentialKind.FIRST_ACCOUNT, CredentialKind.PASSWORD, CredentialKind.SIGN_IN)
 _SPENT = "This link has been used, or has expired."
 
 
@@ -27,9 +28,7 @@ def sign_in_link(store: Store, account: Account) -> str:
 
 
 def inspect(store: Store, code: str) -> CredentialInfo:
-    if link := credentials.find(
-        store, code, CredentialKind.FIRST_ACCOUNT, CredentialKind.PASSWORD, CredentialKind.SIGN_IN
-    ):
+    if link := credentials.find(store, code, *_LINK_KINDS):
         return link
     raise NotFoundError(_SPENT)
 

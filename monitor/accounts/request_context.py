@@ -25,7 +25,8 @@ class RequestContext:
     @cached_property
     def visible(self) -> frozenset[int]:
         """The ids of the profiles that the user may see."""
-        return access.visible_profiles(self.store, self.account)
+        with self.store.read() as session:
+            return access.visible_to(session, self.account.id)
 
     @cached_property
     def sees_all(self) -> bool:

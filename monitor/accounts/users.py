@@ -82,9 +82,8 @@ def set_password(store: Store, user_id: int, password: str | None, *, keep: int 
     password_hash = None if password is None else hash_password(password)
     with store.write() as session:
         _user(session, user_id).password_hash = password_hash
-        session.execute(
-            delete(Credential).filter_by(user_id=user_id).where(Credential.kind != "token", Credential.id != keep)
-        )
+        revoked = (Credential.kind != "token") & (Credential.id != keep)
+        session.execute(delete(Credential).filter_by(user_id=user_id).where(revoked))
 
 
 def remove(store: Store, user_id: int) -> Account:

@@ -50,18 +50,16 @@ def add_channel(
         raise SeepageError("Choose at least one thing that the channel is to be told of.")
     url, chosen = _checked(url), [topic for topic in AlertTopic if topic in topics]
     destination = AppriseSender(url, store.settings).destination
-    return _add(
-        store, AlertChannel(url=url, destination=destination, topics=chosen, details=details, user_id=user_id), name
-    )
+    channel = AlertChannel(url=url, destination=destination, topics=chosen, details=details, user_id=user_id)
+    return _add(store, channel, name)
 
 
 def add_heartbeat(store: Store, url: str, name: str = "") -> int:
     from monitor.alerts.senders import HeartbeatSender
 
     url = _checked(url)
-    return _add(
-        store, AlertChannel(url=url, destination=HeartbeatSender(url, store.settings).destination, heartbeat=True), name
-    )
+    destination = HeartbeatSender(url, store.settings).destination
+    return _add(store, AlertChannel(url=url, destination=destination, heartbeat=True), name)
 
 
 def list_channels(store: Store) -> list[ChannelStatus]:

@@ -33,9 +33,7 @@ LEDGER_SOURCE = "alerts"
 def deliver(store: Store, go_on: Callable[[], bool] = lambda: True) -> int:
     """Queues and sends every alert that can go now. Returns how many are still waiting."""
     with store.read() as session:
-        channel_ids = session.scalars(
-            select(AlertChannel.id).where(~AlertChannel.heartbeat).order_by(AlertChannel.id)
-        ).all()
+        channel_ids = sorted(session.scalars(select(AlertChannel.id).filter_by(heartbeat=False)))
     if not channel_ids:
         return 0
     queue_alerts(store)
@@ -97,13 +95,12 @@ def _transmit(
     from monitor.alerts.senders import AppriseSender, DeliveryError, HeartbeatSender
 
     try:
-        service = (HeartbeatSender if channel.heartbeat else AppriseSender)(channel.url, store.settings)
-        service.check()
+        sender = (HeartbeatSender if channel.heartbeat else AppriseSender)(channel.url, store.settings)
+        sender.check()
         with store.write() as session:
-            session.add(
-                LedgerEntry(source=LEDGER_SOURCE, purpose=purpose, url=service.destination, profile_id=profile_id)
-            )
-        service.send(message)
+            url = sender.destination
+            session.add(LedgerEntry(source=LEDGER_SOURCE, purpose=purpose, url=url, profile_id=profile_id))
+        sender.send(message)
     except (DeliveryError, SeepageError) as error:
         log.warning("Nothing reached alert channel %d.", channel.id)
         _update_channel(store, channel, failures=AlertChannel.failures + 1, failed_at=clock.now(), failure=str(error))

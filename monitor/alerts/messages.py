@@ -29,9 +29,8 @@ def compose(store: Store, alert: Alert, visible: Collection[int], *, details: bo
         return message(title, "report", f"/reports/{report.id}", grave=report.tone != "good", report=report)
     if alert.scan_id:
         problems = visible_problems(get_scan(store, alert.scan_id), visible)
-        return message(
-            "scans keep failing", "failing", f"/scans/{alert.scan_id}", scans=FAILING_SCANS, problems=problems
-        )
+        path = f"/scans/{alert.scan_id}"
+        return message("scans keep failing", "failing", path, scans=FAILING_SCANS, problems=problems)
     with store.read() as session:
         rows = inbox.rows(session, [alert.finding_id or 0])
     if not rows or (row := rows[0]).profile_id not in visible:

@@ -89,11 +89,8 @@ def check(
 
         # The ledger shows a request to the users of the profile that it was made for, if it was made for just one.
         owner = next(iter(profile_ids)) if profile_ids and len(profile_ids) == 1 else None
-        requests = chain(
-            requests,
-            *(archived_pages(store, path) for path in targets.archives),
-            fetched_pages(store, targets.urls, owner),
-        )
+        archived = (archived_pages(store, path) for path in targets.archives)
+        requests = chain(requests, *archived, fetched_pages(store, targets.urls, owner))
     total = None if targets.archives else len(targets.files) + len(targets.urls)
     with ScoringPool(loaded.scorer, every_detector=every_detector, near_misses=False) as pool:
         for done, (request, scored) in enumerate(pool.score(requests), 1):

@@ -27,6 +27,7 @@ from scoring.text.public import PublicTextIndex
 SAMPLE = 50  # documents
 PLACES = 150  # for excerpts, shared among them
 MIN_PLACES, MAX_PLACES = 3, 20  # in one document
+QueriesByMode = dict[QueryMode, list[ProposedQuery]]
 MODES = (QueryMode.DISCREET, QueryMode.THOROUGH)
 
 
@@ -76,9 +77,8 @@ def run_drill(
         found = _shares([each.searches[mode].found for each in drilled], drilled)
         outlooks.append(QueryModeForecast(mode, mode == in_use, queries, days, coverage, found))
     recognised = _shares([each.recognised for each in drilled], drilled)
-    return DrillResult(
-        status.documents, drilled, recognised, outlooks, _caveats(row, status, store.settings.query_budget)
-    )
+    caveats = _caveats(row, status, store.settings.query_budget)
+    return DrillResult(status.documents, drilled, recognised, outlooks, caveats)
 
 
 def _choose(session: Session, profile_id: int, sample: int, names: Sequence[str]) -> list[int]:
@@ -110,15 +110,11 @@ def _stored_queries(session: Session, profile: Profile) -> list[ProposedQuery]:
     return [ProposedQuery(*row) for row in session.execute(own)]
 
 
-def _drill(
-    store: Store, profile: Profile, queries: dict[QueryMode, list[ProposedQuery]], progress: Progress
-) -> list[DocumentDrill]:
+def _drill(store: Store, profile: Profile, queries: QueriesByMode, progress: Progress) -> list[DocumentDrill]:
     scorer = load_scorer(store, [profile.id], progress).scorer
     public = PublicTextIndex.build([*profile.public, *profile.exclusions])
     places = min(max(PLACES // len(profile.documents), MIN_PLACES), MAX_PLACES)
-    by_document: dict[int | None, dict[QueryMode, list[ProposedQuery]]] = defaultdict(
-        lambda: {mode: [] for mode in queries}
-    )
+    by_document: dict[int | None, QueriesByMode] = defaultdict(lambda: {mode: [] for mode in queries})
     for mode, proposals in queries.items():
         for proposal in proposals:
             by_document[proposal.document_id][mode].append(proposal)

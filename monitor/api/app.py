@@ -98,7 +98,6 @@ async def _catch_errors(request: Request, call_next: RequestResponseEndpoint) ->
         log.error("A call failed: %s", describe_crash(error))
         return _AsciiJsonResponse({"error": CRASHED}, 500)
     if response.status_code == 413:  # Starlette's own is plain text
-        return _AsciiJsonResponse(
-            {"error": f"The body is over {MAX_BODY_BYTES >> 20} MiB. Send it in several calls."}, 413
-        )
+        message = f"The body is over {MAX_BODY_BYTES >> 20} MiB. Send it in several calls."
+        return _AsciiJsonResponse({"error": message}, 413)
     return response

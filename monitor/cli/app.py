@@ -10,7 +10,6 @@ from monitor.cli.commands import (
     alerts,
     check,
     compare,
-    demo,
     drill,
     evaluate,
     findings,
@@ -29,7 +28,7 @@ from monitor.cli.commands import (
 )
 
 SECTIONS: dict[str, dict[str, typer.Typer | Callable[..., None]]] = {
-    "Start": {"demo": demo.demo, "serve": serve.serve},
+    "Start": {"demo": serve.demo, "serve": serve.serve},
     "Choose what to watch, and where": {
         "profile": profile.app,
         "seal": seal.seal,

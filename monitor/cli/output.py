@@ -6,6 +6,7 @@ Whatever passes through here stays text: neither Rich's markup nor the terminal'
 import json
 import re
 import sys
+import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import date, datetime
@@ -19,6 +20,7 @@ from monitor.progress import Progress, no_progress
 
 # Control codes, the marks that reverse the direction of text, and the undecodable bytes of a file's name.
 _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_REDRAW_SECONDS = 0.1
 _LONG_TABLE = 300  # rows; Rich takes about a millisecond for each
 
 
@@ -93,10 +95,30 @@ def progress_bar() -> Iterator[Progress]:
     if not sys.stderr.isatty():
         yield no_progress
         return
-    from monitor.cli.progress_display import ProgressBar
+    from rich import progress as rich
+    from rich.console import Console
 
-    with ProgressBar() as bar:
-        yield bar.show
+    name = rich.TextColumn("{task.description}", markup=False)
+    columns = name, rich.BarColumn(), rich.MofNCompleteColumn(), rich.TimeElapsedColumn()
+    console = Console(stderr=True, soft_wrap=True, markup=False, emoji=False, highlight=False)
+    bar = rich.Progress(
+        *columns, console=console, auto_refresh=False, transient=True, redirect_stdout=sys.stdout.isatty()
+    )
+    shown_step, drawn_at = "", 0.0
+
+    def show(step: str, done: int, total: int | None) -> None:
+        nonlocal shown_step, drawn_at
+        if step != shown_step:
+            for task in bar.task_ids:
+                bar.remove_task(task)
+            bar.add_task(step, total=total)
+        elif time.monotonic() - drawn_at < _REDRAW_SECONDS:
+            return
+        shown_step, drawn_at = step, time.monotonic()
+        bar.update(bar.task_ids[0], completed=done, total=total, refresh=True)
+
+    with bar:
+        yield show
 
 
 def _heading(key: str) -> str:

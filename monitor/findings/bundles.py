@@ -14,17 +14,17 @@ from zipfile import ZIP_DEFLATED, ZipFile
 from zoneinfo import ZoneInfo
 
 from sqlalchemy import select
+from sqlalchemy.orm import undefer
 
 from monitor import clock
 from monitor.downloads import Download
 from monitor.errors import NotFoundError, SeepageError
+from monitor.findings.states import IS_CONFIRMED, SEEN_BY_SCANS
 from monitor.findings.view import FindingView, view
 from monitor.rendering import render, static_text
 from monitor.store.database import Store
-from monitor.store.tables.findings import EventKind, Finding, ReviewState
+from monitor.store.tables.findings import Finding
 from monitor.store.tables.pages import PageBody, PageVersion
-
-_SEEN_BY_SCANS = (EventKind.NEW, EventKind.CHANGED, EventKind.REMOVED, EventKind.BACK)
 
 Files = Iterator[tuple[str, bytes]]
 
@@ -36,11 +36,9 @@ def bundle(store: Store, visible: Collection[int], finding_id: int, *, include_d
 
 
 def confirmed_ids(store: Store, profile_id: int) -> list[int]:
-    confirmed = select(Finding.id).filter_by(profile_id=profile_id).order_by(Finding.id)
+    confirmed = select(Finding.id).filter_by(profile_id=profile_id).where(IS_CONFIRMED)
     with store.read() as session:
-        return list(
-            session.scalars(confirmed.where(Finding.state.in_([ReviewState.CONFIRMED, ReviewState.TAKEN_DOWN])))
-        )
+        return list(session.scalars(confirmed.order_by(Finding.id)))
 
 
 def confirmed_bundle(store: Store, visible: Collection[int], profile_id: int) -> Download:
@@ -77,9 +75,7 @@ def _contents(store: Store, finding: FindingView, include_documents: bool) -> Fi
     versions: list[dict[str, Any]] = []
     for version in sorted(finding.versions, key=lambda version: (version.first_seen_at, version.id)):
         with store.read() as session:
-            kept = session.execute(
-                select(PageBody.data, PageBody.sha256, PageBody.text).filter_by(version_id=version.id)
-            ).first()
+            kept = session.get(PageBody, version.id, options=[undefer("*")])
         if kept is None:  # a clear version that was forgotten just now
             continue
         folder, cited = f"versions/{len(versions) + 1}", version.id == finding.version.id
@@ -116,9 +112,7 @@ def _page_record(finding: FindingView) -> dict[str, Any]:
             for excerpt in finding.excerpts
             if excerpt.document_name
         ],
-        "sightings": [
-            {"at": event.at, "kind": event.kind} for event in finding.history if event.kind in _SEEN_BY_SCANS
-        ],
+        "sightings": [{"at": event.at, "kind": event.kind} for event in finding.history if event.kind in SEEN_BY_SCANS],
     }
 
 

@@ -82,10 +82,8 @@ def shows_more(now: Iterable[Excerpt], before: Iterable[Excerpt]) -> bool:
 def still_shown(excerpts: Iterable[Excerpt], text: str) -> bool:
     """Whether a page's text still holds most of any one of these excerpts."""
     on_page = _shingles([text])
-    return any(
-        2 * len(shingles & on_page) > len(shingles)
-        for shingles in (_shingles([excerpt.page.text]) for excerpt in excerpts)
-    )
+    quoted = (_shingles([excerpt.page.text]) for excerpt in excerpts)
+    return any(2 * len(shingles & on_page) > len(shingles) for shingles in quoted)
 
 
 def _document_quote(document: ExtractedText, passage: Passage) -> Quote | None:

@@ -85,18 +85,14 @@ def inbox(
 
 def counts(store: Store, visible: Collection[int], wanted: FindingFilter = EVERYTHING) -> dict[ReviewState, int]:
     """Returns how many findings match in each state, ignoring the filter's own states."""
-    tallies = [func.count().filter(Finding.state == state) for state in ReviewState]
+    tallies = select(*(func.count().filter(Finding.state == state) for state in ReviewState))
     with store.read() as session:
-        return dict(
-            zip(ReviewState, session.execute(select(*tallies).where(*_conditions(visible, wanted))).one(), strict=True)
-        )
+        return dict(zip(ReviewState, session.execute(tallies.where(*_conditions(visible, wanted))).one(), strict=True))
 
 
 def open_by_profile(store: Store, visible: Collection[int]) -> dict[int, int]:
     """Returns the number of open findings of each profile that has any."""
-    waiting = (
-        select(Finding.profile_id, func.count()).where(Finding.state == ReviewState.OPEN).group_by(Finding.profile_id)
-    )
+    waiting = select(Finding.profile_id, func.count()).filter_by(state=ReviewState.OPEN).group_by(Finding.profile_id)
     with store.read() as session:
         return {profile_id: count for profile_id, count in session.execute(waiting) if profile_id in visible}
 

@@ -42,79 +42,75 @@ class FindingRecorder:
         self._scan_id = scan_id
         self._documents: dict[int, ExtractedText] = {}
 
-    def found(self, observation: PageObservation, assessment: Assessment) -> Finding:
-        excerpts = self._excerpts(observation, assessment)
+    def found(self, observed: PageObservation, assessment: Assessment) -> Finding:
+        excerpts = self._excerpts(observed, assessment)
         finding = Finding(
-            page_id=observation.page.id,
+            page_id=observed.page.id,
             profile_id=assessment.profile_id,
-            site_digest=observation.page.site_digest,
+            site_digest=observed.page.site_digest,
             leak_id=0,
             state=ReviewState.OPEN,
-            first_seen_at=observation.version.first_seen_at,
+            first_seen_at=observed.version.first_seen_at,
             found_at=clock.now(),
-            last_seen_at=observation.version.last_seen_at,
+            last_seen_at=observed.version.last_seen_at,
         )
         _summarise(finding, assessment)
         self._session.add(finding)
         self._session.flush()
-        evidence = Evidence(finding_id=finding.id, source=observation.source)
-        if (
-            observation.query and observation.query.profile_id == finding.profile_id
-        ):  # another profile's may be restricted
-            evidence.query = observation.query.text
-        finding.leak_id = leak_id(self._session, finding, observation.version, excerpts)
-        self._save_evidence(evidence, observation, assessment, excerpts)
+        evidence = Evidence(finding_id=finding.id, source=observed.source)
+        if observed.query and observed.query.profile_id == finding.profile_id:  # another profile's may be restricted
+            evidence.query = observed.query.text
+        finding.leak_id = leak_id(self._session, finding, observed.version, excerpts)
+        self._save_evidence(evidence, observed, assessment, excerpts)
         if ignored_site(self._session, finding):
-            self._event(finding, EventKind.IGNORED, observation.version, ReviewState.IGNORED)
+            self._event(finding, EventKind.IGNORED, observed.version, ReviewState.IGNORED)
         else:
-            self._event(finding, EventKind.NEW, observation.version)
+            self._event(finding, EventKind.NEW, observed.version)
         return finding
 
-    def found_again(self, finding: Finding, observation: PageObservation, assessment: Assessment) -> bool:
+    def found_again(self, finding: Finding, observed: PageObservation, assessment: Assessment) -> bool:
         """Updates a finding that was detected again. Returns whether its evidence now rests on this observation."""
         evidence = self._session.get_one(Evidence, finding.id)
-        before, now = load_excerpts(evidence.excerpts), self._excerpts(observation, assessment)
+        before, now = load_excerpts(evidence.excerpts), self._excerpts(observed, assessment)
         graver = finding.verdict is Verdict.SUSPECTED and assessment.verdict is not Verdict.SUSPECTED
         more = graver or shows_more(now, before)
-        if not (
-            self._supersedes(observation.version, evidence)
-            or (more and self._may_replace(observation.version, evidence))
-        ):
+        adds = more and self._may_replace(observed.version, evidence)
+        if not (adds or self._supersedes(observed.version, evidence)):
             return False
-        less = observation.version.id != evidence.version_id and shows_more(before, now)
-        if less and self._rests_on_feed(evidence, observation.version):
-            if observation.live:
-                self.seen(finding, observation.version)
+        less = observed.version.id != evidence.version_id and shows_more(before, now)
+        if less and self._rests_on_feed(evidence, observed.version):
+            if observed.live:
+                self.seen(finding, observed.version)
             return False
         _summarise(finding, assessment)
-        self._save_evidence(evidence, observation, assessment, now)
+        self._save_evidence(evidence, observed, assessment, now)
         if finding.state is ReviewState.DISMISSED and (graver or _outgrows_dismissal(evidence, now)):
-            finding.removed_at = None if observation.live else finding.removed_at
+            finding.removed_at = None if observed.live else finding.removed_at
             state = ReviewState.IGNORED if ignored_site(self._session, finding) else ReviewState.OPEN
             kind = EventKind.IGNORED if state is ReviewState.IGNORED else EventKind.CHANGED
-            self._event(finding, kind, observation.version, state)
-        elif (more or less) and finding.state in ACTIVE_STATES and not (observation.live and _was_gone(finding)):
-            self._event(finding, EventKind.CHANGED, observation.version)
-        if observation.live:
-            self.seen(finding, observation.version)
+            self._event(finding, kind, observed.version, state)
+        elif (more or less) and finding.state in ACTIVE_STATES and not (observed.live and _was_gone(finding)):
+            self._event(finding, EventKind.CHANGED, observed.version)
+        if observed.live:
+            self.seen(finding, observed.version)
         return True
 
-    def not_found(self, finding: Finding, observation: PageObservation) -> bool:
+    def not_found(self, finding: Finding, observed: PageObservation) -> bool:
         """Updates a finding whose page now scores clear. Returns whether the page still shows the leak."""
         evidence = self._session.get_one(Evidence, finding.id)
-        if not self._supersedes(observation.version, evidence) or self._rests_on_feed(evidence, observation.version):
+        if not self._supersedes(observed.version, evidence) or self._rests_on_feed(evidence, observed.version):
             return False
-        excerpts, reading = load_excerpts(evidence.excerpts), observation.reading
-        if observation.version.id != evidence.version_id and not still_shown(excerpts, reading.text):
-            if observation.live and not observation.version.cut_off and not reading.skipped:
-                self.removed(finding, observation.version)
+        excerpts, reading = load_excerpts(evidence.excerpts), observed.reading
+        if observed.version.id != evidence.version_id and not still_shown(excerpts, reading.text):
+            if observed.live and not observed.version.cut_off and not reading.skipped:
+                self.removed(finding, observed.version)
             return False
         if finding.state is ReviewState.OPEN and all(map(self._still_registered, excerpts)):
             evidence.dismissed = None
-            self._event(finding, EventKind.CLEARED, observation.version, ReviewState.DISMISSED)
+            self._event(finding, EventKind.CLEARED, observed.version, ReviewState.DISMISSED)
             return False
-        if observation.live:
-            self.seen(finding, observation.version)
+        if observed.live:
+            self.seen(finding, observed.version)
         return True
 
     def unchanged(self, findings: Iterable[Finding], version: PageVersion, *, live: bool) -> list[Finding]:
@@ -154,12 +150,12 @@ class FindingRecorder:
         add_event(self._session, finding, kind, state, scan_id=self._scan_id, version_id=version and version.id)
 
     def _save_evidence(
-        self, evidence: Evidence, observation: PageObservation, assessment: Assessment, excerpts: list[Excerpt]
+        self, evidence: Evidence, observed: PageObservation, assessment: Assessment, excerpts: list[Excerpt]
     ) -> None:
-        self._session.get_one(PageBody, observation.version.id).text = observation.reading.text
+        self._session.get_one(PageBody, observed.version.id).text = observed.reading.text
         self._session.execute(delete(LeakedSpan).where(LeakedSpan.finding_id == evidence.finding_id))
-        evidence.version_id = observation.version.id
-        evidence.title = observation.reading.title[:MAX_TITLE]
+        evidence.version_id = observed.version.id
+        evidence.title = observed.reading.title[:MAX_TITLE]
         evidence.why = assessment.why
         evidence.documents = list(dict.fromkeys(one.document_name for one in excerpts if one.document_name))
         evidence.assessment = dump_assessment(assessment)
@@ -184,9 +180,9 @@ class FindingRecorder:
         origin = self._session.get_one(PageVersion, evidence.version_id).origin
         return version.origin is not ContentOrigin.SNIPPET or origin is ContentOrigin.SNIPPET
 
-    def _excerpts(self, observation: PageObservation, assessment: Assessment) -> list[Excerpt]:
+    def _excerpts(self, observed: PageObservation, assessment: Assessment) -> list[Excerpt]:
         documents = {match.document_id: self._document(match.document_id) for match in assessment.matches}
-        return excerpts_of(assessment, observation.reading, documents)
+        return excerpts_of(assessment, observed.reading, documents)
 
     def _still_registered(self, excerpt: Excerpt) -> bool:
         if excerpt.document_id is None:

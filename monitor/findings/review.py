@@ -20,15 +20,8 @@ from monitor.store.tables.pages import Page
 Ids = Collection[int]
 
 MAX_TEXT = 10_000  # characters in a reason or a note
-UNDOABLE = (
-    EventKind.CONFIRMED,
-    EventKind.DISMISSED,
-    EventKind.PUBLIC,
-    EventKind.IGNORED,
-    EventKind.TAKEN_DOWN,
-    EventKind.REOPENED,
-    EventKind.NOTE,
-)
+_STATE_CHANGES = (EventKind.CONFIRMED, EventKind.DISMISSED, EventKind.IGNORED, EventKind.TAKEN_DOWN, EventKind.REOPENED)
+UNDOABLE = (*_STATE_CHANGES, EventKind.PUBLIC, EventKind.NOTE)
 
 
 def confirm(store: Store, visible: Ids, ids: Ids, user: str) -> None:
@@ -154,9 +147,7 @@ def _stop_ignoring(session: Session, site: IgnoredSite, user: str) -> None:
 
 
 def _last_action(session: Session, finding: Finding, kinds: Collection[EventKind] = UNDOABLE) -> FindingEvent | None:
-    actions = select(FindingEvent).where(
-        FindingEvent.finding_id == finding.id, FindingEvent.kind.in_(kinds), ~FindingEvent.undone
-    )
+    actions = select(FindingEvent).filter_by(finding_id=finding.id, undone=False).where(FindingEvent.kind.in_(kinds))
     return session.scalar(actions.order_by(FindingEvent.id.desc()).limit(1))
 
 

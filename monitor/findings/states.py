@@ -9,6 +9,8 @@ from scoring.results import Verdict
 
 # Scans fetch findings in these states again, and report their changes.
 ACTIVE_STATES = (ReviewState.OPEN, ReviewState.CONFIRMED, ReviewState.TAKEN_DOWN)
+SEEN_BY_SCANS = (EventKind.NEW, EventKind.CHANGED, EventKind.REMOVED, EventKind.BACK)
+IS_CONFIRMED = Finding.state.in_([ReviewState.CONFIRMED, ReviewState.TAKEN_DOWN])
 IS_LEAK = (Finding.verdict != Verdict.SUSPECTED) | Finding.tripped
 IS_ONLINE = Finding.state.in_([ReviewState.OPEN, ReviewState.CONFIRMED]) & Finding.removed_at.is_(None)
 

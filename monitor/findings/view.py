@@ -51,9 +51,7 @@ def view(store: Store, visible: Collection[int], finding_id: int) -> FindingView
         same_leak = select(Finding.id).where(Finding.leak_id == finding.leak_id, Finding.id != finding_id)
         copy_ids = session.scalars(same_leak.order_by(Finding.id).limit(MAX_COPIES)).all()
         row, *copies = inbox.rows(session, [finding_id, *copy_ids])
-        versions = (
-            select(PageVersion).where(PageVersion.page_id == finding.page_id).order_by(PageVersion.last_seen_at.desc())
-        )
+        versions = select(PageVersion).filter_by(page_id=finding.page_id).order_by(PageVersion.last_seen_at.desc())
         return FindingView(
             row=row,
             excerpts=current_excerpts(session, evidence),

@@ -18,33 +18,30 @@ def grant(store: Store, claims: list[HostClaim]) -> dict[str, HostWait]:
     """Reserves the next request to each host that is free, and returns how long the other hosts must wait."""
     digests, waits = {claim.host: store.digest(claim.host) for claim in claims}, {}
     with throttle_write(store) as session:
-        turns = {
-            one.digest: one
-            for one in session.scalars(select(HostRateLimit).where(HostRateLimit.digest.in_(digests.values())))
-        }
+        known = select(HostRateLimit).where(HostRateLimit.digest.in_(digests.values()))
+        limits = {one.digest: one for one in session.scalars(known)}
         now = session.execute(select(_NOW)).scalar_one()
         for claim in claims:
-            if (digest := digests[claim.host]) not in turns:
-                turns[digest] = HostRateLimit(digest=digest, taken_at=0, delay=0, paused_until=0)
-            if wait := _take(turns[digest], claim, now):
+            if (digest := digests[claim.host]) not in limits:
+                limits[digest] = HostRateLimit(digest=digest, taken_at=0, delay=0, paused_until=0)
+            if wait := _take(limits[digest], claim, now):
                 waits[claim.host] = wait
-        session.add_all(turns.values())
+        session.add_all(limits.values())
     return waits
 
 
 def forget_idle_hosts(store: Store) -> None:
     with throttle_write(store) as session:
-        session.execute(
-            delete(HostRateLimit).where(HostRateLimit.taken_at < _NOW - KEPT_SECONDS, HostRateLimit.paused_until < _NOW)
-        )
+        idle = (HostRateLimit.taken_at < _NOW - KEPT_SECONDS) & (HostRateLimit.paused_until < _NOW)
+        session.execute(delete(HostRateLimit).where(idle))
 
 
-def _take(turn: HostRateLimit, claim: HostClaim, now: float) -> HostWait | None:
+def _take(limit: HostRateLimit, claim: HostClaim, now: float) -> HostWait | None:
     if claim.pause:
-        turn.paused_until = max(turn.paused_until, now + claim.pause)
-    turn.taken_at = min(turn.taken_at, now)  # in case the clock was set back
-    wait = HostWait(turn=turn.taken_at + max(turn.delay, claim.delay) - now, pause=turn.paused_until - now)
+        limit.paused_until = max(limit.paused_until, now + claim.pause)
+    limit.taken_at = min(limit.taken_at, now)  # in case the clock was set back
+    wait = HostWait(turn=limit.taken_at + max(limit.delay, claim.delay) - now, pause=limit.paused_until - now)
     if wait.turn > 0 or wait.pause > 0:
         return wait
-    turn.taken_at, turn.delay = now, claim.delay
+    limit.taken_at, limit.delay = now, claim.delay
     return None

@@ -51,28 +51,26 @@ class NextStage(Generic[R]):
     stage: Callable[[], "R | NextStage[R]"]
 
 
-def send(connection: Connection, message: object) -> None:
+def send(pipe: Connection, message: object) -> None:
     """Pickles straight into the pipe. `Connection.send` would first copy a batch's megabytes into a new buffer."""
-    with open(connection.fileno(), "wb", closefd=False) as stream:
+    with open(pipe.fileno(), "wb", closefd=False) as stream:
         pickle.dump(message, stream)
 
 
-def receive(connection: Connection) -> Any:
-    with open(connection.fileno(), "rb", closefd=False) as stream:
+def receive(pipe: Connection) -> Any:
+    with open(pipe.fileno(), "rb", closefd=False) as stream:
         return pickle.load(stream)
 
 
-def serve(
-    connection: Connection, function: Callable[[Any], Any], limits: ResourceLimits, position: mmap.mmap
-) -> NoReturn:
+def serve(pipe: Connection, function: Callable[[Any], Any], limits: ResourceLimits, position: mmap.mmap) -> NoReturn:
     _set_limits(limits)
     while True:
-        batch = [NextStage(partial(function, pickle.loads(item))) for item in receive(connection)]
+        batch = [NextStage(partial(function, pickle.loads(item))) for item in receive(pipe)]
         begun = time.perf_counter()
         while any(isinstance(item, NextStage) for item in batch):
             batch = _advance(batch, limits, position)
         signal.setitimer(signal.ITIMER_REAL, 0)
-        send(connection, (batch, time.perf_counter() - begun))
+        send(pipe, (batch, time.perf_counter() - begun))
         position[0] = 0
 
 

@@ -32,7 +32,7 @@ class ForkServer:
     def __init__(self, function: Callable[[Any], Any], limits: ResourceLimits) -> None:
         forkable = sys.platform == "linux" and threading.active_count() == 1
         context = multiprocessing.get_context("fork") if forkable else multiprocessing.get_context("spawn")
-        self._connection, theirs = context.Pipe()
+        self._pipe, theirs = context.Pipe()
         self._process = context.Process(target=_serve_forks, args=(theirs, function, limits), daemon=True)
         with theirs:
             self._process.start()
@@ -41,19 +41,19 @@ class ForkServer:
         """Forks a child, and returns its process id and a connection to it."""
         ours, theirs = multiprocessing.Pipe()
         with theirs, _expect_alive():
-            self._connection.send(None)
-            send_handle(self._connection, theirs.fileno(), self._process.pid)
-            return self._connection.recv(), ours
+            self._pipe.send(None)
+            send_handle(self._pipe, theirs.fileno(), self._process.pid)
+            return self._pipe.recv(), ours
 
     def kill_child(self, pid: int) -> ChildExit:
         """Kills a child, if it is still alive, and returns how it ended."""
         with _expect_alive():
-            self._connection.send(pid)
-            death: ChildExit = self._connection.recv()
+            self._pipe.send(pid)
+            death: ChildExit = self._pipe.recv()
         return death
 
     def close(self) -> None:
-        self._connection.close()
+        self._pipe.close()
         self._process.join()
 
 
@@ -65,23 +65,21 @@ def _expect_alive() -> Iterator[None]:
         raise SeepageError("The processes that read pages have died. The machine may be short of memory.") from None
 
 
-def _serve_forks(connection: Connection, function: Callable[[Any], Any], limits: ResourceLimits) -> None:
-    _detach(connection)
+def _serve_forks(pipe: Connection, function: Callable[[Any], Any], limits: ResourceLimits) -> None:
+    _detach(pipe)
     gc.freeze()  # or the collector would write to, and so copy, the memory that the children share
     positions: dict[int, mmap.mmap] = {}
     try:
         with suppress(EOFError, ConnectionError):
             while True:
-                pid = connection.recv()
-                connection.send(
-                    _fork(connection, function, limits, positions) if pid is None else _kill(pid, positions)
-                )
+                pid = pipe.recv()
+                pipe.send(_fork(pipe, function, limits, positions) if pid is None else _kill(pid, positions))
     finally:
         for pid in list(positions):
             _kill(pid, positions)
 
 
-def _detach(connection: Connection) -> None:
+def _detach(pipe: Connection) -> None:
     """Drops the parent's files and terminal, so that the parent's death shows as the end of the connection."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
@@ -89,18 +87,18 @@ def _detach(connection: Connection) -> None:
     # their numbers are not given out again while inherited objects still hold them.
     nowhere = os.open(os.devnull, os.O_RDWR)
     for number in map(int, os.listdir("/dev/fd")):  # noqa: PTH208
-        if number not in (connection.fileno(), nowhere):
+        if number not in (pipe.fileno(), nowhere):
             os.dup2(nowhere, number)
 
 
 def _fork(
-    connection: Connection, function: Callable[[Any], Any], limits: ResourceLimits, positions: dict[int, mmap.mmap]
+    pipe: Connection, function: Callable[[Any], Any], limits: ResourceLimits, positions: dict[int, mmap.mmap]
 ) -> int:
     position = mmap.mmap(-1, 1)  # shared, so it can be read after the child has died
-    with Connection(recv_handle(connection)) as items:
+    with Connection(recv_handle(pipe)) as items:
         if not (pid := os.fork()):
             try:
-                connection.close()
+                pipe.close()
                 serve(items, function, limits, position)
             finally:
                 os._exit(1)

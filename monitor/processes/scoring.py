@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from enum import Enum
 from functools import partial
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING
 
 from crawler.formats import ExtractedText
 from crawler.formats.extracted import FORWARDING_WALL
@@ -58,22 +58,16 @@ class ScoredPage:
         return Verdict.UNREADABLE if self.unreadable else Verdict.CLEAR
 
 
-class ScoringPool:
+class ScoringPool(ProcessPool[ScoreRequest, ScoredPage]):
     """A process pool whose children share one scorer. It can be reused for as long as no profile changes."""
 
     def __init__(self, scorer: "Scorer", *, every_detector: bool = False, near_misses: bool = True) -> None:
         """Without `near_misses`, clear pages that merely hold some terms are not assessed, which is quicker."""
-        self._pool = ProcessPool[ScoreRequest, ScoredPage](_PageScorer(scorer, every_detector, near_misses))
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *exception: object) -> None:
-        self._pool.close()
+        super().__init__(_PageScorer(scorer, every_detector, near_misses))
 
     def score(self, requests: Iterable[ScoreRequest]) -> Iterator[tuple[ScoreRequest, ScoredPage]]:
         """Yields each request with its result, in order. It reads only a little ahead in `requests`."""
-        for request, result in self._pool.map(requests):
+        for request, result in self.map(requests):
             yield request, ScoredPage(unreadable=result.reason) if isinstance(result, Failure) else result
 
 
@@ -97,9 +91,7 @@ class _PageScorer:
     def _assess(self, request: ScoreRequest, reading: ExtractedText, page: Page) -> ScoredPage:
         assessments = tuple(self.scorer.assess(page, every_detector=self.every_detector, near_misses=self.near_misses))
         found = any(assessment.verdict in ALARMS for assessment in assessments)
-        is_promising = (
-            found or reading.wall == FORWARDING_WALL or any(assessment.resembles for assessment in assessments)
-        )
+        is_promising = found or reading.wall == FORWARDING_WALL or any(one.resembles for one in assessments)
         if request.links is LinkExtraction.IF_PROMISING and is_promising:
             # Collecting links costs more than scoring, so it is cheaper to read the few such pages twice.
             linked = _read(request, links=True)

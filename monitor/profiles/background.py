@@ -12,7 +12,8 @@ from monitor.profiles.catalogue import bump_revision
 from monitor.progress import Progress, no_progress
 from monitor.store.database import Store
 from monitor.store.tables.findings import Finding
-from monitor.store.tables.pages import FrontierEntry, PageBody, PageVersion, TermDistance
+from monitor.store.tables.frontier import FrontierEntry
+from monitor.store.tables.pages import PageBody, PageVersion, TermDistance
 from monitor.store.tables.profiles import Document, DocumentKind
 
 MAX_PAGES = 500
@@ -58,8 +59,7 @@ def _clear_versions(store: Store, profile_id: int) -> list[int]:
 def _contents(store: Store, version_ids: list[int]) -> Iterator[RawContent]:
     for version_id in version_ids:
         with store.read() as session:
-            kept = session.execute(
-                select(PageVersion.headers, PageBody.data).join(PageBody).where(PageVersion.id == version_id)
-            ).first()
+            stored = select(PageVersion.headers, PageBody.data).join(PageBody).where(PageVersion.id == version_id)
+            kept = session.execute(stored).first()
         if kept:
             yield RawContent("", kept.data, kept.headers.get("content-type", ""))

@@ -10,16 +10,7 @@ from sqlalchemy.orm import Session
 from monitor.errors import NotFoundError, SeepageError
 from monitor.store.database import Store
 from monitor.store.tables.accounts import ProfileMember
-from monitor.store.tables.profiles import (
-    Document,
-    DocumentKind,
-    Profile,
-    QueryMode,
-    SealedFile,
-    Severity,
-    Term,
-    Tripwire,
-)
+from monitor.store.tables.profiles import Document, Profile, QueryMode, SealedFile, Severity
 from monitor.store.tables.queries import Query
 
 MAX_NAME = 100
@@ -63,18 +54,6 @@ def get_profile(store: Store, profile_id: int) -> Profile:
 def list_profiles(store: Store) -> list[Profile]:
     with store.read() as session:
         return sorted(session.scalars(select(Profile)), key=lambda profile: profile.name.casefold())
-
-
-def is_empty(store: Store, profile_id: int) -> bool:
-    """Whether a profile has no confidential document, term, tripwire or sealed file."""
-    contents = (
-        select(Document.id).filter_by(profile_id=profile_id, kind=DocumentKind.CONFIDENTIAL),
-        select(Term.id).filter_by(profile_id=profile_id, removed=False),
-        select(Tripwire.id).filter_by(profile_id=profile_id),
-        select(SealedFile.profile_id).filter_by(profile_id=profile_id),
-    )
-    with store.read() as session:
-        return not any(session.scalar(rows.limit(1)) for rows in contents)
 
 
 def has_seal(session: Session, profile_id: int) -> bool:

@@ -44,6 +44,9 @@ class _IncomingFile:
     content: RawContent
 
 
+_FileToRead = tuple[_IncomingFile, str, int | None]  # with its digest, and the id of its earlier version
+
+
 def add_files(
     store: Store,
     profile_id: int,
@@ -57,9 +60,7 @@ def add_files(
     require_existing(paths)
     roots = [path.parent.resolve() / path.name if path.is_file() else path.resolve() for path in paths]
     listing = walk(roots, honour_gitignore=True)
-    files = {
-        str(file.path): _IncomingFile(file.name, str(file.path), RawContent(str(file.path))) for file in listing.files
-    }
+    files = {str(one.path): _IncomingFile(one.name, str(one.path), RawContent(str(one.path))) for one in listing.files}
     ingester = _FileIngester(store, profile_id, kind, released_at)
     for skipped in listing.skipped:
         passed_over = ingester.result.skipped if skipped.deliberate else ingester.result.unreadable
@@ -111,59 +112,57 @@ class _FileIngester:
 
     def ingest(self, files: Sequence[_IncomingFile], progress: Progress) -> IngestResult:
         with ProcessPool(_read) as pool:
-            for (incoming, digest, known_id), reading in pool.map(self._to_read(files, progress)):
-                self._queue_write(incoming, digest, known_id, reading)
+            for (file, digest, known_id), reading in pool.map(self._to_read(files, progress)):
+                self._queue_write(file, digest, known_id, reading)
         self._write()
         gone = [document for documents in self.vanished.values() for document in documents]
         remove_documents(self.store, self.profile_id, [document.id for document in gone])
         self.result.removed = [document.name for document in gone]
         return self.result
 
-    def _to_read(
-        self, files: Sequence[_IncomingFile], progress: Progress
-    ) -> Iterator[tuple[_IncomingFile, str, int | None]]:
-        for done, incoming in enumerate(files):
+    def _to_read(self, files: Sequence[_IncomingFile], progress: Progress) -> Iterator[_FileToRead]:
+        for done, file in enumerate(files):
             progress(f"Reading {self.kind} text", done, len(files))
             try:
-                data = incoming.content.load()
+                data = file.content.load()
             except OSError as error:
-                self.result.unreadable.append((incoming.content.name, Failure.of(error).reason))
+                self.result.unreadable.append((file.content.name, Failure.of(error).reason))
                 continue
             digest = self.store.digest(data)
-            known = self._earlier(incoming, digest)
+            known = self._earlier(file, digest)
             if not data.strip():
-                self.result.skipped.append((incoming.content.name, "empty"))
+                self.result.skipped.append((file.content.name, "empty"))
             elif known and known.digest == digest:
-                self._note_unchanged(incoming, known)
+                self._note_unchanged(file, known)
             else:
-                loaded = _IncomingFile(incoming.name, incoming.path, RawContent(incoming.content.name, data))
+                loaded = _IncomingFile(file.name, file.path, RawContent(file.content.name, data))
                 yield loaded, digest, known.id if known else None
 
-    def _earlier(self, incoming: _IncomingFile, digest: str) -> Document | None:
+    def _earlier(self, file: _IncomingFile, digest: str) -> Document | None:
         """Returns the stored version of a file. Each is returned once, so two uploads of one name both survive."""
-        candidates = self.known.get(_identity(incoming)) or self.vanished.get(digest)
+        candidates = self.known.get(_identity(file)) or self.vanished.get(digest)
         if not candidates:
             return None
         candidates.sort(key=lambda document: document.digest == digest)
         return candidates.pop()
 
-    def _note_unchanged(self, incoming: _IncomingFile, known: Document) -> None:
-        self.result.unchanged.append(incoming.name)
-        moved = {"name": incoming.name, "path": incoming.path} if incoming.path != known.path else {}
+    def _note_unchanged(self, file: _IncomingFile, known: Document) -> None:
+        self.result.unchanged.append(file.name)
+        moved = {"name": file.name, "path": file.path} if file.path != known.path else {}
         if moved or self.release.get("released_at", known.released_at) != known.released_at:
             self.unwritten.append({"id": known.id, **moved, **self.release})
 
     def _queue_write(
-        self, incoming: _IncomingFile, digest: str, known_id: int | None, reading: ExtractedText | Failure
+        self, file: _IncomingFile, digest: str, known_id: int | None, reading: ExtractedText | Failure
     ) -> None:
         if isinstance(reading, Failure) or not reading.text.strip():
             reason = reading.reason if isinstance(reading, Failure) else "holds no text"
-            self.result.unreadable.append((incoming.content.name, reason))
+            self.result.unreadable.append((file.content.name, reason))
             return
-        self.result.incomplete += [(incoming.content.name, part) for part in reading.skipped]
-        (self.result.changed if known_id else self.result.added).append(incoming.name)
+        self.result.incomplete += [(file.content.name, part) for part in reading.skipped]
+        (self.result.changed if known_id else self.result.added).append(file.name)
         row = {"id": known_id} if known_id else {"profile_id": self.profile_id, "kind": self.kind}
-        self.unwritten.append(row | _columns(incoming, digest, reading) | self.release)
+        self.unwritten.append(row | _columns(file, digest, reading) | self.release)
         self.unwritten_length += len(reading.text)
         if self.unwritten_length > _BATCH_CHARACTERS:
             self._write()
@@ -185,14 +184,14 @@ def _identity(file: Document | _IncomingFile) -> tuple[str | None, str]:
     return file.path, "" if file.path else file.name
 
 
-def _read(job: tuple[_IncomingFile, str, int | None]) -> ExtractedText | Failure:
-    return read_content(job[0].content)
+def _read(item: _FileToRead) -> ExtractedText | Failure:
+    return read_content(item[0].content)
 
 
-def _columns(incoming: _IncomingFile, digest: str, reading: ExtractedText) -> dict[str, Any]:
+def _columns(file: _IncomingFile, digest: str, reading: ExtractedText) -> dict[str, Any]:
     return {
-        "name": incoming.name,
-        "path": incoming.path,
+        "name": file.name,
+        "path": file.path,
         "digest": digest,
         "format": reading.format,
         "length": len(reading.text),

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
+from sqlalchemy import select
+
 from monitor.errors import SeepageError
 from monitor.profiles import catalogue
 from monitor.profiles.fits import is_fitted, load_fitted
@@ -14,6 +16,7 @@ from monitor.profiles.term_input import TermInput
 from monitor.profiles.terms import add_tripwires, set_terms
 from monitor.progress import Progress, no_progress
 from monitor.store.database import Store
+from monitor.store.tables import profiles as tables
 from monitor.store.tables.profiles import DocumentKind, QueryMode
 from scoring.inputs import Tripwire
 
@@ -51,7 +54,7 @@ def register_new(
         catalogue.change_profile(store, profile_id, query_mode=mode, full_coverage=full_coverage)
         results = register(store, profile_id, additions, progress)
     finally:
-        if empty := catalogue.is_empty(store, profile_id):
+        if empty := _is_empty(store, profile_id):
             catalogue.delete_profile(store, profile_id)
     if empty:
         faults = [f" {file}: {why}." for _, result in results for file, why in (*result.unreadable, *result.skipped)]
@@ -85,3 +88,15 @@ def refresh(store: Store, profile_id: int, progress: Progress = no_progress) -> 
     propose_queries(store, profile_id, progress)
     if not is_fitted(store, profile_id):
         load_fitted(store, profile_id, progress)
+
+
+def _is_empty(store: Store, profile_id: int) -> bool:
+    """Whether a profile has no confidential document, term, tripwire or sealed file."""
+    contents = (
+        select(tables.Document.id).filter_by(profile_id=profile_id, kind=DocumentKind.CONFIDENTIAL),
+        select(tables.Term.id).filter_by(profile_id=profile_id, removed=False),
+        select(tables.Tripwire.id).filter_by(profile_id=profile_id),
+        select(tables.SealedFile.profile_id).filter_by(profile_id=profile_id),
+    )
+    with store.read() as session:
+        return not any(session.scalar(rows.limit(1)) for rows in contents)

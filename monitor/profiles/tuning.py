@@ -1,8 +1,7 @@
 """Tunes a profile's radius r and threshold K on the distances that scans stored. No page is scored again."""
 
 import math
-from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from sqlalchemy import select
@@ -54,12 +53,14 @@ class TuningData:
         """Returns the measure for these values. Given only a new r, K moves too, so that the alarm line stays."""
         if radius is not None and wanted_categoricity is not None:
             raise SeepageError("A categoricity sets the radius. Give one or the other.")
-        with _explained():
+        try:
             if wanted_categoricity is not None:
                 radius = categoricity.radius_for(self.distances, wanted_categoricity, self.measure.line)
             if threshold is not None:
                 return HyperbolicMeasure(self.measure.radius if radius is None else radius, threshold)
             return self.measure if radius is None else categoricity.keeping_line(self.measure, radius)
+        except MeasureError as error:
+            raise SeepageError(str(error)) from None
 
     def suggestion(self) -> HyperbolicMeasure | None:
         """Returns the measure that best agrees with the reviews of suspected pages, or None without reviews."""
@@ -79,14 +80,10 @@ def load_tuning(store: Store, profile_id: int, progress: Progress = no_progress)
     fitted = load_fitted(store, profile_id, progress)
     same = (Finding.page_id == TermDistance.page_id) & (Finding.profile_id == TermDistance.profile_id)
     pinned = Finding.id.is_not(None) & ((Finding.verdict != Verdict.SUSPECTED) | Finding.tripped)
-    distances = select(TermDistance.page_id, TermDistance.distance, Finding.id, Finding.state, pinned).outerjoin(
-        Finding, same
-    )
+    rows = select(TermDistance.page_id, TermDistance.distance, Finding.id, Finding.state, pinned)
+    rows = rows.outerjoin(Finding, same).where(TermDistance.profile_id == profile_id)
     with store.read() as session:
-        pages = {
-            row.page_id: PageDistance(*row)
-            for row in session.execute(distances.where(TermDistance.profile_id == profile_id))
-        }
+        pages = {row.page_id: PageDistance(*row) for row in session.execute(rows)}
     return TuningData(fitted.measure, measure_for(fitted.terms, None, None), pages)
 
 
@@ -102,11 +99,3 @@ def save_measure(store: Store, profile_id: int, tuning: TuningData, measure: Hyp
         profile = bump_revision(session, profile_id)
         profile.radius = None if measure.radius == tuning.default.radius else measure.radius
         profile.threshold = None if math.isclose(measure.line, tuning.default.line) else measure.threshold
-
-
-@contextmanager
-def _explained() -> Iterator[None]:
-    try:
-        yield
-    except MeasureError as error:
-        raise SeepageError(str(error)) from None

@@ -4,13 +4,12 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
-from itertools import chain
 from typing import Any
 
 from sqlalchemy import func, insert, select
 from sqlalchemy.orm import Session
 
-from monitor.findings.states import ACTIVE_STATES, IS_LEAK, IS_ONLINE
+from monitor.findings.states import ACTIVE_STATES, IS_LEAK, IS_ONLINE, SEEN_BY_SCANS
 from monitor.profiles.queries.status import covered_share, query_statuses
 from monitor.reports import warnings
 from monitor.reports.parts import PART, ProfileCoverage, ReportCount, ReportPartData
@@ -18,14 +17,14 @@ from monitor.scans.history import UnreadablePage, unreadable_in
 from monitor.store.database import Store
 from monitor.store.locks import exclusive
 from monitor.store.tables.findings import EventKind, Finding, FindingEvent, ReviewState
-from monitor.store.tables.pages import FrontierEntry
+from monitor.store.tables.frontier import FrontierEntry
 from monitor.store.tables.profiles import Profile
 from monitor.store.tables.reports import Report, ReportLine, ReportPart, ReportSection
 from monitor.store.tables.scans import Scan, ScanCoverage
 
 STRONGEST = 10  # suspected pages
 UNREADABLE_LISTED = 25  # for each profile; the scan's own page has them all
-_NEWS = (EventKind.NEW, EventKind.CHANGED, EventKind.REMOVED, EventKind.BACK)
+
 _LINE_COLUMNS = (Finding.id.label("finding_id"), Finding.profile_id, Finding.verdict, Finding.score, Finding.exposure)
 _LINE_KEYS = [column.key for column in _LINE_COLUMNS]
 
@@ -69,9 +68,7 @@ def draft(store: Store, day: date | None) -> ReportDraft:
         _add_coverage(store, session, parts, scans)
         if scans:
             _add_unreadable(session, parts, scans[-1])
-        for concerned, warning in chain(
-            warnings.of_service(session, scans), warnings.of_profiles(store, session, scans)
-        ):
+        for concerned, warning in warnings.find(store, session, scans):
             parts[concerned].troubles.append(warning)
         # A page can turn from suspected to copied between these statements, on PostgreSQL.
         listed = {line["finding_id"] for line in lines}
@@ -107,7 +104,7 @@ def _news(session: Session, parts: Parts, after: int, up_to: int) -> Iterator[di
     """Yields a line for each leak that is new, changed or removed. One that came and went is still new."""
     changed = (
         select(FindingEvent.finding_id, (func.count().filter(FindingEvent.kind == EventKind.NEW) > 0).label("new"))
-        .where(FindingEvent.id > after, FindingEvent.id <= up_to, FindingEvent.kind.in_(_NEWS))
+        .where(FindingEvent.id > after, FindingEvent.id <= up_to, FindingEvent.kind.in_(SEEN_BY_SCANS))
         .group_by(FindingEvent.finding_id)
         .subquery()
     )
@@ -116,9 +113,8 @@ def _news(session: Session, parts: Parts, after: int, up_to: int) -> Iterator[di
     for row in session.execute(news):
         counts = parts[row.profile_id].counts
         if row.is_leak:
-            section = (
-                ReportSection.NEW if row.new else ReportSection.REMOVED if row.removed_at else ReportSection.CHANGED
-            )
+            later = ReportSection.REMOVED if row.removed_at else ReportSection.CHANGED
+            section = ReportSection.NEW if row.new else later
             counts[ReportCount(section)] += 1
             counts[ReportCount.COPIES] += row.new and row.leak_id != row.finding_id
             yield _line(section, row)
@@ -129,11 +125,8 @@ def _news(session: Session, parts: Parts, after: int, up_to: int) -> Iterator[di
 def _strongest(session: Session) -> Iterator[dict[str, Any]]:
     """Yields each profile's strongest suspected pages, since a reader may see only some of the profiles."""
     place = func.row_number().over(partition_by=Finding.profile_id, order_by=(Finding.score.desc(), Finding.id))
-    ranked = (
-        select(*_LINE_COLUMNS, place.label("place"))
-        .where(~IS_LEAK, IS_ONLINE, Finding.state == ReviewState.OPEN)
-        .subquery()
-    )
+    suspected = select(*_LINE_COLUMNS, place.label("place")).where(~IS_LEAK, IS_ONLINE)
+    ranked = suspected.where(Finding.state == ReviewState.OPEN).subquery()
     for row in session.execute(select(ranked).where(ranked.c.place <= STRONGEST)):
         yield _line(ReportSection.SUSPECTED, row)
 

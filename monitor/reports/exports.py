@@ -82,12 +82,8 @@ def _rows(report: ReportView, settings: Settings) -> Iterator[dict[str, object]]
             }
     for one in report.coverage:
         note = f"Searches: {one.searches}. Pages: {one.candidates}. Queries waiting for approval: {one.waiting}."
-        yield {
-            "section": "coverage",
-            "profile": one.profile,
-            "state": "paused" if one.paused else "active",
-            "note": note,
-        }
+        state = "paused" if one.paused else "active"
+        yield {"section": "coverage", "profile": one.profile, "state": state, "note": note}
     for page in report.unreadable:
         yield {"section": "unreadable", "url": page.url, "note": page.reason}
 

@@ -1,7 +1,6 @@
 """What a report stores for one profile, or for the service as a whole, besides its findings."""
 
 from collections import Counter
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 from enum import StrEnum
 
@@ -66,7 +65,3 @@ class ReportPartData:
 
 
 PART = TypeAdapter(ReportPartData)
-
-
-def total_of(parts: Iterable[ReportPartData]) -> Counter[ReportCount]:
-    return sum((part.counts for part in parts), Counter())

@@ -1,11 +1,11 @@
 """A report's one opening sentence. It holds counts and no name, so that any alert channel may carry it."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Literal
 
 from monitor.rendering import plural
-from monitor.reports.parts import ReportCount, ReportPartData, WarningKind, total_of
+from monitor.reports.parts import ReportCount, ReportPartData, WarningKind
 
 Tone = Literal["bad", "warning", "good"]
 
@@ -26,6 +26,10 @@ _WORDING = {
 }
 
 
+def total_of(parts: Iterable[ReportPartData]) -> Counter[ReportCount]:
+    return sum((part.counts for part in parts), Counter())
+
+
 def summarise(parts: Sequence[ReportPartData], checked: int) -> tuple[str, Tone]:
     """Returns the sentence and its tone, for a reader who may see these parts and `checked` pages."""
     total = total_of(parts)
@@ -38,9 +42,8 @@ def summarise(parts: Sequence[ReportPartData], checked: int) -> tuple[str, Tone]
 
     clauses = _news(total)
     if total[ReportCount.ONLINE] and not alarming:
-        clauses.append(
-            plural(total[ReportCount.ONLINE], "earlier leak is still online", "earlier leaks are still online")
-        )
+        online = "earlier leak is still online", "earlier leaks are still online"
+        clauses.append(plural(total[ReportCount.ONLINE], *online))
     if not (alarming or total[ReportCount.SUSPECTED]) and (searches or checked or not fault):
         effort = f"{plural(searches, 'search', 'searches')} and {plural(checked, 'page')}"
         effort += _limits(total)

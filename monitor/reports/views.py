@@ -9,16 +9,8 @@ from sqlalchemy.orm import Session
 
 from monitor.findings import inbox
 from monitor.reports.building import STRONGEST
-from monitor.reports.parts import (
-    PART,
-    ProfileCoverage,
-    ReportCount,
-    ReportPartData,
-    ReportWarning,
-    WarningKind,
-    total_of,
-)
-from monitor.reports.summary import Tone, summarise
+from monitor.reports.parts import PART, ProfileCoverage, ReportCount, ReportPartData, ReportWarning, WarningKind
+from monitor.reports.summary import Tone, summarise, total_of
 from monitor.scans.history import UnreadablePage
 from monitor.store.database import Store, row_by_id
 from monitor.store.tables.reports import Report, ReportLine, ReportPart, ReportSection
@@ -85,7 +77,7 @@ def get_report(store: Store, visible: Collection[int], report_id: int, *, limit:
         shown = _visible_parts(session, visible, [report])[report_id]
         parts = shown.parts
         coverage = sorted((part.coverage for part in parts if part.coverage), key=lambda one: one.profile.casefold())
-        troubles = [warning for part in parts for warning in part.troubles]
+        warnings = [warning for part in parts for warning in part.troubles]
         total = total_of(parts)
         return ReportView(
             **vars(_overview(report, shown)),
@@ -94,7 +86,7 @@ def get_report(store: Store, visible: Collection[int], report_id: int, *, limit:
             searches=sum(one.searches for one in coverage),
             checked=shown.checked,
             counts={tally: total[tally] for tally in ReportCount},
-            troubles=sorted(troubles, key=lambda warning: list(WarningKind).index(warning.fault)),
+            troubles=sorted(warnings, key=lambda warning: list(WarningKind).index(warning.fault)),
             new=_findings(session, visible, report, ReportSection.NEW, limit),
             changed=_findings(session, visible, report, ReportSection.CHANGED, limit),
             removed=_findings(session, visible, report, ReportSection.REMOVED, limit),
@@ -110,9 +102,8 @@ def _overview(report: Report, shown: _VisibleParts) -> ReportOverview:
 
 def _visible_parts(session: Session, visible: Collection[int], reports: Sequence[Report]) -> dict[int, _VisibleParts]:
     by_report = {report.id: _VisibleParts([], report.checked) for report in reports}
-    for stored in session.scalars(
-        select(ReportPart).where(ReportPart.report_id.in_(by_report)).order_by(ReportPart.id)
-    ):
+    parts = select(ReportPart).where(ReportPart.report_id.in_(by_report))
+    for stored in session.scalars(parts.order_by(ReportPart.id)):
         shown, part = by_report[stored.report_id], PART.validate_python(stored.content)
         if stored.profile_id is None or stored.profile_id in visible:
             shown.parts.append(part)

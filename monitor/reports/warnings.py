@@ -19,15 +19,11 @@ from monitor.store.tables.scans import Scan, ScanCoverage, ScanState
 Warnings = Iterator[tuple[int | None, ReportWarning]]  # with the profile whose users may know of it; None for everyone
 
 
-def of_service(session: Session, scans: Sequence[Scan]) -> Warnings:
-    """Yields the service's warnings. Of the report's `scans` only the last counts, as it took up the others' work."""
+def find(store: Store, session: Session, scans: Sequence[Scan]) -> Warnings:
+    """Yields every warning. Of the report's `scans` only the last counts, as it took up the others' work."""
     if not session.scalar(select(exists().where(~Profile.paused))):
-        yield (
-            None,
-            ReportWarning(
-                WarningKind.NO_PROFILE, "No profile is active.", "Register a profile, or resume a paused one."
-            ),
-        )
+        remedy = "Register a profile, or resume a paused one."
+        yield None, ReportWarning(WarningKind.NO_PROFILE, "No profile is active.", remedy)
     elif (latest := last_scan(session)) and not latest.finished_at:
         yield None, _unfinished(latest)
     elif not scans or clock.now() - scans[-1].progressed_at > OVERDUE:
@@ -36,31 +32,28 @@ def of_service(session: Session, scans: Sequence[Scan]) -> Warnings:
     for problem in scans[-1].problems if scans else ():
         yield problem.profile_id, ReportWarning(WarningKind(problem.kind), problem.message, problem.remedy)
     yield from _of_alerts(session)
+    yield from _of_profiles(store, session, scans)
 
 
-def of_profiles(store: Store, session: Session, scans: Sequence[Scan]) -> Warnings:
+def _of_profiles(store: Store, session: Session, scans: Sequence[Scan]) -> Warnings:
     active = session.scalars(select(Profile).where(~Profile.paused)).all()
-    scanned = set(
-        session.scalars(select(ScanCoverage.profile_id).where(ScanCoverage.scan_id.in_([one.id for one in scans])))
-    )
+    covered = select(ScanCoverage.profile_id).where(ScanCoverage.scan_id.in_([scan.id for scan in scans]))
+    scanned = set(session.scalars(covered))
     for profile in active:
         if scans and profile.id not in scanned:
             message = f"The profile “{profile.name}” has not been scanned for yet."
             yield profile.id, ReportWarning(WarningKind.UNSCANNED, message, "Start a scan.")
     for gap in gaps(store, [profile.id for profile in active]):
-        yield (
-            gap.profile_id,
-            ReportWarning(WarningKind.UNAPPROVED if gap.waiting else WarningKind.UNSEARCHED, gap.message, gap.remedy),
-        )
+        kind = WarningKind.UNAPPROVED if gap.waiting else WarningKind.UNSEARCHED
+        yield gap.profile_id, ReportWarning(kind, gap.message, gap.remedy)
 
 
 def _unfinished(scan: Scan) -> ReportWarning:
     if scan.state is ScanState.STOPPED:
         return ReportWarning(WarningKind.UNFINISHED, f"Scan {scan.id} was stopped before its end.", "Resume it.")
     message = f"Scan {scan.id} had not finished, after {plural(scan.checked, 'page')}."
-    return ReportWarning(
-        WarningKind.UNFINISHED, message, "Resume it if it was interrupted. The next report covers the rest."
-    )
+    remedy = "Resume it if it was interrupted. The next report covers the rest."
+    return ReportWarning(WarningKind.UNFINISHED, message, remedy)
 
 
 def _of_alerts(session: Session) -> Warnings:
@@ -69,9 +62,7 @@ def _of_alerts(session: Session) -> Warnings:
         if channel.failure:
             remedy = "An administrator can see why, and test it, under Alerts or with `seepage alerts list`."
             yield None, ReportWarning(WarningKind.ALERTS, f"Nothing reaches alert channel {channel.id}.", remedy)
-    if audiences := [
-        visible_to(session, channel.user_id) for channel in channels if AlertTopic.LEAKS in channel.topics
-    ]:
+    if audiences := [visible_to(session, one.user_id) for one in channels if AlertTopic.LEAKS in one.topics]:
         for profile in session.scalars(select(Profile).where(Profile.restricted, ~Profile.paused)):
             if not any(profile.id in told for told in audiences):
                 message = f"No alert channel may tell of the restricted profile “{profile.name}”."

@@ -2,9 +2,8 @@
 
 import time
 from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from functools import partial
-from typing import Self
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
@@ -28,7 +27,7 @@ class ScanStoppedError(Exception):
     """The scan was asked to stop, or has ended elsewhere."""
 
 
-class ScanContext:
+class ScanContext(AbstractContextManager["ScanContext"]):
     """The store, fetcher and scoring pool that a scan's steps share. All progress is kept in the database."""
 
     def __init__(self, store: Store, progress: Progress = no_progress, *, is_worker: bool = False) -> None:
@@ -39,9 +38,6 @@ class ScanContext:
         self._progress = progress
         self._scoring: tuple[LoadedScorer, ScoringPool] | None = None
         self._open = ExitStack()
-
-    def __enter__(self) -> Self:
-        return self
 
     def __exit__(self, *exception: object) -> None:
         self.fetcher.close()

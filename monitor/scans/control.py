@@ -1,6 +1,7 @@
 """Starting and stopping a scan, and telling who runs it. There is never more than one unfinished scan."""
 
 from datetime import timedelta
+from typing import Literal
 
 from sqlalchemy import exists, inspect, select, text, update
 from sqlalchemy.orm import Session
@@ -52,6 +53,11 @@ def has_workers(store: Store) -> bool:
         return inspect(connection).has_table("procrastinate_workers") and bool(
             connection.scalar(text(alive), {"timeout": timedelta(seconds=HEARTBEAT_TIMEOUT)})
         )
+
+
+def state_of(store: Store, scan: Scan) -> ScanState | Literal["interrupted"]:
+    """Returns the state to show, which unlike the stored one tells a running scan from an interrupted one."""
+    return "interrupted" if is_interrupted(store, scan) else scan.state
 
 
 def is_interrupted(store: Store, scan: Scan) -> bool:

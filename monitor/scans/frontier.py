@@ -1,6 +1,6 @@
 """The frontier: each page enters a scan once, however many sources and links lead to it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
@@ -13,7 +13,8 @@ from crawler.urls import BadUrlError, canonical, host
 from monitor.findings.states import ACTIVE_STATES
 from monitor.store.database import Store
 from monitor.store.tables.findings import Evidence, Finding, FindingEvent
-from monitor.store.tables.pages import ContentOrigin, FoundVia, FrontierEntry, FrontierState, Page, PageVersion
+from monitor.store.tables.frontier import IS_UNFINISHED, FoundVia, FrontierEntry, FrontierState
+from monitor.store.tables.pages import ContentOrigin, Page, PageVersion
 from monitor.store.tables.profiles import Profile
 from monitor.store.tables.scans import Scan
 
@@ -37,23 +38,17 @@ class CandidateUrl:
     within: str | None = None
 
 
-def add(
-    store: Store, session: Session, scan: Scan, candidates: Sequence[CandidateUrl], limit: int | None = None
-) -> int:
+def add(store: Store, session: Session, scan: Scan, candidates: list[CandidateUrl], limit: int | None = None) -> int:
     """Adds candidates to the scan's frontier, at most `limit` new ones. Returns how many were new."""
     pages = page_ids(store, session, (candidate.url for candidate in candidates))
-    known = select(FrontierEntry).where(
-        FrontierEntry.scan_id == scan.id, FrontierEntry.variant == 0, FrontierEntry.page_id.in_(pages.values())
-    )
+    known = select(FrontierEntry).filter_by(scan_id=scan.id, variant=0).where(FrontierEntry.page_id.in_(pages.values()))
     entries = {entry.page_id: entry for entry in session.scalars(known)}
     added = 0
     for candidate in candidates:
-        if entry := entries.get(pages[candidate.url]):
+        if entry := entries.get(page_id := pages[candidate.url]):
             _merge(entry, candidate)
         elif limit is None or added < limit:
-            entries[pages[candidate.url]] = entry = new_entry(
-                scan, pages[candidate.url], candidate, _lane(store, candidate.url)
-            )
+            entries[page_id] = entry = new_entry(scan, page_id, candidate, _lane(store, candidate.url))
             session.add(entry)
             added += 1
     return added
@@ -95,11 +90,7 @@ def waiting_lanes(session: Session, scan_id: int, *steps: FrontierState) -> list
 def waiting_ids(session: Session, scan_id: int, step: FrontierState, lane: int | None, limit: int) -> list[int]:
     """Returns ids of entries at `step`: from one lane, or evenly from all, so that a large site delays no other."""
     lanes = waiting_lanes(session, scan_id, step) if lane is None else [lane]
-    waiting = (
-        select(FrontierEntry.id)
-        .where(FrontierEntry.scan_id == scan_id, FrontierEntry.step == step)
-        .order_by(FrontierEntry.id)
-    )
+    waiting = select(FrontierEntry.id).filter_by(scan_id=scan_id, step=step).order_by(FrontierEntry.id)
     shares = (session.scalars(waiting.where(FrontierEntry.lane == one).limit(1 + limit // len(lanes))) for one in lanes)
     return sorted(entry_id for share in shares for entry_id in share)
 
@@ -109,9 +100,7 @@ def add_follow_ups(store: Store, session: Session, scan: Scan) -> None:
     # A leak seen only in a feed is followed up through its post, but only if that post could ever be fetched.
     post = aliased(PageVersion)
     has_post = exists().where(post.page_id == Page.id, post.origin == ContentOrigin.FETCHED)
-    only_in_feed = (
-        (PageVersion.origin == ContentOrigin.BROUGHT) & Evidence.source.is_not_distinct_from("feed") & ~has_post
-    )
+    in_feed = (PageVersion.origin == ContentOrigin.BROUGHT) & Evidence.source.is_not_distinct_from("feed")
     just_seen = exists().where(FindingEvent.finding_id == Finding.id, FindingEvent.scan_id == scan.id)
     followed = (
         select(Page.url, Finding.profile_id)
@@ -119,7 +108,7 @@ def add_follow_ups(store: Store, session: Session, scan: Scan) -> None:
         .join(Profile, Profile.id == Finding.profile_id)
         .join(Evidence, Evidence.finding_id == Finding.id)
         .join(PageVersion, PageVersion.id == Evidence.version_id)
-        .where(Finding.state.in_(ACTIVE_STATES), Profile.follow_up, ~Profile.paused, ~only_in_feed, ~just_seen)
+        .where(Finding.state.in_(ACTIVE_STATES), Profile.follow_up, ~Profile.paused, ~in_feed | has_post, ~just_seen)
         .order_by(Finding.id)
     )
     for rows in session.execute(followed.execution_options(yield_per=1000)).partitions():
@@ -129,12 +118,8 @@ def add_follow_ups(store: Store, session: Session, scan: Scan) -> None:
 
 def add_kept(session: Session, scan: Scan, scoring_digest: str) -> None:
     """Adds the stored pages that have not been scored against the profiles as they are now."""
-    entered = exists().where(
-        FrontierEntry.page_id == PageVersion.page_id,
-        FrontierEntry.scan_id == scan.id,
-        FrontierEntry.variant == PageVersion.id,
-    )
-    stale = PageVersion.scored_with.is_distinct_from(scoring_digest)
+    entered = select(FrontierEntry).filter_by(page_id=PageVersion.page_id, scan_id=scan.id, variant=PageVersion.id)
+    stale = PageVersion.latest & PageVersion.scored_with.is_distinct_from(scoring_digest)
     columns = {
         "page_id": PageVersion.page_id,
         "variant": PageVersion.id,
@@ -143,9 +128,7 @@ def add_kept(session: Session, scan: Scan, scoring_digest: str) -> None:
         "step": literal(FrontierState.SCORE.name),
         "route": literal(FoundVia.KEPT.name),
     }
-    _add_selected(
-        session, scan, columns, stale, PageVersion.latest, PageVersion.origin != ContentOrigin.ERROR, ~entered
-    )
+    _add_selected(session, scan, columns, stale, PageVersion.origin != ContentOrigin.ERROR, ~entered.exists())
 
 
 def carry_over(session: Session, scan: Scan, last_scan_id: int) -> None:
@@ -155,21 +138,13 @@ def carry_over(session: Session, scan: Scan, last_scan_id: int) -> None:
         "step": case((FrontierEntry.variant == 0, FrontierState.FETCH.name), else_=FrontierState.SCORE.name),
         "retries": FrontierEntry.retries + case((FrontierEntry.retry, 1), else_=0),
     }
-    _add_selected(
-        session,
-        scan,
-        columns,
-        FrontierEntry.scan_id == last_scan_id,
-        (FrontierEntry.step != FrontierState.DONE) | FrontierEntry.retry,
-    )
+    _add_selected(session, scan, columns, FrontierEntry.scan_id == last_scan_id, IS_UNFINISHED)
 
 
 def _add_selected(session: Session, scan: Scan, columns: dict[str, Any], *where: ColumnElement[bool] | Any) -> None:
     chosen: Select[Any] = select(literal(scan.id), *columns.values()).where(*where)
-    statement = (
-        insert(FrontierEntry).from_select(["scan_id", *columns], chosen).execution_options(preserve_rowcount=True)
-    )
-    scan.candidates += session.connection().execute(statement).rowcount
+    statement = insert(FrontierEntry).from_select(["scan_id", *columns], chosen)
+    scan.candidates += session.connection().execute(statement.execution_options(preserve_rowcount=True)).rowcount
 
 
 def _merge(entry: FrontierEntry, candidate: CandidateUrl) -> None:

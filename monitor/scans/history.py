@@ -4,10 +4,11 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import Select, func, or_, select
+from sqlalchemy import Select, func, select
 
 from monitor.store.database import Store, row_by_id
-from monitor.store.tables.pages import FrontierEntry, FrontierState, Page
+from monitor.store.tables.frontier import IS_DONE, FrontierEntry
+from monitor.store.tables.pages import Page
 from monitor.store.tables.profiles import Profile
 from monitor.store.tables.scans import Scan, ScanCoverage, ScanProblem
 
@@ -35,21 +36,16 @@ def subtract_hidden(store: Store, visible: Collection[int], scans: Sequence[Scan
     """Subtracts hidden profiles' searches and pages from these detached scans: even a count can betray a leak."""
     by_id = {scan.id: scan for scan in scans}
     hidden = select(Profile.id).where(Profile.id.not_in(visible))
+
     totals = select(ScanCoverage.scan_id, func.sum(ScanCoverage.searches), func.sum(ScanCoverage.candidates))
-    totals = totals.where(ScanCoverage.scan_id.in_(by_id), ScanCoverage.profile_id.in_(hidden)).group_by(
-        ScanCoverage.scan_id
-    )
-    done = FrontierEntry.step == FrontierState.DONE
-    entries = select(
-        FrontierEntry.scan_id, func.count(), func.count().filter(done), func.count(FrontierEntry.failure).filter(done)
-    )
-    entries = entries.where(FrontierEntry.scan_id.in_(by_id), FrontierEntry.profile_id.in_(hidden)).group_by(
-        FrontierEntry.scan_id
-    )
+    totals = totals.where(ScanCoverage.scan_id.in_(by_id), ScanCoverage.profile_id.in_(hidden))
+    tallies = func.count(), func.count().filter(IS_DONE), func.count(FrontierEntry.failure).filter(IS_DONE)
+    entries = select(FrontierEntry.scan_id, *tallies).group_by(FrontierEntry.scan_id)
+    entries = entries.where(FrontierEntry.scan_id.in_(by_id), FrontierEntry.profile_id.in_(hidden))
     with store.read() as session:
         if not session.scalar(hidden.limit(1)):
             return
-        summed = {scan_id: counts for scan_id, *counts in session.execute(totals)}
+        summed = {scan_id: counts for scan_id, *counts in session.execute(totals.group_by(ScanCoverage.scan_id))}
         listed = {scan_id: counts for scan_id, *counts in session.execute(entries)}
     for scan in scans:
         # Pages are summed only as a scan ends, and not all stay listed once the next one has.
@@ -75,9 +71,7 @@ def unreadable_pages(
     store: Store, visible: Collection[int], scan_id: int, *, offset: int = 0, limit: int | None = 100
 ) -> list[UnreadablePage]:
     """Returns the pages that a scan could not fetch or read. They are listed for as long as clear pages are kept."""
-    failed = unreadable_in(scan_id).where(
-        or_(FrontierEntry.profile_id.is_(None), FrontierEntry.profile_id.in_(visible))
-    )
+    failed = unreadable_in(scan_id).where(FrontierEntry.profile_id.is_(None) | FrontierEntry.profile_id.in_(visible))
     with store.read() as session:
         return [UnreadablePage(*row) for row in session.execute(failed.offset(offset).limit(limit))]
 
@@ -85,11 +79,6 @@ def unreadable_pages(
 def unreadable_in(scan_id: int) -> Select[Any, Any, Any]:
     """Selects the fields of an `UnreadablePage` for each of the scan's failed entries."""
     snippet_scored = FrontierEntry.snippet.is_not(None) & (FrontierEntry.variant == 0)
-    failed = (
-        select(Page.url, FrontierEntry.failure, snippet_scored)
-        .join_from(FrontierEntry, Page)
-        .order_by(FrontierEntry.id)
-    )
-    return failed.where(
-        FrontierEntry.scan_id == scan_id, FrontierEntry.step == FrontierState.DONE, FrontierEntry.failure.is_not(None)
-    )
+    failed = select(Page.url, FrontierEntry.failure, snippet_scored).join_from(FrontierEntry, Page)
+    failed = failed.where(FrontierEntry.scan_id == scan_id, IS_DONE, FrontierEntry.failure.is_not(None))
+    return failed.order_by(FrontierEntry.id)

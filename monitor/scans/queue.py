@@ -58,9 +58,7 @@ class _QueueWorker:
         for number in (signal.SIGINT, signal.SIGTERM):
             asyncio.get_running_loop().add_signal_handler(number, asked_to_quit.set)
         async with self._app.open_async():
-            loops = [
-                asyncio.create_task(one) for one in (self._run_jobs(), self._poll_for_tasks(), asked_to_quit.wait())
-            ]
+            loops = list(map(asyncio.create_task, (self._run_jobs(), self._poll_for_tasks(), asked_to_quit.wait())))
             ended, others = await asyncio.wait(loops, return_when=asyncio.FIRST_COMPLETED)
             self._ctx.quitting = True
             for loop in others:

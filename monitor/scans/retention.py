@@ -7,15 +7,17 @@ from sqlalchemy import ColumnElement, delete, exists, func, select
 from sqlalchemy.orm import InstrumentedAttribute, Session
 
 from monitor import clock
+from monitor.findings.states import IS_CONFIRMED
 from monitor.outbound.throttle import forget_idle_hosts
 from monitor.store.database import Store
 from monitor.store.locks import exclusive
 from monitor.store.tables.alerts import Alert
-from monitor.store.tables.findings import Evidence, Finding, FindingEvent, ReviewState
-from monitor.store.tables.pages import FoundVia, FrontierEntry, FrontierState, Page, PageVersion
+from monitor.store.tables.findings import Evidence, Finding, FindingEvent
+from monitor.store.tables.frontier import IS_DONE, IS_UNFINISHED, FoundVia, FrontierEntry
+from monitor.store.tables.home import DailyRun
+from monitor.store.tables.pages import Page, PageVersion
 from monitor.store.tables.reports import Report, ReportLine, ReportSection
 from monitor.store.tables.scans import LedgerEntry, Scan
-from monitor.store.tables.schedule import DailyRun
 
 MEGABYTE = 1024 * 1024
 VERSION_OVERHEAD = 1024  # bytes of rows and indexes, so that many tiny pages count too
@@ -33,13 +35,11 @@ def prune(store: Store) -> None:
 
 def prune_pages(store: Store) -> None:
     """Drops the clear versions that are too old, then the oldest until the rest fit."""
-    oldest = _days_ago(store.settings.keep_days)
+    oldest, room = _days_ago(store.settings.keep_days), store.settings.keep_megabytes * MEGABYTE
     size = PageVersion.size + VERSION_OVERHEAD
     held = func.sum(size).over(order_by=(PageVersion.last_seen_at.desc(), PageVersion.id.desc()))
     prunable = select(PageVersion.id, PageVersion.last_seen_at, held.label("held")).where(_is_prunable()).subquery()
-    surplus = select(prunable.c.id).where(
-        (prunable.c.last_seen_at < oldest) | (prunable.c.held > store.settings.keep_megabytes * MEGABYTE)
-    )
+    surplus = select(prunable.c.id).where((prunable.c.last_seen_at < oldest) | (prunable.c.held > room))
     with store.read() as session:
         ids = session.scalars(surplus).all()
     for start in range(0, len(ids), _BATCH):
@@ -55,10 +55,9 @@ def forget_pages_of(session: Session, profile_id: int) -> None:
     leaking = select(Finding.page_id).where(Finding.profile_id == profile_id)
     fetched = select(FrontierEntry.page_id).where(FrontierEntry.profile_id == profile_id)
     others_find = exists().where(Finding.page_id == Page.id, Finding.profile_id != profile_id)
-    is_pending = (FrontierEntry.step != FrontierState.DONE) | FrontierEntry.retry
-    others_await = exists().where(
-        FrontierEntry.page_id == Page.id, FrontierEntry.profile_id.is_distinct_from(profile_id), is_pending
-    )
+
+    for_others = FrontierEntry.profile_id.is_distinct_from(profile_id)
+    others_await = exists().where(FrontierEntry.page_id == Page.id, for_others, IS_UNFINISHED)
     session.execute(delete(Page).where(Page.id.in_(leaking) | Page.id.in_(fetched), ~others_find, ~others_await))
 
 
@@ -68,7 +67,7 @@ def _prune_details(session: Session, days: int) -> None:
     earlier = FrontierEntry.scan_id < select(func.max(Scan.id)).scalar_subquery()
     old = FrontierEntry.scan_id.in_(select(Scan.id).where(Scan.started_at < oldest))
     # These tell for which profile a page was fetched, so that it can be deleted with that profile.
-    searched = FrontierEntry.route.in_([FoundVia.SEARCH, FoundVia.LINK]) & (FrontierEntry.step == FrontierState.DONE)
+    searched = FrontierEntry.route.in_([FoundVia.SEARCH, FoundVia.LINK]) & IS_DONE
     session.execute(delete(FrontierEntry).where(earlier, old | (FrontierEntry.failure.is_(None) & ~searched)))
     session.execute(delete(LedgerEntry).where(LedgerEntry.at < oldest, LedgerEntry.query.is_(None)))
     # An alert of a leak stays, as the record that the leak was told.
@@ -94,12 +93,12 @@ def _prune_history(session: Session, days: int) -> None:
 
 
 def _is_prunable() -> ColumnElement[bool]:
-    confirmed = Finding.state.in_([ReviewState.CONFIRMED, ReviewState.TAKEN_DOWN])
+
     return (
         ~exists().where(Evidence.version_id == PageVersion.id)
         & ~exists().where(FindingEvent.version_id == PageVersion.id)
-        & ~exists().where(Finding.page_id == PageVersion.page_id, confirmed)
-        & ~exists().where(FrontierEntry.version_id == PageVersion.id, FrontierEntry.step != FrontierState.DONE)
+        & ~exists().where(Finding.page_id == PageVersion.page_id, IS_CONFIRMED)
+        & ~exists().where(FrontierEntry.version_id == PageVersion.id, ~IS_DONE)
     )
 
 

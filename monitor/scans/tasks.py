@@ -24,7 +24,7 @@ from monitor.scans.steps.rank import rank
 from monitor.scans.steps.search import search
 from monitor.store.database import Store
 from monitor.store.locks import exclusive
-from monitor.store.tables.pages import FrontierState
+from monitor.store.tables.frontier import FrontierState
 from monitor.store.tables.scans import ProblemKind, Scan, ScanStage, ScanState, SourceUsage, Watch
 
 
@@ -49,9 +49,7 @@ def pending(store: Store, session: Session, scan: Scan) -> list[ScanTask]:
     if scan.stage is ScanStage.SEARCH:
         finished = set(session.scalars(select(SourceUsage.name).where(SourceUsage.finished_scan_id == scan.id)))
         watches = select(Watch.id).where(Watch.finished_scan_id.is_distinct_from(scan.id)).order_by(Watch.id)
-        tasks = [
-            ScanTask(scan.id, ScanTaskKind.SEARCH, name) for name in store.settings.sources if name not in finished
-        ]
+        tasks = [ScanTask(scan.id, ScanTaskKind.SEARCH, one) for one in store.settings.sources if one not in finished]
         tasks += [ScanTask(scan.id, ScanTaskKind.POLL, str(watch_id)) for watch_id in session.scalars(watches)]
     else:
         lanes = frontier.waiting_lanes(session, scan.id, FrontierState.FETCH, FrontierState.SCORE)

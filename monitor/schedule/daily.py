@@ -16,9 +16,9 @@ from monitor.scans.control import begin_or_resume, is_interrupted, last_scan
 from monitor.settings import Settings
 from monitor.store.database import Store
 from monitor.store.locks import exclusive
+from monitor.store.tables.home import DailyRun, DailyTask
 from monitor.store.tables.profiles import Profile
 from monitor.store.tables.scans import ScanState
-from monitor.store.tables.schedule import DailyRun, DailyTask
 
 REPORT_WAITS = timedelta(hours=1)  # from the start of a running scan, as when both are made up after downtime
 _DAY = timedelta(days=1)
@@ -75,9 +75,8 @@ def _latest_day(at: time, zone: ZoneInfo) -> date:
 def _due_day(session: Session, settings: Settings, task: DailyTask) -> date | None:
     day = _latest_day(_time_of(settings, task), settings.timezone)
     today = clock.now().astimezone(settings.timezone).date()  # done already, if the time has since been moved later
-    return (
-        None if session.scalar(select(exists().where(DailyRun.duty == task, DailyRun.day.in_([day, today])))) else day
-    )
+    done = exists().where(DailyRun.duty == task, DailyRun.day.in_([day, today]))
+    return None if session.scalar(select(done)) else day
 
 
 def _has_run(session: Session, task: DailyTask) -> bool:

@@ -36,10 +36,8 @@ def running(store: Store) -> Iterator[BackgroundScheduler]:
         job_defaults={"misfire_grace_time": None, "coalesce": True, "max_instances": 1},
     )
     for job in (_do_days_work, partial(delivery.deliver, go_on=lambda: scheduler.running)):
-        seconds = TICK.total_seconds()
-        scheduler.add_job(
-            run_logging_errors, "interval", [job, store], seconds=seconds, next_run_time=datetime.now(UTC)
-        )
+        ticks = {"seconds": TICK.total_seconds(), "next_run_time": datetime.now(UTC)}
+        scheduler.add_job(run_logging_errors, "interval", [job, store], **ticks)
     scheduler.start()
     try:
         yield scheduler

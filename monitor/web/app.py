@@ -30,7 +30,6 @@ from monitor.web.routes import (
     reports,
     review,
     scans,
-    seals,
     sources,
     terms,
     trials,
@@ -44,13 +43,10 @@ log = logging.getLogger(__name__)
 PAGE_GROUPS = (
     *(login, account, users, jobs),
     *(inbox, review, finding),
-    *(profiles, seals, profile, documents, terms, queries, trials, tuning),
+    *(profiles, profile, documents, terms, queries, trials, tuning),
     *(reports, scans, sources, alerts),
 )
-_STOCK_MESSAGES = {
-    404: "There is no such page.",
-    405: "That address is only for a form to send to.",
-}
+_STOCK_MESSAGES = {404: "There is no such page.", 405: "That address is only for a form to send to."}
 
 
 def create_app(store: Store) -> FastAPI:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from monitor.alerts.channels import ChannelStatus, list_channels
+from monitor.alerts.channels import list_channels
 from monitor.outbound.sources import list_sources
 from monitor.outbound.watches import list_watches
 from monitor.profiles.queries.status import query_statuses
@@ -29,15 +29,12 @@ def setup_checklist(ctx: PageContext) -> SetupChecklist:
     profiles = query_statuses(store, sorted(ctx.visible))
     to_approve = next((key for key, each in profiles.items() if each.waiting and not each.approved), None)
     answered = [source.answered_at for source in list_sources(store) if source.enabled]
+    channels = [channel for channel in list_channels(store) if not channel.heartbeat]
     return SetupChecklist(
         registered=bool(profiles),
         approved=bool(profiles) and to_approve is None,
         to_approve=to_approve,
         source_tested=any(answered) or any(watch.answered_at for watch in list_watches(store)),
-        alerts_tested=not ctx.account.admin or any(map(_delivers, list_channels(store))),
+        alerts_tested=not ctx.account.admin or any(one.delivered_at for one in channels),
         scanned=scan is not None and scan.state is not ScanState.FAILED,
     )
-
-
-def _delivers(channel: ChannelStatus) -> bool:
-    return channel.delivered_at is not None and not channel.heartbeat

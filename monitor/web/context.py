@@ -152,6 +152,5 @@ def require_visible_profile(ctx: Context, profile_id: Id) -> None:
 
 def signed_in_router(prefix: str = "", *checks: Callable[..., None]) -> APIRouter:
     """Returns a router whose pages need a login, and must pass `checks`."""
-    return APIRouter(
-        prefix=prefix, route_class=SignedInRoute, dependencies=[Depends(_checked_context), *map(Depends, checks)]
-    )
+    dependencies = [Depends(_checked_context), *map(Depends, checks)]
+    return APIRouter(prefix=prefix, route_class=SignedInRoute, dependencies=dependencies)

@@ -4,12 +4,13 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from http import HTTPStatus
-from typing import Any, Literal
+from typing import Any
 
 from fastapi import Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
 
 from monitor.rendering import render
+from monitor.reports.summary import Tone
 from monitor.store.database import Store
 
 
@@ -46,7 +47,7 @@ class Notice:
     """A flash message for the next page. It stays in memory, since a cookie or a URL would expose its text."""
 
     text: str
-    tone: Literal["good", "warning", "bad"] = "good"
+    tone: Tone = "good"
     details: Sequence[str] = ()
     secret: str = ""  # a token or link, shown this once
     undo: UndoForm | None = None

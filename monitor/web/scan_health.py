@@ -4,7 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from monitor import clock
-from monitor.scans.control import OVERDUE, is_interrupted
+from monitor.scans.control import OVERDUE, state_of
 from monitor.scans.history import list_scans, visible_problems
 from monitor.store.database import Store
 from monitor.store.tables.scans import Scan, ScanProblem, ScanState
@@ -27,11 +27,7 @@ def scan_health(store: Store, visible: Collection[int]) -> ScanHealth:
     if not scans:
         return ScanHealth("never", None, None, [])
     latest, finished = scans[0], next((scan for scan in scans if scan.finished_at), None)
-    state = state_of(store, latest)
+    state: str = state_of(store, latest)
     if state == ScanState.COMPLETE and latest.finished_at and clock.now() - latest.finished_at > OVERDUE:
         state = "overdue"
     return ScanHealth(state, latest, finished, visible_problems(finished, visible) if finished else [])
-
-
-def state_of(store: Store, scan: Scan) -> str:
-    return "interrupted" if is_interrupted(store, scan) else scan.state

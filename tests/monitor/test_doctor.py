@@ -12,12 +12,12 @@ def healthy(seepage, monkeypatch):
     seepage("profile", "add", "merger", "--term", "halden freight", "--term", "bridge loan", "--approve-queries")
 
 
-def troubles(run):
+def problems(run):
     return {check["subject"]: check["message"] for check in run.records if check["state"] in ("warning", "fault")}
 
 
 def test_it_makes_no_home(seepage, tmp_path):
-    assert "has none yet" in troubles(seepage("doctor", "--json"))["database"]
+    assert "has none yet" in problems(seepage("doctor", "--json"))["database"]
     assert not (tmp_path / "home").exists()
 
 
@@ -29,14 +29,14 @@ def test_a_sound_installation_passes_until_it_is_neglected(healthy, seepage, tmp
     monkeypatch.setenv("SEEPAGE_LISTEN", "0.0.0.0")
     run = seepage("doctor", "--json")
 
-    assert (run.status, set(troubles(run))) == (3, {"profiles", "privacy", "dashboard"})
+    assert (run.status, set(problems(run))) == (3, {"profiles", "privacy", "dashboard"})
 
 
 def test_a_scan_that_was_cut_short_is_a_warning(healthy, seepage, store):
     control.start_scan(store)
     assert seepage("doctor").status == 0
     control.stop_scan(store)
-    assert "resumes" in troubles(seepage("doctor", "--json"))["scans"]
+    assert "resumes" in problems(seepage("doctor", "--json"))["scans"]
 
 
 def test_faults_are_named(healthy, seepage, tmp_path, monkeypatch):
@@ -45,8 +45,8 @@ def test_faults_are_named(healthy, seepage, tmp_path, monkeypatch):
     run = seepage("doctor", "--json")
 
     assert run.status == 2
-    assert "does not open" in troubles(run)["database"]
-    assert "SEEPAGE_SEARXNG_URL" in troubles(run)["sources"]
+    assert "does not open" in problems(run)["database"]
+    assert "SEEPAGE_SEARXNG_URL" in problems(run)["sources"]
 
     monkeypatch.setenv("SEEPAGE_PORT", "many")
-    assert "SEEPAGE_PORT" in troubles(seepage("doctor", "--json"))["settings"]
+    assert "SEEPAGE_PORT" in problems(seepage("doctor", "--json"))["settings"]

@@ -10,7 +10,7 @@ from monitor.cli import main
 
 
 @dataclass
-class Run:
+class CommandResult:
     status: int
     out: str
     err: str
@@ -27,6 +27,6 @@ def seepage(monkeypatch, capsys):
         monkeypatch.setattr("sys.stdin", io.StringIO(answer))
         with pytest.raises(SystemExit) as ending:
             main()
-        return Run(ending.value.code, *capsys.readouterr())
+        return CommandResult(ending.value.code, *capsys.readouterr())
 
     return run

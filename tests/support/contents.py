@@ -12,7 +12,7 @@ def exclude_passage(store, profile_id, text, note=""):
 
 
 def contents(store):
-    """Decrypted, for comparing one home with another."""
+    """Returns every table's rows, decrypted, for comparing one home with another."""
     with store.read() as session:
         return {
             table.name: session.execute(select(table).order_by(*table.primary_key)).all()

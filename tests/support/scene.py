@@ -52,7 +52,7 @@ def page(title, *paragraphs):
 
 
 def settings_for(home, **more):
-    """For fixtures that outlive one test, and so cannot rely on its environment."""
+    """Returns loopback-only settings, for fixtures that outlive one test and so cannot rely on its environment."""
     confined = {"public_web": False, "allow_networks": "127.0.0.0/8", "polite_delay": 0, "sources": "searxng"}
     return Settings(home=home, **{"model_folder": home / "no-model"} | confined | more)
 
@@ -68,10 +68,10 @@ def publish_leaks(web):
 
 
 def publish_blog(web):
-    """Pages at many distances from the terms, for tuning. Gives the address to watch."""
-    blog, dice = web.site(), random.Random(1)
+    """Publishes pages at many distances from the terms, for tuning. Returns the address to watch."""
+    blog, rng = web.site(), random.Random(1)
     words = [term.partition("=")[0] for term in TERMS]
-    posts = [[_CHATTER.format(word) for word in dice.choices(words, k=dice.randint(2, 7))] for _ in range(24)]
+    posts = [[_CHATTER.format(word) for word in rng.choices(words, k=rng.randint(2, 7))] for _ in range(24)]
     posts.append([f"A former engineer says that {TRIPWIRE} is two years late and badly over its budget."])
     posts.append([f"Their {', '.join(words)} and the solid electrolyte of the pilot line are all in trouble."] * 2)
     links = [blog.page(f"/{n}", page(f"Battery notes, part {n}", *post), indexed=False) for n, post in enumerate(posts)]
@@ -79,7 +79,7 @@ def publish_blog(web):
 
 
 def build_sample_home(home):
-    """Profile 1 is the merger and profile 2 the battery."""
+    """Builds the home. Profile 1 is the merger and profile 2 the battery."""
     with Web() as web, closing(Store(settings_for(home, searxng_url=web.searxng().url))) as store:
         publish_leaks(web)
         add_watch(store, "site", publish_blog(web), 1)
@@ -99,5 +99,5 @@ def copy_sample_home(tmp_path_factory, home):
 
 @cache
 def _built(folder):
-    build_sample_home(folder / "scene")
-    return folder / "scene"
+    build_sample_home(folder / "sample-home")
+    return folder / "sample-home"

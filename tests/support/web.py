@@ -39,7 +39,7 @@ class Raw:
 
 
 @dataclass
-class Visit:
+class LoggedRequest:
     site: "Site"
     method: str
     target: str
@@ -76,9 +76,9 @@ class Handler(BaseHTTPRequestHandler):
         site = self.server.site
         body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
         headers = {name.lower(): value for name, value in self.headers.items()}
-        visit = Visit(site, self.command, self.path, headers, body, self.client_address[0])
-        site.web.log.append(visit)
-        reply = site.answer(visit)
+        request = LoggedRequest(site, self.command, self.path, headers, body, self.client_address[0])
+        site.web.log.append(request)
+        reply = site.answer(request)
         if isinstance(reply, Raw):
             self.stream([reply.data] if isinstance(reply.data, bytes) else reply.data)
         else:
@@ -143,7 +143,7 @@ class Site:
         return self.route(path, Reply(body, headers={"Content-Type": content_type} | (headers or {})))
 
     def route(self, path, *replies):
-        """Answers with each reply in turn, then the last for ever. A reply may be a function of the Visit.
+        """Answers with each reply in turn, then the last for ever. A reply may be a function of the LoggedRequest.
 
         The path "*" answers whatever no other route does. The search engine's index is left as it was.
         """
@@ -157,18 +157,18 @@ class Site:
         del self.routes[path]
         self.indexed.pop(path, None)
 
-    def answer(self, visit):
-        replies = self.routes.get(visit.path) or self.routes.get("*") or [Reply("not found", 404)]
+    def answer(self, request):
+        replies = self.routes.get(request.path) or self.routes.get("*") or [Reply("not found", 404)]
         reply = replies.pop(0) if len(replies) > 1 else replies[0]
-        return reply(visit) if callable(reply) else reply
+        return reply(request) if callable(reply) else reply
 
     @property
     def log(self):
-        return [visit for visit in self.web.log if visit.site is self]
+        return [request for request in self.web.log if request.site is self]
 
     @property
     def paths(self):
-        return [visit.path for visit in self.log]
+        return [request.path for request in self.log]
 
     def close(self):
         self.server.shutdown()
@@ -188,10 +188,10 @@ class Searxng(Site):
 
     @property
     def queries(self):
-        return [visit.fields["q"] for visit in self.log if "q" in visit.fields]
+        return [request.fields["q"] for request in self.log if "q" in request.fields]
 
-    def search(self, visit):
-        fields = visit.fields
+    def search(self, request):
+        fields = request.fields
         if fields.get("format") != "json":
             return Reply("<p>Results</p>", headers={"Content-Type": "text/html"})
         start = (int(fields.get("pageno", 1)) - 1) * 10

@@ -6,7 +6,8 @@ from pydantic import BaseModel, Field
 
 from crawler.formats import ExtractedText
 from monitor.analysis.check import CheckTargets
-from monitor.api.common import Context, File, IdList, RequestModel, token_router
+from monitor.api.auth import Context, token_router
+from monitor.api.common import File, IdList, RequestModel
 from monitor.api.warm_pool import WarmScoringPool
 from monitor.errors import SeepageError
 from monitor.processes.reading import RawContent
@@ -53,9 +54,7 @@ def run_check(ctx: Context, check: CheckRequest) -> list[CheckResponse]:
     active = [one.id for one in list_profiles(ctx.store) if one.id in ctx.visible and not one.paused]
     if not (profile_ids := set(active if check.profile_ids is None else map(ctx.require_visible, check.profile_ids))):
         raise SeepageError("There is no active profile to check against.")
-    requests = [
-        ScoreRequest(ExtractedText(text, "text"), f"text {number}") for number, text in enumerate(check.texts, 1)
-    ]
+    requests = [ScoreRequest(ExtractedText(text, "text"), f"text {n}") for n, text in enumerate(check.texts, 1)]
     requests += [ScoreRequest(RawContent(file.name, file.content), file.name) for file in check.files]
     targets = CheckTargets(files=requests, urls=check.urls)
     ctx.audit()

@@ -7,21 +7,9 @@ from fastapi import Query, Response
 from pydantic import BaseModel, Field
 
 from crawler.urls import BadUrlError
-from monitor.api.common import (
-    MAX_ID,
-    Context,
-    Cursor,
-    Id,
-    Limit,
-    OptionalId,
-    RequestModel,
-    ResponseModel,
-    ResultPage,
-    Timestamp,
-    file_reply,
-    offset_page,
-    token_router,
-)
+from monitor.api.auth import Context, token_router
+from monitor.api.common import MAX_ID, Id, OptionalId, RequestModel, ResponseModel, Timestamp, file_reply
+from monitor.api.paging import Cursor, Limit, ResultPage, offset_page
 from monitor.errors import SeepageError
 from monitor.findings import bundles, inbox, review, view
 from monitor.findings.excerpts import Excerpt
@@ -95,9 +83,8 @@ def list_findings(
     except BadUrlError:
         raise SeepageError("The site must be a host's name, or a URL on it.") from None
     wanted = inbox.FindingFilter(state, verdict, profile_id, document_id, digest, leak_id, since, until)
-    return offset_page(
-        inbox.inbox(ctx.store, ctx.visible, wanted, order, offset=cursor, limit=limit + 1), cursor, limit
-    )
+    rows = inbox.inbox(ctx.store, ctx.visible, wanted, order, offset=cursor, limit=limit + 1)
+    return offset_page(rows, cursor, limit)
 
 
 @router.get("/changes")

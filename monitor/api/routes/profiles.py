@@ -6,21 +6,9 @@ from typing import Annotated
 from fastapi import Query, Response
 from pydantic import BaseModel, Field
 
-from monitor.api.common import (
-    Context,
-    Cursor,
-    File,
-    Id,
-    Limit,
-    RequestModel,
-    ResponseModel,
-    ResultPage,
-    Timestamp,
-    VisibleProfile,
-    file_reply,
-    offset_page,
-    token_router,
-)
+from monitor.api.auth import Context, VisibleProfile, token_router
+from monitor.api.common import File, Id, RequestModel, ResponseModel, Timestamp, file_reply
+from monitor.api.paging import Cursor, Limit, ResultPage, offset_page
 from monitor.errors import SeepageError
 from monitor.findings import bundles
 from monitor.profiles import catalogue, documents, terms

@@ -5,18 +5,9 @@ from typing import Annotated
 from fastapi import Query
 from pydantic import BaseModel, Field
 
-from monitor.api.common import (
-    MAX_ID,
-    Context,
-    Cursor,
-    IdList,
-    Limit,
-    RequestModel,
-    ResultPage,
-    VisibleProfile,
-    offset_page,
-    token_router,
-)
+from monitor.api.auth import Context, VisibleProfile, token_router
+from monitor.api.common import MAX_ID, IdList, RequestModel
+from monitor.api.paging import Cursor, Limit, ResultPage, offset_page
 from monitor.profiles.queries import approvals, editing
 from monitor.profiles.registration import refresh
 

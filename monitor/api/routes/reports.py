@@ -2,7 +2,9 @@
 
 from fastapi import Response
 
-from monitor.api.common import Context, Cursor, Id, Limit, ResultPage, file_reply, keyset_page, token_router
+from monitor.api.auth import Context, token_router
+from monitor.api.common import Id, file_reply
+from monitor.api.paging import Cursor, Limit, ResultPage, keyset_page
 from monitor.reports import building, exports, views
 
 router = token_router("reports")

@@ -7,18 +7,9 @@ from fastapi import Query
 from pydantic import Field
 
 from monitor.accounts.request_context import RequestContext
-from monitor.api.common import (
-    Context,
-    Cursor,
-    Id,
-    Limit,
-    OptionalId,
-    ResponseModel,
-    ResultPage,
-    keyset_page,
-    offset_page,
-    token_router,
-)
+from monitor.api.auth import Context, token_router
+from monitor.api.common import Id, OptionalId, ResponseModel
+from monitor.api.paging import Cursor, Limit, ResultPage, keyset_page, offset_page
 from monitor.errors import SeepageError
 from monitor.outbound import ledger
 from monitor.scans import control, history
@@ -133,6 +124,5 @@ def _shown(ctx: RequestContext, scan: tables.Scan) -> Scan:
     shown.problems = list(map(Problem.model_validate, history.visible_problems(scan, ctx.visible)))
     if not ctx.sees_all:
         shown.unchanged = shown.flagged = shown.new_findings = None
-    if control.is_interrupted(ctx.store, scan):
-        shown.state = "interrupted"
+    shown.state = control.state_of(ctx.store, scan)
     return shown

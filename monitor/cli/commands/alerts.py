@@ -43,10 +43,8 @@ def add(
     from monitor.store.tables.alerts import AlertTopic
 
     with open_store() as store:
-        topics, user_id = (
-            [AlertTopic(topic) for topic in only or TopicChoice],
-            find_account(store, user).id if user else None,
-        )
+        topics = [AlertTopic(topic) for topic in only or TopicChoice]
+        user_id = find_account(store, user).id if user else None
         _added(add_channel(store, url or _ask(), name, topics=topics, details=details, user_id=user_id))
 
 

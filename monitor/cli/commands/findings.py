@@ -97,10 +97,10 @@ def _document_id(store: "Store", name: str, profile_id: int | None) -> int:
 
     profile_ids = [profile_id] if profile_id else every_profile(store)
     named = [one.id for each in profile_ids for one in list_documents(store, each) if one.name == name]
-    if len(named) != 1:
-        raise SeepageError(
-            f"Several documents are named {name}. Add --profile." if named else f"There is no document {name}."
-        )
+    if not named:
+        raise SeepageError(f"There is no document {name}.")
+    if len(named) > 1:
+        raise SeepageError(f"Several documents are named {name}. Add --profile.")
     return named[0]
 
 
@@ -113,9 +113,8 @@ def _list(store: "Store", wanted: "FindingFilter", order: "SortOrder", limit: in
         last = list_scans(store, limit=1)
         note(f"No findings match. The last scan is {last[0].state}." if last else "There has been no scan yet.")
         return
-    print_table(
-        ["Id", "Verdict", "Score", "Exposed", "State", "Profile", "Document", "Page"], map(_cells, rows[:limit])
-    )
+    headings = ["Id", "Verdict", "Score", "Exposed", "State", "Profile", "Document", "Page"]
+    print_table(headings, map(_cells, rows[:limit]))
     if len(rows) > limit:
         note(f"These are the first {limit:,}. Raise --limit for more.")
 

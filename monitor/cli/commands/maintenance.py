@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from monitor.cli.common import AsJson, open_existing_store
-from monitor.cli.output import ExitStatus, print_json, progress_bar, say
+from monitor.cli.output import ExitStatus, finish, print_json, progress_bar, say
 
 key = typer.Typer(no_args_is_help=True, help="The key that encrypts the database.")
 
@@ -56,10 +56,6 @@ def doctor(as_json: AsJson = False) -> None:
         else:
             say(f"{check.state:8} {check.subject:10} {check.message}")
     states = {check.state for check in checks}
-    raise typer.Exit(
-        ExitStatus.ERROR
-        if DiagnosisLevel.FAULT in states
-        else ExitStatus.PARTIAL
-        if DiagnosisLevel.WARNING in states
-        else 0
-    )
+    if DiagnosisLevel.FAULT in states:
+        raise typer.Exit(ExitStatus.ERROR)
+    finish(found=False, partial=DiagnosisLevel.WARNING in states)

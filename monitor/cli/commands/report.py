@@ -86,8 +86,8 @@ def _show(report: "ReportView") -> None:
     from monitor.reports.parts import ReportCount
 
     say(f"Report {report.id}. {report.sentence}")
-    for trouble in report.troubles:
-        say(f"- {trouble.message} {trouble.remedy}")
+    for warning in report.troubles:
+        say(f"- {warning.message} {warning.remedy}")
     for section, title in _SECTIONS.items():
         rows = [
             (row.id, "tripwire" if row.tripped and row.verdict == "suspected" else row.verdict, row.profile, row.url)
@@ -95,16 +95,10 @@ def _show(report: "ReportView") -> None:
         ]
         total = len(rows) if section == "suspected" else report.counts[ReportCount(section)]
         _section(title, ("Finding", "Verdict", "Profile", "Page"), rows, total)
-    coverage = [
-        (
-            one.profile + " (paused)" * one.paused,
-            one.covered and percent(one.covered),
-            one.waiting,
-            one.searches,
-            one.candidates,
-        )
-        for one in report.coverage
-    ]
+    coverage = []
+    for one in report.coverage:
+        name = one.profile + " (paused)" * one.paused
+        coverage.append((name, one.covered and percent(one.covered), one.waiting, one.searches, one.candidates))
     _section("Coverage", ("Profile", "Text covered", "Queries waiting", "Searches", "Pages"), coverage, len(coverage))
     unreadable = [(page.url, page.reason) for page in report.unreadable]
     _section("Pages that could not be read", ("Page", "Reason"), unreadable, report.counts[ReportCount.UNREADABLE])

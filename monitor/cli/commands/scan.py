@@ -62,9 +62,7 @@ def scans(
             pages = history.unreadable_pages(store, every_profile(store), listed[0].id, limit=limit)
             print_records(map(vars, pages), as_json, empty=f"Scan {listed[0].id} lists no page as unreadable.")
             return
-        records = [
-            _record(one) | ({"state": "interrupted"} if control.is_interrupted(store, one) else {}) for one in listed
-        ]
+        records = [_record(one) | {"state": control.state_of(store, one)} for one in listed]
     print_records(records if as_json else map(_table_row, records), as_json, empty="There has been no scan yet.")
 
 
@@ -116,12 +114,10 @@ def _show(scan: "Scan") -> None:
     say(f"Scan {scan.id} {scan.state}: {plural(scan.searches, 'search', 'searches')}, {pages}.")
     if scan.flagged:
         say(f"{plural(scan.flagged, 'page')} with findings, {scan.new_findings:,} new. See `seepage findings`.")
+    elif scan.problems or not scan.finished_at:
+        say("Nothing was found, but the scan was not whole.")
     else:
-        say(
-            "Nothing was found, but the scan was not whole."
-            if scan.problems or not scan.finished_at
-            else "Nothing was found."
-        )
+        say("Nothing was found.")
     if scan.deferred:
         say(f"The day's budget left {plural(scan.deferred, 'query', 'queries')} for later scans.")
     for problem in scan.problems:

@@ -41,7 +41,12 @@ def tune(
         chosen = tuning.default if default else tuning.suggestion() if suggested else typed
         if chosen is None:
             raise SeepageError("There is nothing to suggest from until a suspected page is confirmed or dismissed.")
-        record = _overview(tuning) | (_change(store, tuning, chosen) if ways else {}) | {"saved": save}
+        record = _overview(tuning)
+        if ways:
+            preview = tuning.preview(chosen)
+            record["new"] = _described(tuning, chosen)
+            record |= {"entering": _named(store, preview.entering), "leaving": _named(store, preview.leaving)}
+        record["saved"] = save
         if save:
             save_measure(store, profile_id, tuning, chosen)
             refresh_profile(store, profile_id)
@@ -58,15 +63,6 @@ def _overview(tuning: "TuningData") -> dict[str, Any]:
         "curve": [asdict(point) for point in curve(distances, _CURVE_POINTS)] if len(distances) > 1 else [],
         "now": _described(tuning, tuning.measure),
         "suggested": suggestion and _described(tuning, suggestion),
-    }
-
-
-def _change(store: "Store", tuning: "TuningData", measure: "HyperbolicMeasure") -> dict[str, Any]:
-    preview = tuning.preview(measure)
-    return {
-        "new": _described(tuning, measure),
-        "entering": _named(store, preview.entering),
-        "leaving": _named(store, preview.leaving),
     }
 
 

@@ -142,9 +142,8 @@ def _listed(session: Session, queries: list[tuple[int, str, int | None]]) -> lis
     names: dict[int | None, str] = {}
     for start in range(0, len(queries), 1000):
         ids, _, document_ids = zip(*queries[start : start + 1000], strict=True)
-        for approval in session.scalars(
-            select(QueryApproval).where(QueryApproval.query_id.in_(ids)).order_by(QueryApproval.source)
-        ):
+        granted = select(QueryApproval).where(QueryApproval.query_id.in_(ids))
+        for approval in session.scalars(granted.order_by(QueryApproval.source)):
             approvals[approval.query_id].append(approval)
         documents = select(Document.id, Document.name).where(Document.id.in_(set(document_ids)))
         names |= {document.id: document.name for document in session.execute(documents)}

@@ -57,12 +57,10 @@ def propose_queries(store: Store, profile_id: int, progress: Progress = no_progr
         if not ids:
             return
         row = profile_row(session, profile_id)
-        profile = replace(
-            load_without_texts(session, profile_id), public=load_texts(session, profile_id, DocumentKind.PUBLIC)
-        )
-        proposer = _QueryProposer(
-            profile, QueryMode(row.query_mode), row.full_coverage, struck_words(session, profile_id)
-        )
+        public = load_texts(session, profile_id, DocumentKind.PUBLIC)
+        profile = replace(load_without_texts(session, profile_id), public=public)
+        struck = struck_words(session, profile_id)
+        proposer = _QueryProposer(profile, QueryMode(row.query_mode), row.full_coverage, struck)
     done = 0
     progress("Proposing queries", done, len(ids))
     with ProcessPool(proposer, limits=ResourceLimits(seconds=3600)) as pool:

@@ -6,7 +6,6 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from sqlalchemy import ColumnElement, and_, exists, false, func, or_, select
-from sqlalchemy.orm import Session
 
 from monitor.profiles.queries.approvals import count_due, is_approved, is_waiting, recipients
 from monitor.settings import Settings
@@ -48,9 +47,8 @@ def query_statuses(store: Store, profile_ids: Collection[int]) -> dict[int, Quer
     enabled = recipients(store.settings)
     searching = select(Profile.id).where(Profile.id.in_(profile_ids), Profile.query_mode != QueryMode.NONE)
     confidential = and_(Document.profile_id.in_(profile_ids), Document.kind == DocumentKind.CONFIDENTIAL)
-    searched = and_(
-        Document.profile_id.in_(searching), exists().where(Query.document_id == Document.id, is_sendable(store))
-    )
+    has_query = exists().where(Query.document_id == Document.id, is_sendable(store))
+    searched = Document.profile_id.in_(searching) & has_query
     with store.read() as session:
 
         def count(table: type[Query | Document], *conditions: ColumnElement[bool]) -> Counter[int]:
@@ -69,9 +67,7 @@ def query_statuses(store: Store, profile_ids: Collection[int]) -> dict[int, Quer
                 listed.append(SourceQueryStatus(source.name, source.recipient, approved[one], waiting[one], days))
         live, waiting = queries(~Query.removed), queries(is_waiting(enabled))
         documents, unsearched = count(Document, confidential), count(Document, confidential, ~searched)
-    return {
-        one: QueryStatus(live[one], waiting[one], by_source[one], documents[one], unsearched[one]) for one in by_source
-    }
+    return {n: QueryStatus(live[n], waiting[n], by_source[n], documents[n], unsearched[n]) for n in profile_ids}
 
 
 def days_for(queries: int, settings: Settings) -> int | None:
@@ -82,10 +78,13 @@ def days_for(queries: int, settings: Settings) -> int | None:
 def coverage_by_document(store: Store, profile_id: int, *, approved_only: bool = False) -> dict[int, Coverage]:
     """Returns which passages of each confidential document have a query, by the document's id."""
     with store.read() as session:
-        passages = _passages(session, profile_id, is_sendable(store) if approved_only else ~Query.removed)
-        documents = select(Document.id, Document.length).filter_by(
-            profile_id=profile_id, kind=DocumentKind.CONFIDENTIAL
-        )
+        chosen = is_sendable(store) if approved_only else ~Query.removed
+        queries = select(Query.document_id, Query.start, Query.end).where(Query.profile_id == profile_id, chosen)
+        passages = defaultdict(list)
+        for document_id, start, end in session.execute(queries):
+            passages[document_id].append((start, end))
+        documents = select(Document.id, Document.length).filter_by(profile_id=profile_id)
+        documents = documents.filter_by(kind=DocumentKind.CONFIDENTIAL)
         return {row.id: coverage(row.length, passages[row.id]) for row in session.execute(documents)}
 
 
@@ -97,13 +96,3 @@ def covered_share(store: Store, profile_id: int, *, approved_only: bool = False)
 
 def is_sendable(store: Store) -> ColumnElement[bool]:
     return or_(false(), *map(is_approved, recipients(store.settings)))
-
-
-def _passages(
-    session: Session, profile_id: int, chosen: ColumnElement[bool]
-) -> dict[int | None, list[tuple[int, int]]]:
-    passages = defaultdict(list)
-    queries = select(Query.document_id, Query.start, Query.end).where(Query.profile_id == profile_id, chosen)
-    for document_id, start, end in session.execute(queries):
-        passages[document_id].append((start, end))
-    return passages

@@ -6,7 +6,8 @@ from sqlalchemy.orm import Session
 from monitor import clock
 from monitor.scans.problems import add_problem
 from monitor.settings import Settings
-from monitor.store.tables.pages import FoundVia, FrontierEntry, Page
+from monitor.store.tables.frontier import FoundVia, FrontierEntry
+from monitor.store.tables.pages import Page
 from monitor.store.tables.profiles import Profile, QueryMode
 from monitor.store.tables.queries import Query, QueryApproval
 from monitor.store.tables.scans import ProblemKind, Scan, ScanCoverage, ScanProblem, ScanStage, ScanState, Watch
@@ -51,12 +52,8 @@ def _measure_coverage(session: Session, scan: Scan, settings: Settings) -> list[
     pairs = select(Query.profile_id, Query.digest, QueryApproval.source).join(QueryApproval).distinct()
     sendable = pairs.where(QueryApproval.source.in_(settings.sources)).subquery()
     approved = dict(session.execute(select(sendable.c.profile_id, func.count()).group_by(sendable.c.profile_id)).all())
-    entries = (
-        select(FrontierEntry.profile_id, func.count())
-        .where(FrontierEntry.scan_id == scan.id)
-        .group_by(FrontierEntry.profile_id)
-    )
-    candidates = dict(session.execute(entries).all())
+    entries = select(FrontierEntry.profile_id, func.count()).filter_by(scan_id=scan.id)
+    candidates = dict(session.execute(entries.group_by(FrontierEntry.profile_id)).all())
     rows = []
     for profile in session.scalars(select(Profile).where(~Profile.paused).order_by(Profile.id)).all():
         coverage = coverage_row(session, scan.id, profile.id)
@@ -69,9 +66,7 @@ def _measure_coverage(session: Session, scan: Scan, settings: Settings) -> list[
 def _something_was_polled(session: Session, scan: Scan) -> bool:
     """Whether a watch answered in this scan. A quiet feed counts; an archive that has no more pages does not."""
     answered = exists().where(Watch.finished_scan_id == scan.id, Watch.failed_at.is_(None), Watch.kind != "archive")
-    gave_pages = exists().where(
-        FrontierEntry.scan_id == scan.id, FrontierEntry.route == FoundVia.WATCH, FrontierEntry.failure.is_(None)
-    )
+    gave_pages = select(FrontierEntry).filter_by(scan_id=scan.id, route=FoundVia.WATCH, failure=None).exists()
     return bool(session.scalar(select(answered | gave_pages)))
 
 

@@ -17,7 +17,8 @@ from monitor.scans.steps.batches import batches
 from monitor.scans.steps.record import close_failed
 from monitor.scans.steps.score import score_waiting
 from monitor.store.database import Store
-from monitor.store.tables.pages import ContentOrigin, FrontierEntry, FrontierState, Page, PageVersion
+from monitor.store.tables.frontier import FrontierEntry, FrontierState
+from monitor.store.tables.pages import IS_FETCHED, ContentOrigin, Page, PageVersion
 from monitor.store.tables.scans import ProblemKind, Scan
 
 BATCH = 1000
@@ -37,15 +38,13 @@ def crawl(ctx: ScanContext, scan_id: int, lane: int | None) -> None:
     """Fetches and scores one batch, from one lane or all."""
     score_waiting(ctx, scan_id, lane)
     pending = _waiting(ctx, scan_id, lane)
-    fetch_ledger = ledger.FetchLedger(ctx.store, {url: fetch.profile_id for url, fetch in pending.items()}, scan_id)
+    entries = ledger.FetchLedger(ctx.store, {url: fetch.profile_id for url, fetch in pending.items()}, scan_id)
     try:
-        with closing(
-            ctx.fetcher.fetch([fetch.request for fetch in pending.values()], fetch_ledger.announce)
-        ) as responses:
+        with closing(ctx.fetcher.fetch([fetch.request for fetch in pending.values()], entries.announce)) as responses:
             # The fetcher goes on in its own process while this one stores and scores what has come so far.
             for batch in batches(responses, lambda fetched: len(fetched.body)):
                 with ctx.commit(scan_id) as (session, scan):
-                    fetch_ledger.settle(session, batch)
+                    entries.settle(session, batch)
                     _store_responses(ctx.store, session, scan, {pending.pop(one.url).entry_id: one for one in batch})
                 score_waiting(ctx, scan_id, lane)
     except FetcherError as error:
@@ -57,10 +56,7 @@ def _waiting(ctx: ScanContext, scan_id: int, lane: int | None) -> dict[str, _Pen
         rows = session.execute(
             select(FrontierEntry.id, FrontierEntry.profile_id, Page.url, PageVersion.headers, PageVersion.cut_off)
             .join_from(FrontierEntry, Page)
-            .outerjoin(
-                PageVersion,
-                (PageVersion.page_id == Page.id) & PageVersion.latest & (PageVersion.origin == ContentOrigin.FETCHED),
-            )
+            .outerjoin(PageVersion, (PageVersion.page_id == Page.id) & PageVersion.latest & IS_FETCHED)
             .where(FrontierEntry.id.in_(frontier.waiting_ids(session, scan_id, FrontierState.FETCH, lane, BATCH)))
             .order_by(FrontierEntry.id)
         ).all()
@@ -84,12 +80,8 @@ def _retry_next_scan(ctx: ScanContext, scan_id: int, unanswered: dict[str, _Pend
 
 
 def _store_responses(store: Store, session: Session, scan: Scan, responses: dict[int, FetchResult]) -> None:
-    waiting = (
-        select(FrontierEntry)
-        .where(FrontierEntry.id.in_(responses), FrontierEntry.step == FrontierState.FETCH)
-        .order_by(FrontierEntry.id)
-    )
-    fetches = [(entry, responses[entry.id]) for entry in session.scalars(waiting)]
+    waiting = select(FrontierEntry).filter_by(step=FrontierState.FETCH).where(FrontierEntry.id.in_(responses))
+    fetches = [(entry, responses[entry.id]) for entry in session.scalars(waiting.order_by(FrontierEntry.id))]
     with_content = [(entry, one) for entry, one in fetches if one.outcome is Outcome.OK or len(one.body) > BARE_ERROR]
     kept = versions.save(store, session, [_content_of(entry, fetched) for entry, fetched in with_content])
     by_page = _unmodified(session, fetches) | {version.page_id: version for version in kept}
@@ -113,7 +105,7 @@ def _content_of(entry: FrontierEntry, fetched: FetchResult) -> versions.FetchedC
 
 
 def _unmodified(session: Session, fetches: list[tuple[FrontierEntry, FetchResult]]) -> dict[int, PageVersion]:
-    latest = select(PageVersion).where(PageVersion.latest, PageVersion.origin == ContentOrigin.FETCHED)
+    latest = select(PageVersion).where(PageVersion.latest, IS_FETCHED)
     found = session.scalars(latest.where(PageVersion.page_id.in_(_pages(fetches, Outcome.NOT_MODIFIED)))).all()
     for version in found:
         version.last_seen_at = clock.now()
@@ -125,9 +117,7 @@ def _count_misses(session: Session, scan: Scan, fetches: list[tuple[FrontierEntr
     if page_ids := session.scalars(returned).all():
         session.execute(update(Page).where(Page.id.in_(page_ids)).values(misses=0))
         # Scored afresh even if unchanged, which brings their findings back.
-        fetched = update(PageVersion).where(
-            PageVersion.page_id.in_(page_ids), PageVersion.origin == ContentOrigin.FETCHED
-        )
+        fetched = update(PageVersion).where(PageVersion.page_id.in_(page_ids), IS_FETCHED)
         session.execute(fetched.values(scored_with=None))
     missing = update(Page).where(Page.id.in_(_pages(fetches, Outcome.GONE))).values(misses=Page.misses + 1)
     counts = session.execute(missing.returning(Page.id, Page.misses))

@@ -12,10 +12,12 @@ from sqlalchemy.orm import Session
 from crawler.formats.extracted import FORWARDING_WALL
 from crawler.sharelinks import raw_url
 from monitor.scans import frontier
+from monitor.scans.frontier import CandidateUrl
 from monitor.scans.problems import add_problem
 from monitor.scans.steps.batches import batches
 from monitor.store.database import Store
-from monitor.store.tables.pages import FoundVia, FrontierEntry, PageVersion
+from monitor.store.tables.frontier import FoundVia, FrontierEntry
+from monitor.store.tables.pages import PageVersion
 from monitor.store.tables.scans import ProblemKind, Scan, Watch
 
 HOPS = 2
@@ -29,8 +31,8 @@ _FILE = re.compile(
 
 
 def follow(store: Store, session: Session, scan: Scan, pages: Iterable[tuple[FrontierEntry, PageVersion]]) -> None:
-    on_sites: dict[int, dict[str, frontier.CandidateUrl]] = defaultdict(dict)
-    promising: list[frontier.CandidateUrl] = []
+    on_sites: dict[int, dict[str, CandidateUrl]] = defaultdict(dict)
+    promising: list[CandidateUrl] = []
     for entry, version in pages:
         if entry.depth and entry.watch_id:
             found = on_sites[entry.watch_id]
@@ -72,27 +74,23 @@ def _site_prefix(session: Session, entry: FrontierEntry, version: PageVersion) -
     return urljoin(version.final_url, ".") if watch and entry.depth == watch.depth else within
 
 
-def _site_links(entry: FrontierEntry, version: PageVersion, within: str) -> list[frontier.CandidateUrl]:
+def _site_links(entry: FrontierEntry, version: PageVersion, within: str) -> list[CandidateUrl]:
     """Returns the links within the prefix, and files anywhere on the host, since sites keep those elsewhere."""
-    candidate = frontier.CandidateUrl(
-        "", FoundVia.WATCH, entry.source, entry.watch_id, depth=entry.depth - 1, within=within
-    )
+    base = CandidateUrl("", FoundVia.WATCH, entry.source, entry.watch_id, depth=entry.depth - 1, within=within)
     site = urljoin(within, "/")
     return [
-        replace(candidate, url=url, depth=candidate.depth if url.startswith(within) else 0)
+        replace(base, url=url, depth=base.depth if url.startswith(within) else 0)
         for url in frontier.well_formed(version.links or ())
         if url.startswith(within) or (url.startswith(site) and _is_file(url))
     ]
 
 
-def _promising_links(entry: FrontierEntry, version: PageVersion) -> list[frontier.CandidateUrl]:
+def _promising_links(entry: FrontierEntry, version: PageVersion) -> list[CandidateUrl]:
     links = [link for link in dict.fromkeys(version.links or ()) if link.partition("#")[0] != version.final_url]
     files = [link for link in links if _is_file(link)][:FILES_A_PAGE]
     pages = _nearest_first(version.final_url, (link for link in links if not _is_file(link)))
-    candidate = frontier.CandidateUrl(
-        "", FoundVia.LINK, entry.source, None, entry.profile_id, entry.query_id, hops=entry.hops + 1
-    )
-    return [replace(candidate, url=url) for url in frontier.well_formed(files + pages[:PAGES_A_PAGE])]
+    base = CandidateUrl("", FoundVia.LINK, entry.source, None, entry.profile_id, entry.query_id, hops=entry.hops + 1)
+    return [replace(base, url=url) for url in frontier.well_formed(files + pages[:PAGES_A_PAGE])]
 
 
 def _is_file(url: str) -> bool:

@@ -21,7 +21,8 @@ from monitor.scans.steps.batches import batches
 from monitor.scans.steps.links import room_on_site, site_cut_short
 from monitor.scans.steps.score import score_waiting
 from monitor.store.database import Store
-from monitor.store.tables.pages import ContentOrigin, FoundVia, FrontierEntry, FrontierState
+from monitor.store.tables.frontier import FoundVia, FrontierEntry, FrontierState
+from monitor.store.tables.pages import ContentOrigin
 from monitor.store.tables.scans import ProblemKind, Scan, Watch
 
 PARSING = ResourceLimits(seconds=60, memory=GIB)  # for one feed or sitemap
@@ -57,9 +58,8 @@ def _sandbox(parsers: Callable[[], ProcessPool[Any, Any]], job: Callable[[], Any
     [(_, result)] = parsers().map([job])
     if isinstance(result, Failure):
         message = f"A feed or sitemap could not be read: {result.reason}."
-        raise SourceError(
-            FailureKind.MISCONFIGURED, message, "A later scan will try again. If it lasts, remove the watch."
-        )
+        remedy = "A later scan will try again. If it lasts, remove the watch."
+        raise SourceError(FailureKind.MISCONFIGURED, message, remedy)
     return result
 
 
@@ -112,10 +112,8 @@ def _add_brought(store: Store, session: Session, scan: Scan, watch: Watch, candi
         )
         for one in candidates
     ]
-    entered = select(FrontierEntry.variant).where(
-        FrontierEntry.scan_id == scan.id, FrontierEntry.page_id.in_(pages.values())
-    )
-    known = set(session.scalars(entered))
+    entered = select(FrontierEntry.variant).filter_by(scan_id=scan.id)
+    known = set(session.scalars(entered.where(FrontierEntry.page_id.in_(pages.values()))))
     for candidate, version in zip(candidates, versions.save(store, session, contents), strict=True):
         if version.id not in known:
             known.add(version.id)

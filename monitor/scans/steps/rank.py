@@ -6,7 +6,8 @@ from sqlalchemy.orm import Session
 from monitor.profiles.fits import active_revisions
 from monitor.scans.context import ScanContext
 from monitor.store.tables.findings import Evidence, Finding
-from monitor.store.tables.pages import FrontierEntry, Page, TermDistance
+from monitor.store.tables.frontier import FrontierEntry
+from monitor.store.tables.pages import Page, TermDistance
 from scoring.terms import i2r
 
 MOST_PAGES = 5000  # of one profile's candidates: those with findings, then the nearest

@@ -1,7 +1,7 @@
 """Records the scores of a batch: findings, distances, links to follow, and the scan's counts."""
 
 from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping
 
 from sqlalchemy import delete, insert, select
 from sqlalchemy.orm import Session
@@ -14,15 +14,8 @@ from monitor.scans import versions
 from monitor.scans.steps import links
 from monitor.store.database import Store
 from monitor.store.tables.findings import Finding
-from monitor.store.tables.pages import (
-    ContentOrigin,
-    FoundVia,
-    FrontierEntry,
-    FrontierState,
-    Page,
-    PageVersion,
-    TermDistance,
-)
+from monitor.store.tables.frontier import FoundVia, FrontierEntry, FrontierState
+from monitor.store.tables.pages import ContentOrigin, Page, PageVersion, TermDistance
 from monitor.store.tables.queries import Query
 from monitor.store.tables.scans import Scan
 
@@ -32,26 +25,20 @@ GONE = (404, 410)
 class ScoreRecorder:
     """Records one batch, within one `exclusive` transaction."""
 
-    def __init__(
-        self, store: Store, session: Session, scan: Scan, profile_ids: Collection[int], scoring_digest: str
-    ) -> None:
+    def __init__(self, store: Store, session: Session, scan: Scan, profile_ids: Collection[int], digest: str) -> None:
         self._store = store
         self._session = session
         self._scan = scan
         self._profile_ids = profile_ids
-        self._scoring_digest = scoring_digest
+        self._scoring_digest = digest
         self._recorder = FindingRecorder(session, scan.id)
         self._findings: dict[int, dict[int, Finding]] = defaultdict(dict)  # by page, then profile
         self._scored_pages: dict[int, ScoredPage] = {}  # by page
 
     def record(self, by_entry: Mapping[int, tuple[int, ScoredPage | None]]) -> None:
         """`by_entry` maps an entry's id to its version's id and its scores, which are None for an unchanged page."""
-        waiting = (
-            select(FrontierEntry, PageVersion)
-            .join(PageVersion)
-            .where(FrontierEntry.id.in_(by_entry), FrontierEntry.step == FrontierState.SCORE)
-        )
-        rows = self._session.execute(waiting.order_by(FrontierEntry.id))
+        waiting = select(FrontierEntry, PageVersion).filter_by(step=FrontierState.SCORE).join(PageVersion)
+        rows = self._session.execute(waiting.where(FrontierEntry.id.in_(by_entry)).order_by(FrontierEntry.id))
         pages = [(entry, version) for entry, version in rows if version.id == by_entry[entry.id][0]]
         known = select(Finding).where(Finding.page_id.in_({entry.page_id for entry, _ in pages}))
         for finding in self._session.scalars(known.where(Finding.profile_id.in_(self._profile_ids))):
@@ -73,9 +60,8 @@ class ScoreRecorder:
                 _close(self._scan, entry)
         close_failed(self._store, self._session, self._scan, failed)
         self._record_distances()
-        links.follow(
-            self._store, self._session, self._scan, (one for one in pages if one[0].route is not FoundVia.KEPT)
-        )
+        crawled = ((entry, version) for entry, version in pages if entry.route is not FoundVia.KEPT)
+        links.follow(self._store, self._session, self._scan, crawled)
 
     def _record_findings(self, entry: FrontierEntry, version: PageVersion, scored: ScoredPage | None) -> bool:
         """Updates the page's findings. Returns whether this version shows an active one."""
@@ -89,17 +75,15 @@ class ScoreRecorder:
             shown = []
         return any(finding.state in ACTIVE_STATES and finding.removed_at is None for finding in shown)
 
-    def _compare(self, findings: dict[int, Finding], observation: PageObservation, scored: ScoredPage) -> list[Finding]:
+    def _compare(self, findings: dict[int, Finding], seen: PageObservation, scored: ScoredPage) -> list[Finding]:
         alarms = {assessment.profile_id: assessment for assessment in scored.findings}
-        shown = [
-            one for key, one in findings.items() if key not in alarms and self._recorder.not_found(one, observation)
-        ]
+        shown = [one for key, one in findings.items() if key not in alarms and self._recorder.not_found(one, seen)]
         for profile_id, assessment in alarms.items():
             if profile_id not in findings:
-                findings[profile_id] = self._recorder.found(observation, assessment)
+                findings[profile_id] = self._recorder.found(seen, assessment)
                 self._scan.new_findings += findings[profile_id].state in ACTIVE_STATES
                 shown.append(findings[profile_id])
-            elif self._recorder.found_again(findings[profile_id], observation, assessment):
+            elif self._recorder.found_again(findings[profile_id], seen, assessment):
                 shown.append(findings[profile_id])
         return shown
 
@@ -120,9 +104,8 @@ class ScoreRecorder:
         version.links = list(reading.links) if reading and (entry.depth or reading.links) else None
         unread = version.cut_off or (reading and "; ".join(reading.skipped[:3]))
         version.unreadable = scored.unreadable or (f"read only in part: {unread}" if unread else None)
-        if scored.findings or (
-            version.origin in (ContentOrigin.FETCHED, ContentOrigin.BROUGHT) and not scored.unreadable
-        ):
+        is_whole = version.origin in (ContentOrigin.FETCHED, ContentOrigin.BROUGHT) and not scored.unreadable
+        if scored.findings or is_whole:
             self._scored_pages[version.page_id] = scored
 
     def _record_distances(self) -> None:
@@ -140,9 +123,7 @@ class ScoreRecorder:
             self._session.execute(insert(TermDistance), rows)
 
 
-def close_failed(
-    store: Store, session: Session, scan: Scan, failed: Sequence[tuple[FrontierEntry, int | None]]
-) -> None:
+def close_failed(store: Store, session: Session, scan: Scan, failed: list[tuple[FrontierEntry, int | None]]) -> None:
     """Closes entries that failed, each given with its HTTP status. One with a snippet has that scored instead."""
     with_snippet = []
     for entry, status in failed:
@@ -152,12 +133,8 @@ def close_failed(
         if status in GONE and entry.route is not FoundVia.SEARCH:
             entry.failure = None  # a dead link hides nothing
         _close(scan, entry)
-    snippets = [
-        versions.FetchedContent(
-            entry.page_id, ContentOrigin.SNIPPET, (entry.snippet or "").encode(errors="replace"), "", {}
-        )
-        for entry in with_snippet
-    ]
+    texts = ((entry.page_id, (entry.snippet or "").encode(errors="replace")) for entry in with_snippet)
+    snippets = [versions.FetchedContent(page_id, ContentOrigin.SNIPPET, text, "", {}) for page_id, text in texts]
     for entry, version in zip(with_snippet, versions.save(store, session, snippets), strict=True):
         entry.step, entry.version_id = FrontierState.SCORE, version.id
 

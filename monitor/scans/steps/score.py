@@ -16,7 +16,8 @@ from monitor.scans.context import ScanContext
 from monitor.scans.steps import batches
 from monitor.scans.steps.record import ScoreRecorder
 from monitor.store.tables.findings import Finding
-from monitor.store.tables.pages import ContentOrigin, FrontierEntry, FrontierState, PageBody, PageVersion
+from monitor.store.tables.frontier import FrontierEntry, FrontierState
+from monitor.store.tables.pages import ContentOrigin, PageBody, PageVersion
 
 PRUNE_AFTER = 128 * 1024 * 1024  # bytes scored
 
@@ -35,44 +36,37 @@ def _score_batch(ctx: ScanContext, scan_id: int, lane: int | None) -> bool:
         if not (ids := frontier.waiting_ids(session, scan_id, FrontierState.SCORE, lane, batches.PAGES)):
             return False
     loaded, pool = ctx.scoring()
-    scoring_digest = ctx.scoring_digest(loaded.revisions)
+    digest = ctx.scoring_digest(loaded.revisions)
     with ctx.store.read() as session:
         batch = dict(_fitting_in_memory(session, ids))
-        requests = _requests(
-            session, [(entry, version) for entry, version in batch.items() if _is_due(entry, version, scoring_digest)]
-        )
+        requests = _requests(session, [pair for pair in batch.items() if _is_due(*pair, digest)])
     results = {request.key: scored for request, scored in pool.score(requests)}
     ctx.bytes_since_pruning += sum(version.size for version in batch.values())
     with ctx.commit(scan_id) as (session, scan):
         # Offsets into a document that has changed meanwhile would be wrong, so the batch is then scored again.
         if active_revisions(ctx.store) == loaded.revisions:
             by_entry = {entry.id: (version.id, results.get(entry.id)) for entry, version in batch.items()}
-            ScoreRecorder(ctx.store, session, scan, loaded.revisions.keys(), scoring_digest).record(by_entry)
+            ScoreRecorder(ctx.store, session, scan, loaded.revisions.keys(), digest).record(by_entry)
     return True
 
 
 def _fitting_in_memory(session: Session, ids: list[int]) -> Iterator[tuple[FrontierEntry, PageVersion]]:
     held = 0
-    for entry, version in session.execute(
-        select(FrontierEntry, PageVersion).join(PageVersion).where(FrontierEntry.id.in_(ids)).order_by(FrontierEntry.id)
-    ):
+    pages = select(FrontierEntry, PageVersion).join(PageVersion).where(FrontierEntry.id.in_(ids))
+    for entry, version in session.execute(pages.order_by(FrontierEntry.id)):
         yield entry, version
         if (held := held + version.size) >= batches.BYTES:
             return
 
 
-def _is_due(entry: FrontierEntry, version: PageVersion, scoring_digest: str) -> bool:
+def _is_due(entry: FrontierEntry, version: PageVersion, digest: str) -> bool:
     """Whether a version must be scored: it is new or was unreadable, a profile changed, or its links are needed."""
-    return (
-        version.scored_with != scoring_digest or bool(version.unreadable) or (entry.depth > 0 and version.links is None)
-    )
+    return version.scored_with != digest or bool(version.unreadable) or (entry.depth > 0 and version.links is None)
 
 
 def _requests(session: Session, due: list[tuple[FrontierEntry, PageVersion]]) -> list[ScoreRequest]:
-    stored = select(PageBody.version_id, PageBody.data).where(
-        PageBody.version_id.in_([version.id for _, version in due])
-    )
-    bodies = dict(session.execute(stored).all())
+    stored = select(PageBody.version_id, PageBody.data)
+    bodies = dict(session.execute(stored.where(PageBody.version_id.in_([one.id for _, one in due]))).all())
     leaking = select(Finding.page_id, func.min(Finding.first_seen_at)).group_by(Finding.page_id)
     since = dict(session.execute(leaking.where(Finding.page_id.in_([entry.page_id for entry, _ in due]))).all())
     return [

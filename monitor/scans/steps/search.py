@@ -23,7 +23,7 @@ from monitor.scans.context import ScanContext
 from monitor.scans.problems import add_problem, record_health
 from monitor.scans.steps.conclude import coverage_row
 from monitor.store.locks import exclusive
-from monitor.store.tables.pages import FoundVia
+from monitor.store.tables.frontier import FoundVia
 from monitor.store.tables.profiles import Profile
 from monitor.store.tables.queries import Query
 from monitor.store.tables.scans import ProblemKind, Scan

@@ -1,6 +1,10 @@
-"""Facts about the installation as a whole."""
+"""The installation as a whole: its key check, and which days' work has been done."""
 
-from sqlalchemy.orm import Mapped
+from datetime import date
+from enum import StrEnum
+
+from sqlalchemy import Enum
+from sqlalchemy.orm import Mapped, mapped_column
 
 from monitor.store.columns import Id, Secret, TableBase
 
@@ -12,3 +16,17 @@ class Home(TableBase):
 
     id: Mapped[Id]
     digest_key: Mapped[Secret]
+
+
+class DailyTask(StrEnum):
+    SCAN = "scan"
+    REPORT = "report"
+
+
+class DailyRun(TableBase):
+    """Marks a day's scan or report as done. It is committed with that work, so a day has exactly one of each."""
+
+    __tablename__ = "claims"
+
+    duty: Mapped[DailyTask] = mapped_column(Enum(DailyTask, native_enum=False), primary_key=True)
+    day: Mapped[date] = mapped_column(primary_key=True)  # in the user's zone

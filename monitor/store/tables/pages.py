@@ -1,15 +1,14 @@
-"""Pages, the contents seen on them, and the frontier: the pages that a scan has to look at."""
+"""Pages, the contents seen on them, and their distances from the profiles."""
 
 from datetime import datetime
 from enum import StrEnum
 from typing import Annotated
 
-from sqlalchemy import Enum, ForeignKey, Index, UniqueConstraint
+from sqlalchemy import Enum, ForeignKey, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column
 
 from monitor.store.columns import Digest, EncryptedType, Id, Secret, SecretBytes, SecretJson, TableBase
 from monitor.store.tables.profiles import ProfileId
-from monitor.store.tables.scans import ScanId
 
 PageId = Annotated[int, mapped_column(ForeignKey("pages.id", ondelete="CASCADE"))]
 
@@ -62,60 +61,7 @@ class PageBody(TableBase):
     version_id: Mapped[int] = mapped_column(ForeignKey("versions.id", ondelete="CASCADE"), primary_key=True)
     data: Mapped[SecretBytes]  # as fetched
     sha256: Mapped[Secret]
-    text: Mapped[str | None] = mapped_column(
-        EncryptedType(), deferred=True
-    )  # as read; only where a finding rests on it
-
-
-class FrontierState(StrEnum):
-    """The step that a frontier entry is waiting for."""
-
-    FETCH = "fetch"
-    SCORE = "score"
-    DONE = "done"
-
-
-class FoundVia(StrEnum):
-    """How a page came into a scan."""
-
-    SEARCH = "search"
-    WATCH = "watch"
-    LINK = "link"
-    FOLLOW_UP = "follow-up"
-    KEPT = "kept"  # stored earlier, and scored again because a profile changed
-
-
-class FrontierEntry(TableBase):
-    """A page on a scan's frontier."""
-
-    __tablename__ = "frontier"
-    __table_args__ = (
-        UniqueConstraint("page_id", "scan_id", "variant"),
-        Index(None, "scan_id", "step", "lane", "id"),
-    )
-
-    id: Mapped[Id]
-    scan_id: Mapped[ScanId]
-    page_id: Mapped[PageId]
-    variant: Mapped[int] = mapped_column(default=0)  # 0 for the live page, else the id of a version at hand
-    step: Mapped[FrontierState] = mapped_column(Enum(FrontierState, native_enum=False))
-    lane: Mapped[int]  # a host is always in the same lane, and a lane has one worker at a time
-    version_id: Mapped[int | None] = mapped_column(ForeignKey("versions.id", ondelete="SET NULL"), index=True)
-    failure: Mapped[Secret | None]  # why the page could not be fetched or read
-    counted: Mapped[bool] = mapped_column(default=False)  # in the scan's totals: it may be scored again for its links
-    flagged: Mapped[bool] = mapped_column(default=False)  # likewise, among the pages with findings
-    retry: Mapped[bool] = mapped_column(default=False)  # in the next scan
-    retries: Mapped[int] = mapped_column(default=0)  # scans that have tried before
-
-    route: Mapped[FoundVia] = mapped_column(Enum(FoundVia, native_enum=False))
-    source: Mapped[str | None]
-    watch_id: Mapped[int | None]
-    profile_id: Mapped[ProfileId | None]  # for whose sake it is fetched
-    query_id: Mapped[int | None]
-    snippet: Mapped[Secret | None]
-    hops: Mapped[int] = mapped_column(default=0)  # links followed for resemblance, to get here
-    depth: Mapped[int] = mapped_column(default=0)  # links yet to follow on a watched site, among URLs `within`
-    within: Mapped[Secret | None]
+    text: Mapped[str | None] = mapped_column(EncryptedType(), deferred=True)  # only if a finding rests on it
 
 
 class TermDistance(TableBase):
@@ -127,3 +73,6 @@ class TermDistance(TableBase):
     profile_id: Mapped[ProfileId] = mapped_column(primary_key=True)
     distance: Mapped[float]  # the hyperbolic measure's d
     term_counts: Mapped[SecretJson] = mapped_column(deferred=True)  # of [the term's hash, count], for I²R
+
+
+IS_FETCHED = PageVersion.origin == ContentOrigin.FETCHED

@@ -48,9 +48,8 @@ def step(ctx: Context, finding_id: Id, to: Literal["next", "previous"] = "next")
     place = ids.index(finding_id) + (1 if to == "next" else -1) if finding_id in ids else 0
     if 0 <= place < len(ids):
         return redirect(f"/findings/{ids[place]}")
-    return (
-        ctx.redirect_with(Notice("That was the last finding to step through."), "/") if to == "next" else redirect("/")
-    )
+    at_end = Notice("That was the last finding to step through.")
+    return ctx.redirect_with(at_end, "/") if to == "next" else redirect("/")
 
 
 @router.get("/bundle")

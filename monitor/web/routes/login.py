@@ -24,9 +24,8 @@ def log_in(request: Request, name: Text = "", password: Text = "", next: Text = 
     try:
         account = logins.log_in(store_of(request), name, password, client_address(request))
     except SeepageError as error:
-        return _login_page(
-            request, next, name, str(error), 429 if isinstance(error, logins.LoginThrottledError) else 400
-        )
+        status = 429 if isinstance(error, logins.LoginThrottledError) else 400
+        return _login_page(request, next, name, str(error), status)
     return _start_session(request, account, "log in", next)
 
 

@@ -88,9 +88,8 @@ def change_access(ctx: Context, profile_id: Id, user_ids: Ids, restricted: Flag 
 
 @router.get("/delete")
 def deletion_warning(ctx: Context, profile_id: Id) -> Response:
-    return ctx.render(
-        "profiles/delete.html", **profile_heading(ctx, profile_id), counts=inbox.counts(ctx.store, [profile_id])
-    )
+    counts = inbox.counts(ctx.store, [profile_id])
+    return ctx.render("profiles/delete.html", **profile_heading(ctx, profile_id), counts=counts)
 
 
 @router.get("/confirmed")

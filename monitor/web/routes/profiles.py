@@ -1,19 +1,21 @@
-"""The list of profiles, and registering a new one."""
+"""The list of profiles, registering a new one, and importing a sealed one."""
 
 from typing import Annotated
 
 from fastapi import Form, Response
 
+from monitor.errors import SeepageError
 from monitor.findings.inbox import open_by_profile
 from monitor.profiles.queries.status import query_statuses
 from monitor.profiles.registration import ProfileAdditions, register_new
+from monitor.profiles.seals import import_seal, replace_seal
 from monitor.profiles.terms import parse_tripwire
 from monitor.progress import Progress
 from monitor.store.tables.profiles import QueryMode
 from monitor.web.context import Context, signed_in_router
-from monitor.web.forms import Files, Flag, Text, lines, typed_terms, uploads
+from monitor.web.forms import Files, Flag, Id, Text, lines, typed_terms, uploads
 from monitor.web.jobs import RedirectResult
-from monitor.web.profile_pages import ingest_notice
+from monitor.web.profile_pages import ingest_notice, refresh_and_notify
 
 router = signed_in_router("/profiles")
 
@@ -55,3 +57,21 @@ def register_profile(
         return RedirectResult(ingest_notice(results, "The profile is registered."), f"/profiles/{profile_id}")
 
     return ctx.run_job("Registering the profile", work)
+
+
+@router.post("/sealed")
+def import_sealed_profile(ctx: Context, sealed: Files, restricted: Flag = False) -> Response:
+    profile_id = import_seal(ctx.store, _the_file(sealed), only_for=ctx.account.id if restricted else None)
+    return refresh_and_notify(ctx, profile_id, "The sealed profile is imported.", f"/profiles/{profile_id}")
+
+
+@router.post("/{profile_id}/sealed")
+def replace_sealed_profile(ctx: Context, profile_id: Id, sealed: Files) -> Response:
+    replace_seal(ctx.store, ctx.require_visible(profile_id), _the_file(sealed))
+    return refresh_and_notify(ctx, profile_id, "The sealed file is replaced.")
+
+
+def _the_file(sealed: Files) -> bytes:
+    if len(chosen := uploads(sealed)) != 1:
+        raise SeepageError("Choose one sealed file.")
+    return chosen[0][1]

@@ -67,9 +67,8 @@ def remove_queries(ctx: Context, profile_id: Id, ids: Ids) -> Response:
 @router.post("/strike")
 def strike_word(ctx: Context, profile_id: Id, word: Text = "") -> Response:
     withdrawn = plural(editing.strike_words(ctx.store, profile_id, [word]), "query", "queries")
-    return refresh_and_notify(
-        ctx, profile_id, f"“{word}” will never be sent. Withdrew {withdrawn}, and proposed others if any fit."
-    )
+    message = f"“{word}” will never be sent. Withdrew {withdrawn}, and proposed others if any fit."
+    return refresh_and_notify(ctx, profile_id, message)
 
 
 @router.post("/restore")

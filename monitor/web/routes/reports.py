@@ -6,7 +6,7 @@ from monitor.reports.building import make_report
 from monitor.reports.exports import ExportFormat, export
 from monitor.reports.views import get_report, latest_id, list_reports
 from monitor.schedule.daily import next_time
-from monitor.store.tables.schedule import DailyTask
+from monitor.store.tables.home import DailyTask
 from monitor.web.context import Context, signed_in_router
 from monitor.web.forms import Id, OptionalId
 from monitor.web.responses import redirect

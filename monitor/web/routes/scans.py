@@ -4,13 +4,13 @@ from fastapi import Response
 
 from monitor.outbound import ledger
 from monitor.scans import control, history
+from monitor.scans.control import state_of
 from monitor.scans.runner import scan_in_background
 from monitor.schedule.daily import next_time
-from monitor.store.tables.schedule import DailyTask
+from monitor.store.tables.home import DailyTask
 from monitor.web.context import Context, signed_in_router
 from monitor.web.forms import Id, OptionalId, PageNumber
 from monitor.web.responses import redirect
-from monitor.web.scan_health import state_of
 
 router = signed_in_router()
 SCANS = 30

@@ -9,6 +9,7 @@ from monitor.outbound import watches
 from monitor.outbound.sources import list_sources, try_source
 from monitor.profiles.queries.approvals import recipients
 from monitor.progress import Progress
+from monitor.reports.summary import Tone
 from monitor.settings import change_settings, fixed_settings
 from monitor.web.context import Context, PageContext, require_admin, signed_in_router
 from monitor.web.forms import Id, Text, Texts
@@ -35,9 +36,8 @@ def test_source(ctx: Context, name: Text = "") -> Response:
     def work(progress: Progress) -> RedirectResult:
         progress("Waiting for its answer", 0, None)
         result = try_source(ctx.store, name)
-        return RedirectResult(
-            Notice(result.outcome, "bad" if result.failure else "good" if result.hits else "warning"), "/sources"
-        )
+        tone: Tone = "bad" if result.failure else "good" if result.hits else "warning"
+        return RedirectResult(Notice(result.outcome, tone), "/sources")
 
     return ctx.run_job("Testing the source", work)
 

@@ -41,8 +41,7 @@ def try_text(ctx: Context, profile_id: Id, text: Text = "") -> Response:
 def drill(ctx: Context, profile_id: Id) -> Response:
     def work(progress: Progress) -> PageResult:
         result = run_drill(ctx.store, profile_id, progress)
-        return PageResult(
-            "profiles/drill.html", profile_heading(ctx, profile_id) | {"drill": result, "kinds": DESCRIPTIONS}
-        )
+        shown = {"drill": result, "kinds": DESCRIPTIONS}
+        return PageResult("profiles/drill.html", profile_heading(ctx, profile_id) | shown)
 
     return ctx.run_job("Running the drill", work, profile_id)

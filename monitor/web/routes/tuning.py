@@ -74,10 +74,7 @@ def save_tuning(
 
 @router.post("/graph")
 def edit_graph(
-    ctx: Context,
-    profile_id: Id,
-    term: Text = "",
-    score: Annotated[float | None, Form()] = None,
+    ctx: Context, profile_id: Id, term: Text = "", score: Annotated[float | None, Form()] = None
 ) -> Response:
     """Sets a graph term's score. 0 strikes the term out, and no score undoes the edit."""
     set_graph_edit(ctx.store, profile_id, term, score)

@@ -112,7 +112,7 @@ def test_workers_share_a_scan_politely_and_take_over_from_a_killed_one(harness, 
     assert len(harness.engine.queries) == 3
     # No page can leave before robots.txt has come. Gaps are not compared: a busy machine can shorten one.
     robots, *pages = harness.site.log
-    assert all(visit.at - robots.at >= n * 0.3 for n, visit in enumerate(pages))
+    assert all(request.at - robots.at >= n * 0.3 for n, request in enumerate(pages))
     for worker in others:
         worker.terminate()
     assert [worker.wait(PATIENCE) for worker in others] == [0, 0]

@@ -1,4 +1,4 @@
-"""Stands between Seepage and PostgreSQL, and keeps all that the server is told.
+"""A TCP proxy between Seepage and PostgreSQL, which records every byte sent to the server.
 
 That is more than a dump or the server's files would show: a job's row is gone once the job is done, and what reaches
 the log depends on how the server is set up.
@@ -15,12 +15,12 @@ from sqlalchemy import make_url
 
 @contextmanager
 def tapped(database_url):
-    """Gives the URL to use in its place, and a list with the bytes sent on each connection."""
-    url, told = make_url(database_url), []
+    """Yields the URL to use in its place, and a list with the bytes sent on each connection."""
+    url, traffic = make_url(database_url), []
 
     class Relay(BaseRequestHandler):
         def handle(self):
-            told.append(sent := bytearray())
+            traffic.append(sent := bytearray())
             with suppress(OSError), socket.create_connection((url.host, url.port or 5432)) as server:
                 for end in (server, self.request):
                     end.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
@@ -36,6 +36,6 @@ def tapped(database_url):
         threading.Thread(target=tap.serve_forever, args=(0.01,), daemon=True).start()
         in_the_clear = url.set(host="127.0.0.1", port=tap.server_address[1], query={"sslmode": "disable"})
         try:
-            yield in_the_clear.render_as_string(hide_password=False), told
+            yield in_the_clear.render_as_string(hide_password=False), traffic
         finally:
             tap.shutdown()

@@ -50,7 +50,7 @@ def holds_secret(data, *more):
 
 
 def run_commands(environment, *commands):
-    """Gives what the process wrote behind the commands' backs. None may fail."""
+    """Runs commands, none of which may fail. Returns what the process wrote besides their own output."""
     lines = "".join(json.dumps([str(part) for part in command]) + "\n" for command in commands)
     done = subprocess.run(
         [sys.executable, HERE / "commands.py"], input=lines, env=environment, capture_output=True, text=True, check=True
@@ -77,8 +77,8 @@ def serving(environment, log):
 
 
 @contextmanager
-def working(environment, store, log):
-    """With a worker, where the database allows one."""
+def with_worker(environment, store, log):
+    """Runs a worker, where the database allows one."""
     with log.open("w") as errors:
         if store.engine.dialect.name == "sqlite":
             yield
@@ -94,17 +94,17 @@ def working(environment, store, log):
 
 
 @pytest.fixture
-def told_to_postgresql(database, monkeypatch):  # noqa: F811
+def postgresql_traffic(database, monkeypatch):  # noqa: F811
     if database == "sqlite":
         yield None
         return
-    with tapped(os.environ["SEEPAGE_DATABASE_URL"]) as (url, told):
+    with tapped(os.environ["SEEPAGE_DATABASE_URL"]) as (url, traffic):
         monkeypatch.setenv("SEEPAGE_DATABASE_URL", url)
-        yield told
+        yield traffic
 
 
 def use_the_dashboard(browser, store):
-    """Follows every kind of link, and submits the forms that take text. Gives the error pages."""
+    """Follows every kind of link, and submits the forms that take text. Returns the error pages."""
     browser.get(links.sign_in_link(store, account := users.add(store, MARKER, admin=True)))
     csrf = BeautifulSoup(browser.get("/account").text, "html.parser").select_one("[name=csrf]")["value"]
 
@@ -161,7 +161,7 @@ def label_pages(folder):
     return folder
 
 
-def test_nothing_escapes(told_to_postgresql, tmp_path, monkeypatch):
+def test_nothing_escapes(postgresql_traffic, tmp_path, monkeypatch):
     own, home, scratch, saved, cache = (tmp_path / name for name in ("own", "home", "scratch", "saved", "cache"))
     for folder in (own, scratch, saved, cache):
         folder.mkdir()
@@ -219,7 +219,7 @@ def test_nothing_escapes(told_to_postgresql, tmp_path, monkeypatch):
         ]
         restored = {"SEEPAGE_HOME": str(saved / "restored"), "SEEPAGE_DATABASE_URL": ""}
         with closing(Store(load_settings())) as store:
-            with working(environment, store, tmp_path / "worker.log"):
+            with with_worker(environment, store, tmp_path / "worker.log"):
                 unasked = run_commands(environment, *commands)
             unasked += run_commands(environment | restored, ["restore", saved / "backup", "--key", store.keyring.path])
             with serving(environment, tmp_path / "serve.log") as browser:
@@ -236,14 +236,14 @@ def test_nothing_escapes(told_to_postgresql, tmp_path, monkeypatch):
     assert engine.queries and mail.received and hook.log and witnessed["program"] and "failed" in log
 
     assert [path for path, data in on_disk.items() if holds_secret(data, LEAK_PATH)] == []
-    if told_to_postgresql is not None:
-        assert any(b"procrastinate_finish_job" in told for told in told_to_postgresql)
-        assert not any(holds_secret(bytes(told), LEAK_PATH, *engine.queries) for told in told_to_postgresql)
+    if postgresql_traffic is not None:
+        assert any(b"procrastinate_finish_job" in traffic for traffic in postgresql_traffic)
+        assert not any(holds_secret(bytes(traffic), LEAK_PATH, *engine.queries) for traffic in postgresql_traffic)
     assert not holds_secret(log + unasked, LEAK_PATH)
     assert not holds_secret(witnessed["program"], LEAK_PATH)
     assert not any(map(holds_secret, error_pages))
-    assert not holds_secret([mail.subjects, mail.texts, [visit.body for visit in hook.log]], LEAK_PATH)
-    assert not holds_secret([(visit.target, visit.headers, visit.fields) for visit in web.log])
+    assert not holds_secret([mail.subjects, mail.texts, [request.body for request in hook.log]], LEAK_PATH)
+    assert not holds_secret([(request.target, request.headers, request.fields) for request in web.log])
     assert {host for host in witnessed["host"] if not host.startswith("127.")} <= {socket.gethostname()}
     allowed = (*map(str, (home, saved, cache, tmp_path / "exported", labelled / "roc.svg")), os.devnull)
     assert [file for file in witnessed["file"] if not file.startswith(allowed)] == []

@@ -9,7 +9,7 @@ from tests.monitor.scans.conftest import fetchers, harness, word_lists  # noqa: 
 
 
 @pytest.fixture(autouse=True)
-def no_workers_left():
+def close_warm_pools():
     yield
     for timer in [thread for thread in threading.enumerate() if isinstance(thread, threading.Timer)]:
         timer.function()

@@ -74,7 +74,7 @@ def test_check_fetches_urls_and_enters_them_in_the_ledger(seepage, store, profil
         site = web.site()
         leak = site.page("/leak", f"<p>{MERGER}</p>")
         run = seepage("check", leak, f"{leak}-gone", "--json")
-        requested = sorted(visit.url for visit in web.log)
+        requested = sorted(request.url for request in web.log)
     assert {each["page"]: each["verdict"] for each in run.records} == {leak: "copied", f"{leak}-gone": "unreadable"}
     with store.read() as session:
         assert sorted(session.scalars(select(LedgerEntry.url))) == requested

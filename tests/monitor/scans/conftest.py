@@ -11,7 +11,7 @@ from tests.support.scene import MEMO
 from tests.support.web import Web
 
 
-class LastingFetcher(Fetcher):
+class ReusedFetcher(Fetcher):
     """The real one, but its process outlives a scan: starting Scrapy takes longer than most of these tests."""
 
     def close(self):
@@ -29,16 +29,16 @@ def fetchers():
 
 @pytest.fixture(scope="package")
 def word_lists():
-    """Loaded once here, and not again in each forked worker."""
+    """Loaded once here, and not again in each forked child."""
     propose(Profile(1, "warm", documents=[Document(1, "memo", MEMO)]), QueryMode.DISCREET)
 
 
 @pytest.fixture
 def harness(store, monkeypatch, fetchers, word_lists):
-    # The web's threads only wait for requests, so workers can be forked, as they are for the command line.
+    # The web's threads only wait for requests, so children can be forked, as they are for the command line.
     monkeypatch.setattr("monitor.processes.forkserver.threading", SimpleNamespace(active_count=lambda: 1))
     monkeypatch.setattr(
-        "monitor.scans.context.Fetcher", lambda policy, _: fetchers.setdefault(policy, LastingFetcher(policy))
+        "monitor.scans.context.Fetcher", lambda policy, _: fetchers.setdefault(policy, ReusedFetcher(policy))
     )
     with Web() as web:
         yield ScanHarness(store, web, monkeypatch)

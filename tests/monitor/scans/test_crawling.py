@@ -10,7 +10,8 @@ from monitor.processes.child import ResourceLimits
 from monitor.profiles.term_input import parse_term
 from monitor.scans import history
 from monitor.scans.steps import score
-from monitor.store.tables.pages import FrontierEntry, FrontierState, PageVersion, TermDistance
+from monitor.store.tables.frontier import FrontierEntry, FrontierState
+from monitor.store.tables.pages import PageVersion, TermDistance
 from tests.support.scene import CLOSURES, FINANCING, MEMO, PRICE, TERMS, page
 from tests.support.warc import warc
 from tests.support.web import Reply
@@ -43,7 +44,7 @@ def test_links_are_followed_only_from_pages_that_resemble_a_profile(harness):
     harness.profile()
     hit = harness.site.page("/thread", page("Part one", PRICE) + links("/thread?page=2", "mailto:a@b", "http://[bad"))
     harness.site.route(
-        "/thread", lambda visit: Reply(page("x", CLOSURES if visit.fields else PRICE) + links("?page=2"))
+        "/thread", lambda request: Reply(page("x", CLOSURES if request.fields else PRICE) + links("?page=2"))
     )
     harness.site.page("/soup", page("Soup", "Boil the leeks.") + links("/recipe.pdf"), indexed=MEMO)
     harness.scan()
@@ -63,7 +64,7 @@ def test_an_endless_chain_of_links_ends_at_the_budget_and_files_go_first(harness
     harness.profile()
     harness.configure(link_budget=3)
     harness.site.page("/hit", page("x", PRICE) + links(*(f"/hit/{n}" for n in range(40)), "/pack.txt"))
-    harness.site.route("*", lambda visit: Reply(page("x", PRICE) + links(visit.path + "a", visit.path + "b")))
+    harness.site.route("*", lambda request: Reply(page("x", PRICE) + links(request.path + "a", request.path + "b")))
     assert harness.scan().checked == 4
     assert "/pack.txt" in harness.site.paths
 
@@ -145,7 +146,7 @@ def test_a_watched_site_is_crawled_to_its_depth_and_through_unchanged_pages(harn
 def test_a_site_without_end_is_cut_short_and_the_scan_says_so(harness):
     harness.profile(approved=False)
     harness.configure(site_budget=12)
-    harness.site.route("*", lambda visit: Reply("<p>Calendar</p>" + links(*(f"{visit.path}{n}" for n in range(5)))))
+    harness.site.route("*", lambda request: Reply("<p>Calendar</p>" + links(*(f"{request.path}{n}" for n in range(5)))))
     harness.site.route("/sitemap.xml", Reply("", 404))
     add_watch(harness.store, "site", harness.site.url, 10)
     scan = harness.scan()

@@ -23,12 +23,12 @@ from tests.support.web import Reply
 
 
 class Killed(BaseException):
-    """Passes every handler, and leaves the open transaction uncommitted, as a kill would."""
+    """An exception that no handler catches. It leaves the open transaction uncommitted, as a kill would."""
 
 
 @pytest.fixture
 def leaks(harness, tmp_path, monkeypatch):
-    """One by search, one by a link, one on a watched site and one in an archive."""
+    """Publishes four leaks: one found by search, one by a link, one on a watched site and one in an archive."""
     monkeypatch.setattr("monitor.scans.runner.PAUSES", (0.01, 0.01))
     harness.profile()
     blog, archived = harness.web.site(), harness.site.url + "/archived"
@@ -71,9 +71,9 @@ def test_a_scan_killed_again_and_again_resumes_to_the_same_findings(harness, lea
 
 
 def test_a_stopped_scan_sends_no_more_and_resumes(harness, leaks):
-    def stop(visit):
+    def stop(request):
         assert control.stop_scan(harness.store)
-        return harness.engine.search(visit)
+        return harness.engine.search(request)
 
     harness.engine.route("/search", stop, harness.engine.search)
     assert (harness.scan().state, len(harness.web.log)) == ("stopped", 1)
@@ -149,9 +149,9 @@ def test_a_full_disk_is_an_error_and_the_scan_resumes_once_there_is_room(harness
 
 @only_sqlite
 def test_a_scan_outlasts_a_locked_database(harness, leaks):
-    def lock(visit):
+    def lock(request):
         other.execute("BEGIN IMMEDIATE")
-        return harness.engine.search(visit)
+        return harness.engine.search(request)
 
     harness.engine.route("/search", lock, harness.engine.search)
     event.listen(harness.store.engine, "checkout", lambda connection, *_: connection.execute("PRAGMA busy_timeout=10"))

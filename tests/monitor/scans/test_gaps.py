@@ -1,4 +1,4 @@
-"""What no query looks for is told wherever "nothing found" is."""
+"""Whatever has no query is reported wherever "nothing found" is."""
 
 from monitor.accounts import users
 from monitor.outbound.watches import add_watch
@@ -39,7 +39,7 @@ def test_a_quiet_feed_does_not_hide_that_a_profile_has_no_query(harness):
     profile_id = harness.profile(documents={}, terms=[parse_term("XR-7")])
     add_watch(harness.store, "feed", harness.site.page("/feed.xml", "<rss version='2.0'><channel/></rss>"))
     harness.scan()
-    assert [trouble.message for trouble in report(harness).troubles] == ["No query looks for the profile “merger”."]
+    assert [warning.message for warning in report(harness).troubles] == ["No query looks for the profile “merger”."]
     analyst = Client(harness.store).signed_in(users.add(harness.store, "analyst"))
     assert "No query is made for XR-7" in analyst.read(f"/profiles/{profile_id}/queries")
 

@@ -48,15 +48,15 @@ def test_the_ledger_holds_exactly_what_was_sent_and_hides_it_from_other_profiles
     harness.site.page("/leak", MEMO)
     harness.site.redirect("/leak", harness.site.page("/moved", MEMO, indexed=False))
     harness.scan()
-    assert sorted(entry.url for entry in sent(harness)) == sorted(visit.url for visit in harness.web.log)
+    assert sorted(entry.url for entry in sent(harness)) == sorted(request.url for request in harness.web.log)
     assert [entry.query for entry in reversed(sent(harness)) if entry.query] == harness.engine.queries
     assert sent(harness, visible=set()) == []
 
 
 def test_each_request_is_in_the_ledger_by_the_time_it_arrives(harness):
     def on_record(reply):
-        def answer(visit):
-            arrivals.append([entry.purpose for entry in sent(harness) if entry.url == visit.url])
+        def answer(request):
+            arrivals.append([entry.purpose for entry in sent(harness) if entry.url == request.url])
             return reply
 
         return answer
@@ -154,9 +154,9 @@ def test_one_query_that_a_source_chokes_on_does_not_hold_up_the_others(harness):
 
 
 def test_an_approval_taken_back_during_a_scan_stops_its_queries(harness):
-    def revoke(visit):
+    def revoke(request):
         approvals.revoke(harness.store, profile_id)
-        return harness.engine.search(visit)
+        return harness.engine.search(request)
 
     profile_id = harness.profile()
     harness.engine.route("/search", revoke)

@@ -198,9 +198,9 @@ def test_failing_scans_are_told_once_and_only_to_channels_that_ask(harness, mail
     building.make_report(harness.store)
     report_id = daily_report(harness)
     deliver(harness.store)
-    [visit] = site.log
-    assert visit.fields["title"] == "Seepage: daily report, 2027-03-01 (needs attention)"
-    assert visit.fields["message"].endswith(f"/reports/{report_id}")
+    [request] = site.log
+    assert request.fields["title"] == "Seepage: daily report, 2027-03-01 (needs attention)"
+    assert request.fields["message"].endswith(f"/reports/{report_id}")
     assert "s3cret" not in str([list_channels(harness.store), [entry.url for entry in sent(harness)]])
 
 

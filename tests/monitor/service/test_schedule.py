@@ -21,8 +21,8 @@ from monitor.scans.steps.conclude import end
 from monitor.schedule import daily, scheduler
 from monitor.store.columns import TableBase
 from monitor.store.database import Store
+from monitor.store.tables.home import DailyTask
 from monitor.store.tables.scans import ScanState
-from monitor.store.tables.schedule import DailyTask
 from tests.support.databases import only_sqlite
 from tests.support.scene import PRICE, page
 
@@ -30,7 +30,7 @@ NEW_YORK = ZoneInfo("America/New_York")
 NOON = datetime(2027, 6, 1, 12, tzinfo=UTC)
 
 
-class Days:
+class ManualClockService:
     """A service whose clock is set by hand."""
 
     def __init__(self, store, monkeypatch):
@@ -38,7 +38,7 @@ class Days:
         monkeypatch.setattr(clock, "now", lambda: self.now)
 
     def tick(self, moment):
-        """With scans that end at once."""
+        """Runs one tick of the schedule, with scans that end at once."""
         self.now = moment.astimezone(UTC)
         if daily.start_due_scan(self.store):
             with self.store.write() as session:
@@ -63,7 +63,7 @@ class Days:
 @pytest.fixture
 def days(store, monkeypatch):
     catalogue.create_profile(store, "merger")
-    return Days(store, monkeypatch)
+    return ManualClockService(store, monkeypatch)
 
 
 def wait_for(condition):
@@ -190,7 +190,7 @@ def test_thirty_days_give_thirty_reports_and_storage_that_stops_growing(harness,
             )
         return rows, (pages - free) * size
 
-    tables, days = TableBase.metadata.tables.items(), Days(harness.store, monkeypatch)
+    tables, days = TableBase.metadata.tables.items(), ManualClockService(harness.store, monkeypatch)
     harness.configure(keep_days=7, history_days=10)
     harness.profile()
     add_channel(harness.store, mail.url())

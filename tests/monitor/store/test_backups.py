@@ -16,10 +16,10 @@ from tests.support.scene import copy_sample_home, settings_for
 
 @pytest.fixture
 def scanned_store(tmp_path_factory, tmp_path, monkeypatch):
-    """On SQLite, whichever database the test has."""
+    """The sample home on SQLite, whichever database the test has."""
     with monkeypatch.context() as environment:
         environment.delenv("SEEPAGE_DATABASE_URL", raising=False)
-        store = copy_sample_home(tmp_path_factory, tmp_path / "scene")
+        store = copy_sample_home(tmp_path_factory, tmp_path / "sample-home")
     yield store
     store.close()
 

@@ -7,7 +7,7 @@ from tests.monitor.web.client import Client
 
 
 @pytest.fixture(autouse=True)
-def unhurried(monkeypatch):
+def cheap_hashes_and_finished_jobs(monkeypatch):
     """Hashing is made cheap, and background work is waited for."""
     cheap = PasswordHasher.from_parameters(profiles.CHEAPEST)
     monkeypatch.setattr(PasswordHasher, "hash", lambda _, password, real=PasswordHasher.hash: real(cheap, password))
@@ -16,7 +16,7 @@ def unhurried(monkeypatch):
 
 @pytest.fixture
 def analyst(scanned_store):
-    """An administrator, signed in to the scene."""
+    """An administrator, signed in to the sample home."""
     return Client(scanned_store).signed_in(users.add(scanned_store, "analyst", admin=True))
 
 

@@ -57,4 +57,6 @@ def test_users_are_added_granted_a_profile_and_removed(seepage, store):
     seepage("user", "remove", "second")
     seepage("user", "grant", "first", "Plans")
     assert seepage("user", "list", "--json").records == [{"name": "first", "admin": True}]
-    assert access.visible_profiles(store, users.find_account(store, "first")) == {profile_id}
+    first = users.find_account(store, "first")
+    with store.read() as session:
+        assert access.visible_to(session, first.id) == {profile_id}

@@ -120,7 +120,7 @@ def test_an_empty_inbox_says_why_it_is_empty(newcomer, analyst):
 
 
 @pytest.mark.parametrize(
-    "trouble",
+    "broken",
     [
         {"state": ScanState.FAILED},
         {"state": ScanState.PARTIAL},
@@ -129,9 +129,9 @@ def test_an_empty_inbox_says_why_it_is_empty(newcomer, analyst):
         {"finished_at": clock.now() - timedelta(days=2)},
     ],
 )
-def test_a_scan_in_trouble_never_reads_as_all_clear(analyst, trouble):
+def test_a_scan_in_trouble_never_reads_as_all_clear(analyst, broken):
     change(analyst.store, delete(Finding))
-    change(analyst.store, update(Scan).values(trouble))
+    change(analyst.store, update(Scan).values(broken))
     page = soup(analyst.get("/"))
     assert page.title.get_text().startswith("(!)")
     assert page.select(".callout.bad, .callout.warning")

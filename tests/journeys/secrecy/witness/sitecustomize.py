@@ -1,4 +1,4 @@
-"""With this folder on PYTHONPATH, every Python process records the programs, files and addresses that it turns to."""
+"""With this folder on PYTHONPATH, every Python process records the programs, files and addresses that it uses."""
 
 import json
 import os

@@ -42,7 +42,7 @@ def test_a_hosts_crawl_delay_and_its_pause_hold_for_all_workers(harness):
         answers = list(threads.map(lambda work, urls: fetch(work, *urls), [first, second], links))
         assert [one.body for some in answers for one in some] == [b"text"] * 6
         # A busy machine can bring two requests closer, but can make none early.
-        assert all(visit.at - begun >= n * DELAY for n, visit in enumerate(host.log[-6:]))
+        assert all(request.at - begun >= n * DELAY for n, request in enumerate(host.log[-6:]))
 
         fetch(first, host.route("/busy", Reply(status=429, headers={"Retry-After": "3600"})))
         [put_off] = fetch(second, links[1][0])

@@ -14,13 +14,13 @@ from monitor.processes.pool import ProcessPool
 LIMITS = ResourceLimits(seconds=1, memory=200 * 1024 * 1024)
 
 
-def behave(job):
-    match job:
+def behave(item):
+    match item:
         case "hang":
             time.sleep(60)
         case "crash":
             os.kill(os.getpid(), signal.SIGABRT)
-        case "gorge":
+        case "exhaust memory":
             return len(bytearray(2 * LIMITS.memory))
         case "raise":
             raise ValueError("a confidential word")
@@ -33,11 +33,11 @@ def behave(job):
             return time.monotonic()
         case "pid":
             return os.getpid()
-    return job
+    return item
 
 
-def results(pool, jobs):
-    return [result for _, result in pool.map(jobs)]
+def results(pool, items):
+    return [result for _, result in pool.map(items)]
 
 
 def is_running(pid):
@@ -55,16 +55,18 @@ def pool():
 
 
 @pytest.mark.parametrize(
-    ("job", "reason"),
+    ("item", "reason"),
     [
         ("hang", "took longer than 1 seconds"),
         ("crash", "crashed its reader"),
-        pytest.param("gorge", "of memory", marks=pytest.mark.skipif(sys.platform != "linux", reason="needs Linux")),
+        pytest.param(
+            "exhaust memory", "of memory", marks=pytest.mark.skipif(sys.platform != "linux", reason="needs Linux")
+        ),
         ("raise", "ValueError"),
     ],
 )
-def test_a_job_that_goes_wrong_costs_only_itself(pool, job, reason):
-    outcomes = results(pool, [*range(300), job, *range(300, 400)])
+def test_an_item_that_goes_wrong_costs_only_itself(pool, item, reason):
+    outcomes = results(pool, [*range(300), item, *range(300, 400)])
     failure = outcomes.pop(300)
     assert isinstance(failure, Failure)
     assert reason in failure.reason
@@ -72,8 +74,8 @@ def test_a_job_that_goes_wrong_costs_only_itself(pool, job, reason):
     assert outcomes == list(range(400))
 
 
-def test_a_job_that_goes_wrong_in_a_later_stage_costs_only_itself(pool):
-    outcomes = results(pool, [("later", job) for job in [*range(300), "crash", *range(300, 400)]])
+def test_an_item_that_goes_wrong_in_a_later_stage_costs_only_itself(pool):
+    outcomes = results(pool, [("later", item) for item in [*range(300), "crash", *range(300, 400)]])
     assert "crashed" in outcomes.pop(300).reason
     assert outcomes == list(range(400))
 
@@ -81,32 +83,32 @@ def test_a_job_that_goes_wrong_in_a_later_stage_costs_only_itself(pool):
 def test_a_later_stage_waits_for_the_rest_of_its_batch():
     with ProcessPool(behave, size=1) as pool:
         times = results(pool, [("later", "now"), "now"] * 200)
-    assert any(waited > next_job for waited, next_job in zip(times[::2], times[1::2], strict=True))
+    assert any(waited > next_item for waited, next_item in zip(times[::2], times[1::2], strict=True))
 
 
 def test_an_endless_stream_is_drawn_only_a_little_ahead(pool):
-    jobs = count()
-    assert [result for _, result in islice(pool.map(jobs), 1000)] == list(range(1000))
-    assert next(jobs) < 2000
+    items = count()
+    assert [result for _, result in islice(pool.map(items), 1000)] == list(range(1000))
+    assert next(items) < 2000
     assert results(pool, ["the next stream"]) == ["the next stream"]
 
 
-def test_heavy_jobs_after_light_ones_are_shared_out(pool):
+def test_heavy_items_after_light_ones_are_shared_out(pool):
     assert len(set(results(pool, [*range(130), *["slow"] * 10])[130:])) == 2
 
 
-def test_jobs_and_results_larger_than_a_pipe_pass(pool):
-    jobs = [bytes([number]) * 3_000_000 for number in range(6)]
-    assert results(pool, jobs) == jobs
+def test_items_and_results_larger_than_a_pipe_pass(pool):
+    items = [bytes([number]) * 3_000_000 for number in range(6)]
+    assert results(pool, items) == items
 
 
-def test_closing_ends_a_worker_in_the_middle_of_a_job():
+def test_closing_ends_a_child_in_the_middle_of_an_item():
     with ProcessPool(behave, size=2) as pool:
         _, pid = next(pool.map(["pid", "hang", "hang"]))
     assert not is_running(pid)
 
 
-def test_a_program_with_threads_gets_workers_too():
+def test_a_program_with_threads_gets_children_too():
     outcomes = []
 
     def work():
