@@ -73,6 +73,18 @@ class Term(TableBase):
     removed: Mapped[bool] = mapped_column(default=False)  # kept only so that it is not proposed again
 
 
+class OrganisationName(TableBase):
+    """A public name, brand or domain of the organisation whose documents a profile holds."""
+
+    __tablename__ = "organisation_names"
+    __table_args__ = (UniqueConstraint("profile_id", "digest"),)
+
+    id: Mapped[Id]
+    profile_id: Mapped[ProfileId]
+    name: Mapped[Secret]
+    digest: Mapped[Digest]
+
+
 class Tripwire(TableBase):
     __tablename__ = "tripwires"
 
