@@ -1,4 +1,4 @@
-"""The files under the paths that a user names, in a stable order, and what was passed over and why."""
+"""Lists the files under the paths that a user names, in a stable order, and those skipped, with reasons."""
 
 import os
 import re
@@ -31,7 +31,7 @@ class ListedFile:
 
 @dataclass(frozen=True, slots=True)
 class SkippedFile:
-    """`deliberate` tells what a user would expect to be left out (hidden, ignored) from what could not be had."""
+    """`deliberate` is true for hidden and ignored files, and false for those that could not be opened."""
 
     path: Path
     reason: str
@@ -112,7 +112,7 @@ def _gitignore(path: Path) -> "GitIgnoreSpec":
 
 
 def _ignored(name: str, rules: Rules) -> bool:
-    """As in git, the nearest .gitignore that has an opinion decides."""
+    """Whether git would ignore it: the nearest .gitignore with a matching pattern decides."""
     for folder, spec in reversed(rules):
         if (ignored := spec.check_file(name.removeprefix(folder)).include) is not None:
             return ignored

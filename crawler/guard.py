@@ -33,7 +33,7 @@ def check_address(address: Address, policy: NetworkPolicy) -> None:
 
 
 def check_host(host: str, policy: NetworkPolicy) -> None:
-    """All that can be told without a look-up. Behind a proxy there is none: it would show who is asking."""
+    """Raises ForbiddenAddressError if the name alone is refused. Behind a proxy this is the only check."""
     name = host.lower().removesuffix(".")
     if address := _literal(name):
         check_address(address, policy)

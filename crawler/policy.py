@@ -28,5 +28,5 @@ class NetworkPolicy:
     """Names neither the owner nor the product: a leaker's logs should not show that anyone is looking."""
 
     def for_own_server(self) -> "NetworkPolicy":
-        """For a server that the operator named, such as the proxy: any address will do, unless all is confined."""
+        """The policy for a server that the operator named, such as the proxy: any address, if `public_web` is on."""
         return replace(self, allow_networks=("0.0.0.0/0", "::/0")) if self.public_web else self

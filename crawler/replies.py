@@ -9,7 +9,8 @@ from email.utils import mktime_tz, parsedate_tz
 MAX_RETRY_AFTER = 24 * 3600.0
 MAX_HEAD_BYTES = 256 * 1024  # as in Chrome
 _INTERIM_REPLIES = rb"(?s:HTTP/\S++ 1\d\d.*?\n\r?\n)*+"
-_STATUS_LINE = re.compile(_INTERIM_REPLIES + rb"\s*+.{0,4}?(?P<start>HTTP/)\S*+ *+(?P<status>\d{3})?", re.IGNORECASE)
+_STATUS_AND_HEADERS = rb"(?P<head>HTTP/\S*+ *+(?P<status>\d{3})?(?s:.*?)\n\r?\n)"
+_HEAD = re.compile(_INTERIM_REPLIES + rb"\s*+.{0,4}?" + _STATUS_AND_HEADERS, re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -18,6 +19,7 @@ class ParsedReply:
     headers: dict[str, str]
     """With names in lower case."""
     body: bytes
+    broke_off: bool
 
 
 def retry_after(header: str | None) -> float | None:
@@ -39,14 +41,18 @@ def parse_reply(data: bytes, max_bytes: int) -> ParsedReply | None:
     """
     from fastwarc.warc import WarcRecord
 
-    if not (line := _STATUS_LINE.match(data)):
+    if not (found := _HEAD.match(data, 0, MAX_HEAD_BYTES)):
         return None
+    is_encoded, start = b"-encoding:" in found["head"].lower(), found.end()
     for decoding in ("all", "transfer", "none"):
         record = WarcRecord()
-        record.set_bytes_content(data[line.start("start") :])
+        record.set_bytes_content(data[found.start("head") :] if is_encoded else found["head"])  # saves copies
         record.is_http = True
         with suppress(OSError, ValueError):
             record.parse_http(decoding, MAX_HEAD_BYTES, quirks_mode=True)
             headers = {name.lower(): value for name, value in record.http_headers.astuples()}
-            return ParsedReply(int(line["status"] or 200), headers, record.reader.read(max_bytes))
+            body = record.reader.read(max_bytes) if is_encoded else data[start : start + max_bytes]
+            length = "" if "transfer-encoding" in headers else headers.get("content-length", "")
+            broke_off = decoding == "none" or (length.isdecimal() and float(length) > len(data) - start)
+            return ParsedReply(int(found["status"] or 200), headers, body, broke_off)
     return None

@@ -1,4 +1,4 @@
-"""One spelling for each address, so that a page met twice is known as one page. URLs are read as a browser would."""
+"""Parses URLs by the WHATWG standard, and makes them canonical so that a page met twice is known as one."""
 
 import re
 from urllib.parse import quote

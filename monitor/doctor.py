@@ -10,11 +10,12 @@ from sqlalchemy.exc import DatabaseError
 
 from crawler.formats import ocr
 from crawler.policy import ProxyError
-from crawler.sources import SourceError, query_source
+from crawler.sources.base import SourceError
+from crawler.sources.registry import query_source
 from monitor import clock, model
 from monitor.alerts.channels import list_channels
 from monitor.errors import SeepageError
-from monitor.outbound.config import policy, source_config
+from monitor.outbound.config import source_context
 from monitor.outbound.sources import list_sources
 from monitor.outbound.watches import list_watches
 from monitor.profiles.catalogue import list_profiles
@@ -95,7 +96,7 @@ def _dashboard(settings: Settings) -> Iterator[Diagnosis]:
 def _source_settings(settings: Settings) -> Iterator[Diagnosis]:
     for name in settings.sources:
         try:
-            query_source(name, source_config(settings), policy(settings), lambda _: None).close()
+            query_source(source_context(name, settings, lambda _: None))
         except SourceError as error:
             yield Diagnosis(FAULT, "sources", f"{error.message} {error.remedy}")
         except ProxyError as error:

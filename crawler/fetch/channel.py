@@ -2,39 +2,34 @@
 
 import asyncio
 import pickle
-import socket
-from typing import Any
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, BinaryIO
 
-from crawler.fetch.messages import LENGTH_BYTES, HostClaim, HostWait, OutboundRequest, pack
+from crawler.fetch.messages import HostClaim, HostWait, OutboundRequest
 
 Waits = dict[str, HostWait]
 
 
 class ParentChannel:
-    def __init__(self, connection: socket.socket, reader: asyncio.StreamReader) -> None:
-        self._connection = connection
-        self._reader = reader
-        self._sending = asyncio.Lock()
+    def __init__(self, incoming: BinaryIO, outgoing: BinaryIO) -> None:
+        self._incoming, self._outgoing = incoming, outgoing
+        self._reader, self._writer = ThreadPoolExecutor(1), ThreadPoolExecutor(1)
         self._notices: asyncio.Queue[tuple[OutboundRequest | HostClaim, asyncio.Future[Waits]]] = asyncio.Queue()
         self._acknowledgements: asyncio.Queue[Waits] = asyncio.Queue()
 
     async def receive(self) -> Any:
         """The parent's next message, other than an acknowledgement."""
-        while True:
-            size = int.from_bytes(await self._reader.readexactly(LENGTH_BYTES))
-            if not isinstance(message := pickle.loads(await self._reader.readexactly(size)), dict):
-                return message
+        while isinstance(message := await asyncio.wrap_future(self._reader.submit(pickle.load, self._incoming)), dict):
             self._acknowledgements.put_nowait(message)
+        return message
 
     async def send(self, message: object) -> None:
-        """Writes straight to the socket: asyncio's own buffer would copy every body several more times."""
-        async with self._sending:
-            await asyncio.get_running_loop().sock_sendall(self._connection, pack(message))
+        await asyncio.wrap_future(self._writer.submit(pickle.dump, message, self._outgoing))
+        await self.drain()
 
     async def drain(self) -> None:
         """Waits until the messages that are already queued have been sent."""
-        async with self._sending:
-            pass
+        await asyncio.wrap_future(self._writer.submit(self._outgoing.flush))
 
     async def notify(self, notice: OutboundRequest | HostClaim) -> Waits:
         """Returns once the parent has it on record, with the hosts that must wait."""

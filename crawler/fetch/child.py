@@ -6,19 +6,20 @@ import socket
 import sys
 from typing import Any
 
-from scrapy.crawler import AsyncCrawlerRunner
+from scrapy.crawler import AsyncCrawlerRunner, Crawler
 
 from crawler.fetch.channel import ParentChannel
-from crawler.fetch.context import ConnectionLostError, MalformedReplyError
-from crawler.fetch.handlers import CurlDownloadHandler, LenientDownloadHandler
+from crawler.fetch.curl import CurlDownloadHandler, LenientDownloadHandler
+from crawler.fetch.errors import ConnectionLostError, MalformedReplyError
 from crawler.fetch.middlewares import LedgerMiddleware, RetryAfterMiddleware, RouteMiddleware, ShareLinkMiddleware
 from crawler.fetch.redirects import BrowserRedirectMiddleware, RefreshMiddleware
-from crawler.fetch.robots import ExpiringRobotsTxtMiddleware, OwnAgentRobotParser
+from crawler.fetch.robots import ExpiringRobotsTxtMiddleware
 from crawler.fetch.spider import FetchSpider
 from crawler.fetch.throttle import HostThrottle
 from crawler.policy import MEBIBYTE, NetworkPolicy
 
 TRANSPORTS = {"lenient": LenientDownloadHandler}
+OTHER_SCHEMES = ("data", "file", "ftp", "ftps", "s3")
 MAX_TRANSFERS = 128
 MAX_UNREAD_BYTES = 16 * MEBIBYTE
 
@@ -27,8 +28,7 @@ def scrapy_settings(policy: NetworkPolicy) -> dict[str, Any]:
     """Components are listed in full, so that a later Scrapy switches none on unseen."""
     return {
         "TWISTED_REACTOR_ENABLED": False,
-        "DOWNLOAD_HANDLERS": dict.fromkeys(["http", "https"], CurlDownloadHandler)
-        | dict.fromkeys(["data", "file", "ftp", "ftps", "s3"]),
+        "DOWNLOAD_HANDLERS": {"http": CurlDownloadHandler, "https": CurlDownloadHandler} | dict.fromkeys(OTHER_SCHEMES),
         "DOWNLOAD_HANDLERS_BY_NAME": TRANSPORTS,
         # Cookies and compression are left to libcurl. Scrapy's middleware for the one downloads a list of suffixes,
         # and that for the other drops a page that unpacks to more than the limit.
@@ -47,13 +47,12 @@ def scrapy_settings(policy: NetworkPolicy) -> dict[str, Any]:
         },
         "SPIDER_MIDDLEWARES_BASE": {},
         # Among Scrapy's extensions are a telnet console and a remote control, both of which run Python.
-        "EXTENSIONS_BASE": {HostThrottle: 0},
+        "EXTENSIONS_BASE": {},
         "STATS_CLASS": "scrapy.statscollectors.DummyStatsCollector",
         "LOG_ENABLED": False,
         "USER_AGENT": policy.user_agent,
         "DEFAULT_REQUEST_HEADERS": {"Accept": "text/html,*/*;q=0.8"},
         "ROBOTSTXT_OBEY": policy.obey_robots,
-        "ROBOTSTXT_PARSER": OwnAgentRobotParser,
         "RETRY_HTTP_CODES": [408, 429, 500, 502, 503, 504],
         "RETRY_EXCEPTIONS": [ConnectionLostError, MalformedReplyError],
         "DOWNLOAD_TIMEOUT": policy.timeout,
@@ -69,11 +68,11 @@ def scrapy_settings(policy: NetworkPolicy) -> dict[str, Any]:
 async def main() -> None:
     logging.disable()
     connection = socket.socket(fileno=sys.stdin.fileno())
-    reader, _writer = await asyncio.open_connection(sock=connection.dup())  # Dropping the writer would close it.
-    connection.setblocking(False)
-    parent = ParentChannel(connection, reader)
+    parent = ParentChannel(connection.makefile("rb"), connection.makefile("wb"))
     policy, shared = await parent.receive()
-    await AsyncCrawlerRunner(scrapy_settings(policy)).crawl(FetchSpider, parent, policy, shared)
+    crawler = Crawler(FetchSpider, scrapy_settings(policy))
+    throttle = HostThrottle(crawler, parent if shared else None)
+    await AsyncCrawlerRunner(crawler.settings).crawl(crawler, parent, policy, throttle)
 
 
 if __name__ == "__main__":

@@ -1,11 +1,14 @@
-"""Transfers by libcurl, within the address guard and the limits on size and time."""
+"""The download handlers: libcurl, within the address guard and the limits on size and time.
+
+Each handler that Scrapy ships rejects many replies that a browser shows, and has either no SOCKS or no hook for the
+address guard. docs/sources.md has the comparison.
+"""
 
 import asyncio
 import os
 import select
 import socket
-from collections.abc import Callable
-from contextlib import AbstractAsyncContextManager, suppress
+from contextlib import closing, suppress
 from io import BytesIO
 from ipaddress import ip_address
 from time import monotonic
@@ -15,39 +18,63 @@ from urllib.parse import urlsplit
 import certifi
 import pycurl
 from scrapy import Request
+from scrapy.crawler import Crawler
 from scrapy.http import Response
 from w3lib.http import headers_raw_to_dict
 
 from crawler import guard
-from crawler.fetch.context import ConnectionLostError, FetchError, MalformedReplyError, TimedOutError
+from crawler.fetch.errors import ConnectionLostError, FetchError, MalformedReplyError, TimedOutError
 from crawler.fetch.messages import Outcome
+from crawler.fetch.spider import context_of
+from crawler.fetch.transport import Download, ThrottledDownloadHandler
 from crawler.policy import MEBIBYTE, ProxyError
 from crawler.replies import parse_reply
 from crawler.routing import LOGIN_REJECTED, Route
 
 LARGE_BODY_BYTES = MEBIBYTE
+MAX_LARGE_BODIES = 4  # that one handler reads at once
 BUFFER_BYTES = 256 * 1024
 E_WEIRD_SERVER_REPLY, E_PROXY, E_TOO_LARGE = 8, 97, 100  # pycurl has no names for these
 SOCKS_LOGIN_ERRORS = (12, 33)  # CURLPX_NO_AUTH and CURLPX_USER_REJECTED
 MALFORMED = (
     pycurl.E_UNSUPPORTED_PROTOCOL,
-    pycurl.E_WRITE_ERROR,
+    pycurl.E_WRITE_ERROR,  # from bytes after a gzip stream
     E_WEIRD_SERVER_REPLY,
     pycurl.E_BAD_CONTENT_ENCODING,
     E_TOO_LARGE,
 )
-VERIFY_OPTIONS = (
-    pycurl.SSL_VERIFYPEER,
-    pycurl.SSL_VERIFYHOST,
-    pycurl.PROXY_SSL_VERIFYPEER,
-    pycurl.PROXY_SSL_VERIFYHOST,
-)
+LOST = "the connection was lost"
 REASONS = {
     pycurl.E_COULDNT_RESOLVE_HOST: "the host's name was not found",
     pycurl.E_COULDNT_CONNECT: "the site took no connection",
     pycurl.E_SSL_CONNECT_ERROR: "no secure connection could be agreed",
     pycurl.E_PEER_FAILED_VERIFICATION: "its certificate is not trusted (SSL_CERT_FILE can name a private authority)",
 }
+
+
+class CurlDownloadHandler(ThrottledDownloadHandler):
+    """The default transport."""
+
+    def __init__(self, crawler: Crawler) -> None:
+        super().__init__(crawler)
+        self._multi = pycurl.AsyncCurlMulti()
+        self._large_bodies = asyncio.Semaphore(MAX_LARGE_BODIES)
+
+    async def transfer(self, request: Request) -> Download:
+        transfer = HttpTransfer(request)
+        with closing(transfer.curl):
+            return await transfer.run(self._multi, self._large_bodies)
+
+
+class LenientDownloadHandler(CurlDownloadHandler):
+    """The transport for a second try at a malformed reply. Each counts as large, since it cannot be paused."""
+
+    async def transfer(self, request: Request) -> Download:
+        transfer = RawTransfer(request)
+        async with self._large_bodies:
+            await context_of(request).spider.parent.drain()
+            with closing(transfer.curl):
+                return await asyncio.to_thread(transfer.run)
 
 
 class Transfer:
@@ -72,15 +99,12 @@ class Transfer:
         curl.setopt(pycurl.BUFFERSIZE, BUFFER_BYTES)
         curl.setopt(pycurl.NOSIGNAL, True)
         verify = int(request.meta.get("verify_certificate", False))
-        for option in VERIFY_OPTIONS:
-            curl.setopt(option, verify)
-        for option in (pycurl.CAINFO, pycurl.PROXY_CAINFO) if verify else ():
+        curl.setopt(pycurl.SSL_VERIFYPEER, verify)
+        curl.setopt(pycurl.SSL_VERIFYHOST, verify)
+        for option in (pycurl.CAINFO, pycurl.PROXY_CAINFO):
             curl.setopt(option, os.environ.get("SSL_CERT_FILE") or certifi.where())
 
-    def close(self) -> None:
-        self.curl.close()
-
-    def _finish(self, status: int, headers: Any, body: bytes, code: int) -> tuple[Response, FetchError | None]:
+    def _finish(self, status: int, headers: Any, body: bytes, code: int) -> Download:
         """The reply as far as it came before libcurl's error code, and why it is cut off."""
         response = Response(self.url, status, headers, body[: self.max_bytes])
         if max(len(body), self.body.tell()) > self.max_bytes:
@@ -102,7 +126,7 @@ class Transfer:
             return TimedOutError(f"the site did not answer within {self.timeout:g} seconds")
         if code == pycurl.E_URL_MALFORMAT:
             return FetchError("the URL's host is malformed", Outcome.REFUSED)
-        return FetchError(REASONS[code]) if code in REASONS else ConnectionLostError("the connection was lost")
+        return FetchError(REASONS[code]) if code in REASONS else ConnectionLostError(LOST)
 
     def _open_socket(self, _purpose: int, target: Any) -> socket.socket | int:
         """The address guard. libcurl calls it with each resolved address, just before connecting to that one."""
@@ -120,7 +144,7 @@ class HttpTransfer(Transfer):
 
     def __init__(self, request: Request) -> None:
         super().__init__(request)
-        self._meta = request.meta
+        self._request = request
         self._head: list[bytes] = []
         self._received = 0
         self._is_sent = False
@@ -139,15 +163,14 @@ class HttpTransfer(Transfer):
         for cookie in request.meta.get("cookies", ()):
             curl.setopt(pycurl.COOKIELIST, cookie)
 
-    async def run(
-        self, multi: pycurl.AsyncCurlMulti, room_for_large_body: Callable[[], AbstractAsyncContextManager[None]]
-    ) -> tuple[Response, FetchError | None]:
+    async def run(self, multi: pycurl.AsyncCurlMulti, large_bodies: asyncio.Semaphore) -> Download:
         done, deadline = multi.add_handle(self.curl), monotonic() + self.timeout
         either: list[asyncio.Future[Any]] = [done, self._is_large]
         await asyncio.wait(either, timeout=self.timeout, return_when=asyncio.FIRST_COMPLETED)
         if self._is_large.done() and not done.done():
             left = deadline - monotonic()  # the wait for room is ours, not the site's
-            async with room_for_large_body():
+            async with large_bodies:
+                await context_of(self._request).spider.parent.drain()
                 self._may_be_large = True
                 with suppress(pycurl.error):  # `done` gets the error too
                     self.curl.unpause()
@@ -157,15 +180,17 @@ class HttpTransfer(Transfer):
         multi.remove_handle(self.curl)
         return self._result(pycurl.E_OPERATION_TIMEDOUT)
 
-    def _result(self, code: int) -> tuple[Response, FetchError | None]:
+    def _result(self, code: int) -> Download:
         status, body = self.curl.getinfo(pycurl.RESPONSE_CODE), self.body.getvalue()
         overran_length = 0 <= self.curl.getinfo(pycurl.CONTENT_LENGTH_DOWNLOAD_T) < self._received
-        if len(body) <= self.max_bytes and (code in MALFORMED or (overran_length and status == 200)):
+        if not code and b"".join(self._head[-1:]).strip():  # libcurl accepts a head that never ended
+            raise ConnectionLostError(LOST)
+        if len(body) <= self.max_bytes and (code in MALFORMED or overran_length):
             raise MalformedReplyError("the reply was malformed")
         if code and not body and (status < 200 or code != pycurl.E_OPERATION_TIMEDOUT):
             raise MalformedReplyError("the reply broke off") if status >= 200 else self._explain(code)
         if 300 <= status < 400:
-            self._meta["cookies"] = self.curl.getinfo_raw(pycurl.INFO_COOKIELIST)
+            self._request.meta["cookies"] = self.curl.getinfo_raw(pycurl.INFO_COOKIELIST)
         return self._finish(status, headers_raw_to_dict(b"".join(self._head[1:])), body, code)
 
     def _send_once(self, *_addresses: object) -> int:
@@ -195,12 +220,13 @@ class HttpTransfer(Transfer):
 class RawTransfer(Transfer):
     """Reads a reply up to the end of its connection, and parses it as an archived one is. It blocks."""
 
-    def run(self) -> tuple[Response, FetchError | None]:
+    def run(self) -> Download:
         try:
             code = self._exchange()
         except pycurl.error as error:
             code = int(error.args[0])
         if reply := parse_reply(self.body.getvalue(), self.max_bytes + 1):
+            code = code or (pycurl.E_PARTIAL_FILE if reply.broke_off else 0)
             return self._finish(reply.status, reply.headers, reply.body, code)
         raise FetchError("the reply was not HTTP") if self.body.tell() else self._explain(code)
 

@@ -5,10 +5,11 @@ import socket
 import subprocess
 import sys
 from collections.abc import Callable, Generator, Iterable
+from contextlib import suppress
 from itertools import islice
 from typing import Self
 
-from crawler.fetch.messages import LENGTH_BYTES, FetchRequest, FetchResult, HostClaim, HostWait, OutboundRequest, pack
+from crawler.fetch.messages import FetchRequest, FetchResult, HostClaim, HostWait, OutboundRequest
 from crawler.policy import MEBIBYTE, NetworkPolicy, ProxyError
 from crawler.routing import Router
 
@@ -47,7 +48,7 @@ class Fetcher:
     def fetch(
         self, requests: Iterable[FetchRequest], announce: Announce = lambda _: None
     ) -> Generator[FetchResult, None, None]:
-        """One Fetched for each request, as they complete. Raises ProxyError or FetcherError.
+        """One result for each request, as they complete. Raises ProxyError or FetcherError.
 
         `announce` hears of each request before it leaves, robots.txt, redirects and retries too, and may raise.
         """
@@ -77,9 +78,9 @@ class _ChildProcess:
     def __init__(self, policy: NetworkPolicy, grant: Grant | None) -> None:
         self.pending = 0
         self._grant = grant
-        self._socket, far_end = socket.socketpair()
-        self._incoming = self._socket.makefile("rb")
-        with far_end:
+        near_end, far_end = socket.socketpair()
+        with near_end, far_end:
+            self._stream = near_end.makefile("rwb")
             far_end.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, MEBIBYTE)
             # Its output is dropped, since a library's warning may quote a URL.
             self._process = subprocess.Popen(
@@ -101,7 +102,7 @@ class _ChildProcess:
             self._send(requests)
 
     def next_result(self, announce: Announce) -> FetchResult:
-        while isinstance(message := self._read(), list):
+        while isinstance(message := self._receive(), list):
             if outbound := [notice for notice in message if isinstance(notice, OutboundRequest)]:
                 announce(outbound)
             claims = [notice for notice in message if isinstance(notice, HostClaim)]
@@ -114,19 +115,20 @@ class _ChildProcess:
     def stop(self) -> None:
         self._process.kill()
         self._process.wait()
-        self._incoming.close()
-        self._socket.close()
+        with suppress(OSError):  # from flushing to a dead process
+            self._stream.close()
 
-    def _read(self) -> Message:
+    def _receive(self) -> Message:
         try:
-            message: Message = pickle.loads(self._incoming.read(int.from_bytes(self._incoming.read(LENGTH_BYTES))))
+            message: Message = pickle.load(self._stream)
         except (EOFError, OSError, pickle.UnpicklingError):
             raise self._died() from None
         return message
 
     def _send(self, message: object) -> None:
         try:
-            self._socket.sendall(pack(message))
+            pickle.dump(message, self._stream)
+            self._stream.flush()
         except OSError:
             raise self._died() from None
 

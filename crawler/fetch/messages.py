@@ -1,12 +1,9 @@
-"""The messages between the fetcher and its child process. Each is sent as a length and a pickle."""
+"""The messages between the fetcher and its child process. They are sent as pickles: both ends are our own."""
 
-import pickle
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
-from io import BytesIO
 
-LENGTH_BYTES = 8
 MAX_ROBOTS_BYTES = 500 * 1024  # as RFC 9309 allows
 
 
@@ -92,12 +89,3 @@ class FetchResult:
     @property
     def content_type(self) -> str | None:
         return self.headers.get("content-type")
-
-
-def pack(message: object) -> bytes:
-    """The length and the pickle in one buffer, since joining them would copy a large body again."""
-    packed = BytesIO()
-    packed.seek(LENGTH_BYTES)
-    pickle.dump(message, packed, pickle.HIGHEST_PROTOCOL)
-    packed.getbuffer()[:LENGTH_BYTES] = (packed.tell() - LENGTH_BYTES).to_bytes(LENGTH_BYTES)
-    return packed.getvalue()

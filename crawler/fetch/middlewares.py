@@ -1,19 +1,15 @@
 """Downloader middlewares for share links, the route, retries and the ledger."""
 
-from typing import Self
-
 from scrapy import Request
-from scrapy.crawler import Crawler
 from scrapy.downloadermiddlewares.retry import RetryMiddleware
 from scrapy.http import HtmlResponse, Response
 from w3lib.url import add_or_replace_parameters
 
-from crawler.fetch.context import FetchContext, MalformedReplyError
+from crawler.fetch.errors import MalformedReplyError
 from crawler.fetch.messages import OutboundRequest
-from crawler.fetch.spider import FetchSpider
-from crawler.fetch.throttle import MAX_WAIT, HostThrottle
+from crawler.fetch.spider import context_of
+from crawler.fetch.throttle import MAX_WAIT
 from crawler.replies import retry_after
-from crawler.routing import Router
 from crawler.sharelinks import raw_url
 from crawler.urls import host
 
@@ -24,7 +20,7 @@ class ShareLinkMiddleware:
     """Swaps a page's first share link for its file, also where a short link leads to one."""
 
     def process_request(self, request: Request) -> Request | None:
-        context = FetchContext.of(request)
+        context = context_of(request)
         if (
             context.share_link
             or request.meta.get("is_robotstxt_request")
@@ -36,7 +32,7 @@ class ShareLinkMiddleware:
 
     def process_response(self, request: Request, response: Response) -> Request | Response:
         """Submits the form that Google Drive shows before a file that it could not scan."""
-        may_be_form = FetchContext.of(request).share_link and "confirmed" not in request.meta
+        may_be_form = context_of(request).share_link and "confirmed" not in request.meta
         if not may_be_form or len(response.body) > MAX_FORM_BYTES or b"download-form" not in response.body:
             return response
         page = response.replace(cls=HtmlResponse)
@@ -51,15 +47,10 @@ class ShareLinkMiddleware:
 class RouteMiddleware:
     """Gives each hop its route and its download slot, or refuses its host."""
 
-    def __init__(self, router: Router) -> None:
-        self._router = router
-
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(Router(FetchSpider.of(crawler).policy))
-
     def process_request(self, request: Request) -> None:
-        request.meta.update(route=self._router.choose(request.url), download_slot=host(request.url))
+        request.meta.update(
+            route=context_of(request).spider.router.choose(request.url), download_slot=host(request.url)
+        )
 
 
 class RetryAfterMiddleware(RetryMiddleware):
@@ -72,7 +63,7 @@ class RetryAfterMiddleware(RetryMiddleware):
         if wait is None:
             delay = self.crawler.settings.getfloat("DOWNLOAD_DELAY")
             wait = min(delay * 2 ** (request.meta.get("retry_times", 0) + 1), MAX_WAIT)
-        await HostThrottle.of(self.crawler).pause(request, wait)
+        await context_of(request).spider.throttle.pause(request, wait)
         request.meta["purpose"] = "retry"
         return super().process_response(request, response) if wait <= MAX_WAIT else response
 
@@ -86,15 +77,8 @@ class RetryAfterMiddleware(RetryMiddleware):
 class LedgerMiddleware:
     """The last middleware: holds each request until the parent has it on record."""
 
-    def __init__(self, spider: FetchSpider) -> None:
-        self._parent = spider.parent
-
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(FetchSpider.of(crawler))
-
     async def process_request(self, request: Request) -> None:
         purpose = "robots" if request.meta.get("is_robotstxt_request") else request.meta.pop("purpose", "redirect")
-        outbound = OutboundRequest(request.url.partition("#")[0], purpose, FetchContext.of(request).request.url)
-        request.meta["outbound"] = outbound
-        await self._parent.notify(outbound)
+        context = context_of(request)
+        request.meta["outbound"] = OutboundRequest(request.url.partition("#")[0], purpose, context.request.url)
+        await context.spider.parent.notify(request.meta["outbound"])

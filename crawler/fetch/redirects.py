@@ -10,7 +10,7 @@ from scrapy import Request
 from scrapy.downloadermiddlewares.redirect import RedirectMiddleware
 from scrapy.http import Response
 
-from crawler.fetch.context import FetchError
+from crawler.fetch.errors import FetchError
 from crawler.fetch.messages import Outcome
 from crawler.urls import BadUrlError, absolute
 

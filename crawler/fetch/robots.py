@@ -13,9 +13,9 @@ from scrapy.downloadermiddlewares.robotstxt import RobotsTxtMiddleware
 from scrapy.http import Response
 from scrapy.robotstxt import ProtegoRobotParser, RobotParser
 
-from crawler.fetch.context import FetchContext, FetchError, HostPausedError
+from crawler.fetch.errors import FetchError, HostPausedError
 from crawler.fetch.messages import MAX_ROBOTS_BYTES, Outcome
-from crawler.fetch.throttle import HostThrottle
+from crawler.fetch.spider import FetchContext, context_of
 from crawler.guard import ForbiddenAddressError
 from crawler.policy import MEBIBYTE
 
@@ -98,11 +98,11 @@ class ExpiringRobotsTxtMiddleware(RobotsTxtMiddleware):
         url = urljoin(request.url, "/robots.txt")
         if not (file := self._files.get(url)):
             if url not in self._downloads:
-                self._downloads[url] = asyncio.create_task(self._download(url, FetchContext.of(request)))
+                self._downloads[url] = asyncio.create_task(self._download(url, context_of(request)))
                 self._downloads[url].add_done_callback(lambda _: self._downloads.pop(url))
             file = self._files[url] = await self._downloads[url]
         crawl_delay = file.parser and file.parser.crawl_delay(self.crawler.settings["USER_AGENT"])
-        HostThrottle.of(self.crawler).set_crawl_delay(request, min(crawl_delay or 0, MAX_CRAWL_DELAY))
+        context_of(request).spider.throttle.set_crawl_delay(request, min(crawl_delay or 0, MAX_CRAWL_DELAY))
         return file
 
     async def _download(self, url: str, context: FetchContext) -> RobotsFile:

@@ -4,19 +4,21 @@ import asyncio
 import os
 import signal
 from collections.abc import AsyncIterator
+from dataclasses import dataclass, field
 from http.client import responses
-from typing import Any, Self
+from typing import Any, cast
 
 from scrapy import Request, Spider
-from scrapy.crawler import Crawler
 from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Response
 
 from crawler.fetch.channel import ParentChannel
-from crawler.fetch.context import FetchContext, FetchError
-from crawler.fetch.messages import FetchRequest, FetchResult, Outcome
+from crawler.fetch.errors import FetchError
+from crawler.fetch.messages import FetchRequest, FetchResult, Outcome, SentRequest
+from crawler.fetch.throttle import HostThrottle
 from crawler.guard import ForbiddenAddressError
 from crawler.policy import NetworkPolicy, ProxyError
+from crawler.routing import Router
 from crawler.urls import BadUrlError, absolute
 
 TRANSIENT_STATUSES = frozenset({408, 425, 429, *range(500, 600)})
@@ -24,20 +26,30 @@ KEPT_HEADER_BYTES = 32 * 1024
 STUCK_SECONDS = 120  # of CPU time
 
 
+@dataclass
+class FetchContext:
+    """Travels in `meta` with every Scrapy request that serves one FetchRequest: robots.txt and redirects too."""
+
+    spider: "FetchSpider"
+    request: FetchRequest
+    sent: list[SentRequest] = field(default_factory=list)
+    share_link: str | None = None
+    """The link that was swapped for the address of its file, if one was."""
+
+
+def context_of(request: Request) -> FetchContext:
+    return cast(FetchContext, request.meta["context"])
+
+
 class FetchSpider(Spider):
     name = "fetch"
 
-    def __init__(self, parent: ParentChannel, policy: NetworkPolicy, shared: bool) -> None:
-        """`shared` says whether other fetchers may be sending requests to the same hosts."""
+    def __init__(self, parent: ParentChannel, policy: NetworkPolicy, throttle: HostThrottle) -> None:
         super().__init__()
         self.parent = parent
         self.policy = policy
-        self.shared = shared
-
-    @classmethod
-    def of(cls, crawler: Crawler) -> Self:
-        assert isinstance(crawler.spider, cls)
-        return crawler.spider
+        self.throttle = throttle
+        self.router = Router(policy)
 
     async def start(self) -> AsyncIterator[Any]:
         try:
@@ -46,7 +58,7 @@ class FetchSpider(Spider):
                 tasks.create_task(self.parent.send_notices())
                 while True:
                     for request in await self.parent.receive():
-                        tasks.create_task(self._answer(FetchContext(request)))
+                        tasks.create_task(self._answer(FetchContext(self, request)))
         finally:
             os._exit(1)  # The parent has gone, and there is nothing to save.
         yield  # Scrapy wants a generator, though every request is awaited rather than scheduled.

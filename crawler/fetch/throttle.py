@@ -3,20 +3,21 @@
 import asyncio
 from dataclasses import dataclass, field
 from time import monotonic
-from typing import Self
 
 from cachetools import LRUCache
 from scrapy import Request, signals
 from scrapy.crawler import Crawler
 
-from crawler.fetch.context import HostPausedError
+from crawler.fetch.channel import ParentChannel
+from crawler.fetch.errors import HostPausedError
 from crawler.fetch.messages import HostClaim, HostWait
-from crawler.fetch.spider import FetchSpider
 
 MAX_HOSTS = 10_000
 MAX_WAIT = 30.0  # during a longer pause, a host's requests fail at once
 MAX_STALLS = 5
 PAUSE_AFTER_STALLS = 300.0
+ASKED_FOR_PAUSE = "the site asked for a pause before any more requests"
+KEPT_STALLING = "the site kept timing out or throttling, so it is left alone for a while"
 
 
 @dataclass
@@ -32,23 +33,15 @@ class HostState:
 
 
 class HostThrottle:
-    """An extension that adjusts Scrapy's download slots, as AutoThrottle does. The slots space the requests."""
+    """Adjusts Scrapy's download slots, as AutoThrottle does. The slots space the requests."""
 
-    def __init__(self, crawler: Crawler) -> None:
+    def __init__(self, crawler: Crawler, arbiter: ParentChannel | None) -> None:
+        """`arbiter` is asked for each turn, where other fetchers share the hosts."""
         self._crawler = crawler
-        self._spider = FetchSpider.of(crawler)
+        self._arbiter = arbiter
+        self._polite_delay = crawler.settings.getfloat("DOWNLOAD_DELAY")
         self._hosts: LRUCache[str, HostState] = LRUCache(MAX_HOSTS)
         crawler.signals.connect(self._adjust_slot, signals.request_reached_downloader)
-
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(crawler)
-
-    @classmethod
-    def of(cls, crawler: Crawler) -> Self:
-        throttle = crawler.get_extension(cls)
-        assert throttle
-        return throttle
 
     async def admit(self, request: Request) -> None:
         """Waits until the request may be sent, when it leaves its slot. Raises HostPausedError."""
@@ -57,7 +50,7 @@ class HostThrottle:
             while monotonic() >= host.fail_until:
                 if (seconds := host.wait_until - monotonic()) > 0:
                     await asyncio.sleep(seconds)
-                elif self._spider.shared and (wait := await self._claim(HostClaim(name, host.delay))):
+                elif wait := await self._claim(HostClaim(name, host.delay)):
                     self._pause(request, wait.pause)
                     await asyncio.sleep(wait.turn)
                 else:
@@ -65,12 +58,12 @@ class HostThrottle:
         raise HostPausedError(host.failure)
 
     def set_crawl_delay(self, request: Request, seconds: float) -> None:
-        self._host(request).delay = max(self._spider.policy.polite_delay, seconds)
+        self._host(request).delay = max(self._polite_delay, seconds)
 
     async def pause(self, request: Request, seconds: float) -> None:
         """Sends the request's host nothing for so long, and tells the other fetchers."""
         self._pause(request, seconds)
-        if self._spider.shared and seconds > 0:
+        if seconds > 0:
             await self._claim(HostClaim(request.meta["download_slot"], 0, pause=seconds))
 
     def count_stall(self, request: Request, *, stalled: bool) -> None:
@@ -78,15 +71,12 @@ class HostThrottle:
         host = self._host(request)
         host.stalls = host.stalls + 1 if stalled else 0
         if host.stalls >= MAX_STALLS:
-            reason = "the site kept timing out or throttling, so it is left alone for a while"
-            self._pause(request, PAUSE_AFTER_STALLS, reason)
+            self._pause(request, PAUSE_AFTER_STALLS, KEPT_STALLING)
 
     async def _claim(self, claim: HostClaim) -> HostWait | None:
-        return (await self._spider.parent.notify(claim)).get(claim.host)
+        return (await self._arbiter.notify(claim)).get(claim.host) if self._arbiter else None
 
-    def _pause(
-        self, request: Request, seconds: float, reason: str = "the site asked for a pause before any more requests"
-    ) -> None:
+    def _pause(self, request: Request, seconds: float, reason: str = ASKED_FOR_PAUSE) -> None:
         host, end = self._host(request), monotonic() + seconds
         if seconds <= MAX_WAIT:
             host.wait_until = max(host.wait_until, end)
@@ -103,5 +93,5 @@ class HostThrottle:
 
     def _host(self, request: Request) -> HostState:
         if (name := request.meta["download_slot"]) not in self._hosts:
-            self._hosts[name] = HostState(self._spider.policy.polite_delay)
+            self._hosts[name] = HostState(self._polite_delay)
         return self._hosts[name]

@@ -1,4 +1,4 @@
-"""Joins the pages, sheets or members of a file into one reading, and notes those that could not be read."""
+"""Joins the pages, sheets or members of a file into one ExtractedText, and notes those that could not be read."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -56,14 +56,14 @@ class TextBuilder:
 
     @contextmanager
     def attempt(self, label: str) -> Iterator[None]:
-        """A part that proves unreadable is noted, and the rest go on."""
+        """Catches Unreadable, and records the part as skipped."""
         try:
             yield
         except Unreadable as error:
             self.skip(label, str(error))
 
     def build(self, format: str, *, title: str = "", created: datetime | None = None) -> ExtractedText:
-        """The whole. If every part failed, so does the file, or it would pass for an empty one."""
+        """The joined text. Raises Unreadable if every part failed, or the file would pass for an empty one."""
         if self._causes and not self._texts:
             raise Unreadable("; ".join(list(self._causes)[:3]))
         return ExtractedText(
@@ -86,5 +86,5 @@ def _nest(outer: str, inner: str) -> str:
 
 
 def _printable(label: str) -> str:
-    """Strangers choose the names of sheets and members, which end up in terminals and mail."""
+    """The label, shortened and without control characters: it is untrusted, and is shown in terminals and mail."""
     return "".join(char if char.isprintable() else " " for char in repair_surrogates(label[:_MAX_LABEL_LENGTH])).strip()

@@ -10,6 +10,7 @@ from crawler.formats.builder import TextBuilder
 from crawler.formats.extracted import ExtractedText, Unreadable
 from crawler.formats.rawfile import RawFile
 
+_RICH_TEXT_BODY = 0x1009
 _OFFICE_STREAMS: dict[str, office.Format] = {
     "WordDocument": "doc",
     "Workbook": "xls",
@@ -26,9 +27,7 @@ def read(file: RawFile) -> ExtractedText:
     if storage.exists("EncryptedPackage"):
         raise Unreadable("locked with a password")
     if storage.exists("__properties_version1.0"):
-        from crawler.formats import outlook
-
-        return outlook.read(file)
+        return _read_outlook_message(file)
     for stream, format in _OFFICE_STREAMS.items():
         if storage.exists(stream):
             builder = TextBuilder(file)
@@ -45,3 +44,27 @@ def _properties(storage: olefile.OleFileIO) -> tuple[str, datetime | None]:
         return "", None
     title = properties.title.decode("cp1252", "replace") if isinstance(properties.title, bytes) else ""
     return title, properties.create_time if isinstance(properties.create_time, datetime) else None
+
+
+def _read_outlook_message(file: RawFile) -> ExtractedText:
+    from oxmsg import Message
+
+    message = Message.load(file.data)
+    builder = TextBuilder(file)
+    recipients = ", ".join(f"{person.name} <{person.email_address}>" for person in message.recipients)
+    headers = {"From": message.sender, "To": recipients, "Subject": message.subject}
+    builder.add("\n".join(f"{name}: {value}" for name, value in headers.items() if value))
+    if message.body:
+        builder.add(message.body)
+    elif message.html_body:
+        builder.add_file(message.html_body.encode(), "", "text/html")
+    elif message.properties.binary_prop_value(_RICH_TEXT_BODY):
+        builder.skip("the body", "stored only as compressed rich text, which is not supported")
+    file.budget.spend_members(message.attachment_count)
+    for attachment in message.attachments:
+        name = attachment.file_name or "attachment"
+        if attachment.file_bytes is None:
+            builder.skip(name, "an attached Outlook item or link, which is not supported")
+        else:
+            builder.add_file(attachment.file_bytes, name)
+    return builder.build("msg", title=message.subject, created=message.sent_date)

@@ -1,9 +1,9 @@
-"""What reading a file gives: its text, where each stretch of it came from, and what could not be read."""
+"""The result of extraction: a file's text, where each stretch came from, and what could not be read."""
 
 from dataclasses import dataclass
 from datetime import datetime
 
-FORWARDING_WALL = "the page only forwards to another, or frames it"  # the one wall that has a way round: its links
+FORWARDING_WALL = "the page only forwards to another, or frames it"  # its links are followed
 
 
 class Unreadable(Exception):  # noqa: N818 - named for the verdict that it becomes
@@ -12,7 +12,7 @@ class Unreadable(Exception):  # noqa: N818 - named for the verdict that it becom
 
 @dataclass(frozen=True, slots=True)
 class PartSpan:
-    """The characters of a reading's text that came from one page, sheet, slide or archive member."""
+    """The characters that came from one page, sheet, slide or archive member."""
 
     label: str
     start: int

@@ -52,7 +52,7 @@ def read(markup: str, file: RawFile) -> ExtractedText:
 
 
 def without_markup(text: str, file: RawFile) -> str:
-    """Feeds and JSON carry HTML inside their strings."""
+    """The text of a string that may hold HTML, as those in feeds and JSON do."""
     if "<" not in text or not _MARKUP.search(text):
         return text
     try:
@@ -75,7 +75,7 @@ def _parse(markup: str) -> Document:
 
 
 class _PageText:
-    """A document's text: `shown` in the body, `embedded` as JSON, frames or templates, and `unseen` in attributes."""
+    """A document's text: `shown` in the body, `embedded` as JSON, frames or templates, and in `attributes`."""
 
     def __init__(self, document: Document, file: RawFile) -> None:
         self.title = ""
@@ -142,7 +142,7 @@ class _PageText:
             element.replace_with(Text(" "))
 
     def _take_data_url(self, element: Element) -> None:
-        """Left encoded: escapes and Base64 are undone in any text."""
+        """Keeps a data: URL's content, still encoded: escapes and Base64 are undone later, as in any text."""
         url = element.attr("src") or element.attr("data") or ""
         if url[:5].lower() == "data:" and url[5:11].lower() != "image/":
             self.embedded.append(url.partition(",")[2])

@@ -59,7 +59,7 @@ def _recognise(image: "Image") -> str:
 
 
 def _on_white(image: "Image") -> "Image":
-    """Transparent pixels are usually black underneath, like the letters."""
+    """The image in grey on white. Transparent pixels are usually black underneath, like the letters."""
     from PIL import ImageOps
 
     if not image.has_transparency_data:

@@ -57,7 +57,7 @@ def _documents(source: str) -> Iterator[object]:
 
 
 def _collect(container: Pairs | list[object], rows: list[list[str]], keys: set[str]) -> None:
-    """A key is written the first time only, like a column's heading, so records match the same rows in a sheet."""
+    """Appends the container's rows. Each key is written once, like a column's heading, so records match a sheet."""
     if isinstance(container, tuple):
         pairs, container, headings = container, [], []
         for key, value in pairs:

@@ -24,7 +24,7 @@ TOO_MUCH_TEXT = f"holds more than {MAX_CHARACTERS:,} characters of text"
 
 @dataclass(slots=True)
 class ExtractionBudget:
-    """What is left to spend on one file and all that is packed in it, so that nesting multiplies nothing."""
+    """The limits that remain for one file and all that is packed in it, shared so that nesting cannot raise them."""
 
     unpacked: int = MAX_UNPACKED
     members: int = MAX_MEMBERS

@@ -29,8 +29,8 @@ _SIGNATURES = ("pkcs7-signature", "x-pkcs7-signature", "pgp-signature")
 _ENCRYPTED = ("multipart/encrypted", "application/pkcs7-mime", "application/x-pkcs7-mime")
 
 
-class _ShortParameters(Compat32):
-    """The time to split a Content-Type or the like into its parameters also grows with the square of its length."""
+class _TruncatingPolicy(Compat32):
+    """An email policy that truncates Content-* headers, whose parameters take quadratic time to split."""
 
     def header_source_parse(self, sourcelines: list[str]) -> tuple[str, str]:
         name, value = super().header_source_parse(sourcelines)
@@ -45,7 +45,7 @@ def read(file: RawFile) -> ExtractedText:
         for number, data in enumerate(messages, 1):
             builder.add_file(data, f"message {number}")
         return builder.build("mbox")
-    message = email.message_from_bytes(file.data, policy=_ShortParameters())
+    message = email.message_from_bytes(file.data, policy=_TruncatingPolicy())
     _add_message(message, builder, file)
     return builder.build("eml", title=_decoded(message.get("Subject", "")), created=_sent(message))
 
@@ -64,7 +64,7 @@ def _add_part(part: Message, builder: TextBuilder, file: RawFile) -> None:
     elif not part.is_multipart():
         _add_content(part, builder)
     elif part.get_content_subtype() == "alternative":
-        _add_versions(inner, builder, file)
+        _add_alternatives(inner, builder, file)
     elif part.get_content_maintype() == "message":
         for message in inner:
             _add_enclosed(message, str(part.get("Content-Transfer-Encoding", "")), builder, file)
@@ -77,14 +77,14 @@ def _add_part(part: Message, builder: TextBuilder, file: RawFile) -> None:
 
 
 def _add_enclosed(message: Message, encoding: str, builder: TextBuilder, file: RawFile) -> None:
-    """Some programs encode a forwarded message, which the standard forbids. It then looks like a body alone."""
+    """Adds a forwarded message, even one in Base64, which the standard forbids and some programs send."""
     if encoding.strip().lower() == "base64" and not message.keys():
         message["Content-Transfer-Encoding"] = "base64"
     _add_message(message, builder, file)
 
 
-def _add_versions(versions: list[Message], builder: TextBuilder, file: RawFile) -> None:
-    """The same body as plain text and as HTML, richest last. It should count once, unless they really differ."""
+def _add_alternatives(versions: list[Message], builder: TextBuilder, file: RawFile) -> None:
+    """Adds the richest of a body's alternatives, and any other whose words really differ."""
     seen: set[str] = set()
     for version in reversed(versions):
         with builder.attempt("the body"):

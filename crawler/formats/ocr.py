@@ -23,7 +23,7 @@ def is_installed() -> bool:
 
 
 def require(what: str, file: RawFile) -> None:
-    """Claim the right to read one more picture, or say why not."""
+    """Counts one picture against the budget. Raises Unreadable if that is spent, or OCR is not installed."""
     if not is_installed():
         raise Unreadable(f"{what} needs OCR, which is not installed (the ocr extra and the tesseract program)")
     file.budget.spend_ocr_image()

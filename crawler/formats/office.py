@@ -66,7 +66,7 @@ def add_text(data: bytes, format: Format, builder: TextBuilder) -> None:
 
 
 def add_pictures(package: ZipPackage, builder: TextBuilder) -> None:
-    """A document with next to no text of its own is a wrapper for its screenshots."""
+    """Adds the OCR text of a document's pictures, if it has next to no text of its own."""
     if builder.length < _MAX_CAPTION:
         pictures = [m for m in package.members if m.filename.lower().endswith(_PICTURES)]
         package.add_files([m for m in pictures if "thumbnail" not in m.filename.lower()], builder)
@@ -97,7 +97,7 @@ def _sheet_names(data: bytes) -> list[str]:
 
 
 def _add_sheets(text: str, names: list[str], builder: TextBuilder) -> None:
-    """In a workbook's text, each sheet begins with its name after an empty line."""
+    """Splits a workbook's text into sheets, each of which begins with its name after an empty line."""
     text, start, label = f"\n\n{text}\n", 0, ""
     for name in names:
         if (found := text.find(f"\n\n{name}\n", start)) >= 0:

@@ -114,7 +114,7 @@ def _metadata(document: pdfium.PdfDocument, key: str) -> str:
 
 
 def _created(document: pdfium.PdfDocument) -> datetime | None:
-    """PDF writes a time as D:20240131093000+01'00', and may leave off the zone."""
+    """The creation time, which PDF writes as D:20240131093000+01'00', with or without the zone."""
     stamp = _metadata(document, "CreationDate").removeprefix("D:").replace("'", "").replace("Z0000", "Z")
     try:
         return datetime.fromisoformat(f"{stamp[:8]}T{stamp[8:] or '00'}")

@@ -53,7 +53,7 @@ def _module_for(file: RawFile) -> str:
 
 
 def _read_both_ways(module: str, file: RawFile) -> ExtractedText:
-    """A browser shows a file that is served as text, whatever it begins with. A false signature must hide nothing."""
+    """Reads a file that is served as text both as text and by its signature, since a browser would show it."""
     try:
         shown = _read_with("text", file)
     except Unreadable:

@@ -1,4 +1,4 @@
-"""The cells of a list that a user brings as CSV or as a spreadsheet. What they mean is the caller's business."""
+"""Reads the cells of a CSV file or a spreadsheet, such as a user's list of terms."""
 
 import csv
 import io
@@ -46,7 +46,7 @@ def _csv_rows(text: str) -> list[list[str]]:
 
 
 def _separator(text: str) -> str:
-    """The one that splits most rows alike. `csv.Sniffer` is misled by titles and decimal commas."""
+    """The separator that splits most rows alike. `csv.Sniffer` is misled by titles and decimal commas."""
     sample = _DECIMAL_COMMA.sub(".", text[:_SAMPLE])
     shapes = [
         (count, width, -rank, separator)

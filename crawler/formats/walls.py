@@ -1,4 +1,4 @@
-"""Tells a page that stands in front of the content from a page that is merely short.
+"""Detects walls: login pages, CAPTCHAs, empty JavaScript shells and pages that only forward.
 
 A wall has next to no prose. Only such pages are looked at more closely, so an article that has a login box, or is
 about CAPTCHAs, is never one.

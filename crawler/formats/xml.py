@@ -32,7 +32,7 @@ class SaxHandler(Protocol):
 
 
 def stream(data: bytes, handler: SaxHandler) -> None:
-    """Report UTF-8 XML's elements to a listener. Raises `XMLSyntaxError` where it is not well formed."""
+    """Report UTF-8 XML's elements to a handler. Raises `XMLSyntaxError` where it is not well formed."""
     target: Any = handler  # lxml's stubs ask for methods that lxml does not
     parser = etree.XMLParser(target=target, encoding="utf-8", resolve_entities=False, huge_tree=True)
     etree.fromstring(data, parser)
@@ -54,7 +54,7 @@ def read(source: str, file: RawFile) -> ExtractedText:
 
 
 class _RowCollector:
-    """An element that holds only text is a cell; one that holds other elements ends a row."""
+    """Collects XML as rows: an element that holds only text is a cell, and one that holds others ends a row."""
 
     def __init__(self, file: RawFile) -> None:
         self.text = io.StringIO()

@@ -71,6 +71,6 @@ def read(file: RawFile) -> ExtractedText:
 
 
 def is_os_metadata(name: str) -> bool:
-    """What macOS and Windows slip into an archive, which would make every such archive partly unreadable."""
+    """Whether macOS or Windows added this member. Reading it would make every such archive partly unreadable."""
     base = name.rpartition("/")[2]
     return base.startswith("._") or base in (".DS_Store", "Thumbs.db")

@@ -1,17 +1,24 @@
-"""A WARC or WET archive, on disk or at a URL, streamed and resumable."""
+"""A WARC or WET archive, on disk or at a URL, resumable and streamed with one record in memory at a time."""
 
 import json
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import astuple, dataclass
 from functools import partial
+from io import BytesIO
 from itertools import islice
 from pathlib import Path
+from typing import BinaryIO, cast
 
-from crawler.policy import MEBIBYTE, NetworkPolicy
-from crawler.sources.base import Announce, FailureKind, PolledCandidate, SourceError
+from fastwarc.warc import ArchiveIterator, WarcRecord, WarcRecordType
+
+from crawler.policy import MEBIBYTE
+from crawler.replies import parse_reply
+from crawler.sources.base import Candidate, FailureKind, PolledCandidate, SourceContext, SourceError
 from crawler.sources.http import ApiClient, iter_body
-from crawler.sources.warc import ArchiveRecord, read_records
+from crawler.urls import BadUrlError, canonical
+
+PAGE_TYPES = (WarcRecordType.response, WarcRecordType.resource, WarcRecordType.conversion)
 
 
 @dataclass(frozen=True)
@@ -31,20 +38,24 @@ class OpenArchive:
     offset: int
 
 
+@dataclass(frozen=True)
+class ArchiveRecord:
+    offset: int
+    """Where it starts in the stream. Meaningless if the whole file, not each record, was compressed."""
+    candidate: Candidate | None
+    oversize: bool = False
+
+
 class CannotSeekError(Exception):
     """No record starts at the cursor's offset, so the archive is read from its start."""
 
 
-class Archive:
-    def __init__(self, policy: NetworkPolicy, announce: Announce, target: str) -> None:
+class ArchiveSource:
+    def __init__(self, context: SourceContext, target: str) -> None:
         self._target = target
-        self._max_bytes = policy.max_bytes
+        self._max_bytes = context.policy.max_bytes
         remote = target.lower().startswith(("http://", "https://"))
-        self._client = ApiClient("archive", "The archive's host", policy, announce) if remote else None
-
-    def close(self) -> None:
-        if self._client:
-            self._client.close()
+        self._client = ApiClient(context, "The archive's host") if remote else None
 
     def poll(self, cursor: str | None) -> Iterator[PolledCandidate]:
         oversize = 0
@@ -111,3 +122,53 @@ def _download(client: ApiClient, url: str, offset: int) -> Iterator[OpenArchive]
         size = response.headers.get("content-range", "").partition("/")[2] or response.headers.get("content-length")
         stamp = f"{size} {response.headers.get('etag') or response.headers.get('last-modified')}"
         yield OpenArchive(iter_body(response), stamp, offset if response.status_code == 206 else 0)
+
+
+class ChunkReader:
+    """Presents chunks of bytes as the file that FastWARC wants. Positions count from the first chunk."""
+
+    def __init__(self, chunks: Iterator[bytes]) -> None:
+        self._chunks = chunks
+        self._chunk = BytesIO()
+        self._position = 0
+
+    def read(self, size: int = -1) -> bytes:
+        if not (data := self._chunk.read(size)):
+            self._chunk = BytesIO(next(self._chunks, b""))
+            data = self._chunk.read(size)
+        self._position += len(data)
+        return data
+
+    def tell(self) -> int:
+        return self._position
+
+
+def read_records(chunks: Iterator[bytes], max_bytes: int) -> Iterator[ArchiveRecord]:
+    """Each record of the stream. Raises OSError where it is damaged or cut short."""
+    record = None
+    for record in ArchiveIterator(cast(BinaryIO, ChunkReader(chunks)), parse_http=False):
+        if record.record_type not in PAGE_TYPES:
+            yield ArchiveRecord(record.stream_pos, None)
+            continue
+        size = record.content_length
+        block = record.reader.read(min(size, max_bytes))
+        if len(block) < min(size, max_bytes):
+            raise OSError("the last record is cut short")
+        candidate = _candidate(record, block, max_bytes)
+        oversize = candidate is not None and max(size, len(candidate.body or b"")) >= max_bytes
+        yield ArchiveRecord(record.stream_pos, candidate, oversize)
+    if record is None:
+        raise OSError("there are no records")
+
+
+def _candidate(record: WarcRecord, block: bytes, max_bytes: int) -> Candidate | None:
+    try:
+        url = canonical((record.headers.get("WARC-Target-URI") or "").strip("<>"))
+    except BadUrlError:
+        return None
+    body, content_type = block, None if record.is_http else record.headers.get("Content-Type")
+    if record.is_http and (reply := parse_reply(block, max_bytes)):
+        body, content_type = reply.body, reply.headers.get("content-type")
+    if record.record_type == WarcRecordType.conversion and content_type == "text/plain":
+        content_type += "; charset=utf-8"
+    return Candidate(url, body=body, content_type=content_type) if body else None

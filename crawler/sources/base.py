@@ -3,8 +3,9 @@
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import Protocol, TypeVar
+from typing import Protocol, Self, TypeVar
 
+from crawler.policy import NetworkPolicy
 from crawler.replies import retry_after
 
 T = TypeVar("T")
@@ -38,24 +39,44 @@ class FailureKind(StrEnum):
     UNREACHABLE = "unreachable"
 
 
+@dataclass(eq=False)
 class SourceError(Exception):
     """A source could not answer, which is not the same as finding nothing. Its text never holds a query or a key."""
 
-    def __init__(self, kind: FailureKind, message: str, remedy: str, retry_after: float | None = None) -> None:
-        super().__init__(kind, message, remedy, retry_after)
-        self.kind = kind
-        self.message = message
-        self.remedy = remedy
-        self.retry_after = retry_after
+    kind: FailureKind
+    message: str
+    remedy: str
+    retry_after: float | None = None
 
     def __str__(self) -> str:
         return f"{self.message} {self.remedy}"
 
+    @classmethod
+    def unreachable(cls, message: str) -> Self:
+        return cls(FailureKind.UNREACHABLE, message, "Check its URL, and that it is running.")
+
+    @classmethod
+    def throttled(cls, subject: str, seconds: float | None, remedy: str = TRY_LATER) -> Self:
+        """`subject` is what messages call the other end, at the start of a sentence."""
+        seconds = DEFAULT_PAUSE if seconds is None else seconds
+        return cls(FailureKind.THROTTLED, f"{subject} is limiting requests.", remedy, seconds)
+
+    @classmethod
+    def for_status(cls, subject: str, status: int, headers: Mapping[str, str], remedy: str = "Check its URL.") -> Self:
+        """The error for an unwanted HTTP status, where the source has no more specific one."""
+        message, wait = f"{subject} answered {status}.", retry_after(headers.get("retry-after"))
+        if status == 429 or (status == 503 and wait is not None):
+            return cls.throttled(subject, wait)
+        if status >= 500:
+            return cls(FailureKind.UNREACHABLE, message, TRY_LATER)
+        return cls(FailureKind.BLOCKED if status in (403, 451) else FailureKind.MISCONFIGURED, message, remedy)
+
 
 @dataclass(frozen=True)
 class Candidate:
+    """A page that may hold a leak, by its canonical URL."""
+
     url: str
-    """Canonical."""
     title: str = ""
     snippet: str = ""
     body: bytes | None = field(default=None, repr=False)
@@ -68,9 +89,10 @@ class Candidate:
 
 @dataclass(frozen=True)
 class SearchResults:
-    candidates: list[Candidate]
+    candidates: list[Candidate] = field(default_factory=list)
     error: SourceError | None = None
     """Set when these came although part of the search failed, so that there may be more."""
+    has_next_page: bool = False
 
 
 @dataclass(frozen=True)
@@ -96,36 +118,21 @@ Announce = Callable[[SourceRequest], None]
 """Told of each request before it goes. If it raises, nothing is sent and the exception reaches the source's caller."""
 
 
+@dataclass(frozen=True)
+class SourceContext:
+    """What every source is built from."""
+
+    name: str
+    config: SourceConfig
+    policy: NetworkPolicy
+    announce: Announce
+
+
 class Sandbox(Protocol):
     def __call__(self, job: Callable[[], T], /) -> T:
         """Runs a picklable job where it can be killed. A hang, a crash or a lack of memory is a SourceError."""
 
 
-class QuerySource(Protocol):
-    def search(self, query: str) -> SearchResults:
-        """Waits for its turn, then searches. Raises SourceError or ProxyError."""
-
-    def close(self) -> None: ...
-
-
 class PolledSource(Protocol):
     def poll(self, cursor: str | None) -> Iterator[PolledCandidate]:
         """What is new since the cursor. May raise SourceError or ProxyError midway; what it yielded stands."""
-
-    def close(self) -> None: ...
-
-
-def throttled_error(subject: str, seconds: float | None, remedy: str = TRY_LATER) -> SourceError:
-    """`subject` is what messages call the other end, at the start of a sentence."""
-    seconds = DEFAULT_PAUSE if seconds is None else seconds
-    return SourceError(FailureKind.THROTTLED, f"{subject} is limiting requests.", remedy, seconds)
-
-
-def status_error(subject: str, status: int, headers: Mapping[str, str], remedy: str = "Check its URL.") -> SourceError:
-    """The error for an unwanted HTTP status, where the source has no more specific one."""
-    message, wait = f"{subject} answered {status}.", retry_after(headers.get("retry-after"))
-    if status == 429 or (status == 503 and wait is not None):
-        return throttled_error(subject, wait)
-    if status >= 500:
-        return SourceError(FailureKind.UNREACHABLE, message, TRY_LATER)
-    return SourceError(FailureKind.BLOCKED if status in (403, 451) else FailureKind.MISCONFIGURED, message, remedy)

@@ -18,10 +18,17 @@ from ddgs.http_client import HttpClient, Response
 from ddgs.results import TextResult
 from lxml.etree import LxmlError
 
-from crawler.policy import NetworkPolicy
 from crawler.routing import Router
-from crawler.sources.base import TEST_QUERY, Announce, Candidate, FailureKind, SourceConfig, SourceError, SourceRequest
-from crawler.sources.search import RateLimiter, RecentHits, ResultPage, SearchSource, candidates
+from crawler.sources.base import (
+    TEST_QUERY,
+    Candidate,
+    FailureKind,
+    SearchResults,
+    SourceContext,
+    SourceError,
+    SourceRequest,
+)
+from crawler.sources.search import QuerySource, RateLimiter, RecentHits, candidates
 
 INTERVAL = 3.0
 PAUSE = 600.0
@@ -34,24 +41,21 @@ for library in ("ddgs", "primp"):
     logging.getLogger(library).setLevel(logging.WARNING)
 
 
-class Ddgs(SearchSource):
-    def __init__(self, name: str, config: SourceConfig, policy: NetworkPolicy, announce: Announce) -> None:
-        super().__init__(config.result_pages)
-        if not policy.public_web:
+class DdgsSource(QuerySource):
+    def __init__(self, context: SourceContext) -> None:
+        super().__init__(context.config.result_pages)
+        if not context.policy.public_web:
             message = "ddgs searches the public web, and SEEPAGE_PUBLIC_WEB is false."
             remedy = "Set SEEPAGE_SOURCES=searxng and SEEPAGE_SEARXNG_URL, or allow the public web."
             raise SourceError(FailureKind.MISCONFIGURED, message, remedy)
         usable = sorted(ENGINES["text"].keys() - ENCYCLOPAEDIAS)
-        if not config.ddgs_backends or not set(config.ddgs_backends) <= set(usable):
+        if not context.config.ddgs_backends or not set(context.config.ddgs_backends) <= set(usable):
             remedy = f"Choose SEEPAGE_DDGS_BACKENDS from {', '.join(usable)}."
             raise SourceError(FailureKind.MISCONFIGURED, "ddgs has no such search engine.", remedy)
-        self._backends = [EngineClient(engine, policy, announce) for engine in config.ddgs_backends]
+        self._backends = [EngineClient(engine, context) for engine in context.config.ddgs_backends]
 
-    def close(self) -> None:
-        """The engines' clients have no way to be closed."""
-
-    def page(self, query: str, number: int) -> ResultPage:
-        """From the first engine that works."""
+    def page(self, query: str, number: int) -> SearchResults:
+        """The results of the first engine that works."""
         *preferred, last = self._backends
         for backend in preferred:
             with suppress(SourceError):
@@ -77,25 +81,25 @@ class DdgsResult(TextResult):
 class EngineClient:
     """One engine. It stands in for the engine's HTTP client, so as to see every request and its status."""
 
-    def __init__(self, name: str, policy: NetworkPolicy, announce: Announce) -> None:
+    def __init__(self, name: str, context: SourceContext) -> None:
         self._name = name
-        self._route = Router(policy).default
-        self._announce = announce
-        self._rate = RateLimiter(max(INTERVAL, policy.polite_delay))
+        self._route = Router(context.policy).default
+        self._announce = context.announce
+        self._rate = RateLimiter(max(INTERVAL, context.policy.polite_delay))
         self._recent_hits = RecentHits()
         engine = type(name, (ENGINES["text"][name],), {"result_type": DdgsResult})
-        self._engine: BaseSearchEngine[DdgsResult] = engine(self._route.proxy, ceil(policy.timeout))
+        self._engine: BaseSearchEngine[DdgsResult] = engine(self._route.proxy, ceil(context.policy.timeout))
         self._http: HttpClient = self._engine.http_client
         self._engine.http_client = cast(HttpClient, self)
         self._purpose, self._query, self._challenged = "", "", False
 
-    def page(self, query: str, number: int) -> ResultPage:
+    def page(self, query: str, number: int) -> SearchResults:
         found = self._search(query, number, "search")
         may_be_blocked = not found and (self._challenged or not self._recent_hits)
         if may_be_blocked and not self._search(TEST_QUERY, 1, "control"):
             message = f"{self._name} finds nothing even for a harmless query, so it is blocking this machine."
             raise self._rate.obey(SourceError(FailureKind.BLOCKED, message, REMEDY, PAUSE))
-        return ResultPage(found, more=True)
+        return SearchResults(found, has_next_page=True)
 
     def request(self, method: str, url: str, **options: Any) -> Response:
         # Startpage's form is fetched first, with no query.

@@ -27,17 +27,14 @@ class FeedContents:
     is_whole: bool = True
 
 
-class Feed:
+class FeedSource:
     def __init__(self, client: PageClient, url: str, sandbox: Sandbox) -> None:
         self._client = client
         self._url = canonical(url)
         self._sandbox = sandbox
 
-    def close(self) -> None:
-        """The fetcher is the caller's."""
-
     def poll(self, cursor: str | None) -> Iterator[PolledCandidate]:
-        """The cursor lists what has been seen of the feed as it stands, since entries' dates cannot be trusted."""
+        """New and edited entries. The cursor lists the digests already seen, since dates cannot be trusted."""
         contents = self._contents()
         seen = contents.candidates.keys() & set((cursor or "").split())
         cursor = " ".join(sorted(seen))
@@ -60,7 +57,7 @@ class Feed:
 
 
 def read_feed(data: bytes, headers: dict[str, str], url: str) -> FeedContents | None:
-    """None if it is no feed."""
+    """The feed's candidates, or None if it is no feed."""
     import feedparser
 
     try:
@@ -93,7 +90,7 @@ def _candidates(entry: Any, feed_url: str) -> list[Candidate]:
 
 
 def _url_for_text(entry: Any, feed_url: str, body: bytes) -> str:
-    """A site's feed carries copies of its own pages. What an entry says of another site is not that site's text."""
+    """The URL that an entry's own text is filed under: its link if that is on the feed's host, else a new one."""
     linked = candidates([(entry.get("link"), "", "")])
     if linked and not entry.get("guidislink") and host(linked[0].url) == host(feed_url):
         return linked[0].url

@@ -1,16 +1,15 @@
 """Downloads a watched site's or feed's files through the crawler, so that both share robots.txt and politeness."""
 
 from crawler.fetch import Fetcher, FetcherError, FetchRequest, FetchResult, OutboundRequest, Outcome
-from crawler.sources.base import TRY_LATER, Announce, FailureKind, SourceError, SourceRequest, status_error
+from crawler.sources.base import TRY_LATER, FailureKind, SourceContext, SourceError, SourceRequest
 
 
 class PageClient:
-    def __init__(self, name: str, subject: str, fetcher: Fetcher, announce: Announce) -> None:
-        """`name` is the source's. `subject` is what messages call the other end, at the start of a sentence."""
-        self._name = name
+    def __init__(self, context: SourceContext, subject: str, fetcher: Fetcher) -> None:
+        """`subject` is what messages call the other end, at the start of a sentence."""
+        self._context = context
         self._subject = subject
         self._fetcher = fetcher
-        self._announce = announce
 
     def get(self, url: str, max_bytes: int | None = None, *, may_be_longer: bool = False) -> FetchResult:
         """The whole reply, of any status, or its first `max_bytes` if it `may_be_longer`. Raises SourceError."""
@@ -26,8 +25,8 @@ class PageClient:
         raise SourceError(kind, message, "Check its URL, and that it is running.")
 
     def status_error(self, result: FetchResult) -> SourceError:
-        return status_error(self._subject, result.status or 0, result.headers)
+        return SourceError.for_status(self._subject, result.status or 0, result.headers)
 
     def _record(self, requests: list[OutboundRequest]) -> None:
         for request in requests:
-            self._announce(SourceRequest(self._name, "poll", request.url))
+            self._context.announce(SourceRequest(self._context.name, "poll", request.url))

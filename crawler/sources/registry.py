@@ -3,11 +3,11 @@
 import operator
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from importlib import import_module
+from pkgutil import resolve_name
 
 from crawler.fetch import Fetcher
-from crawler.policy import NetworkPolicy
-from crawler.sources.base import Announce, FailureKind, PolledSource, QuerySource, Sandbox, SourceConfig, SourceError
+from crawler.sources.base import FailureKind, PolledSource, Sandbox, SourceContext, SourceError
+from crawler.sources.search import QuerySource
 
 
 @dataclass(frozen=True)
@@ -24,53 +24,43 @@ def _by_name(*sources: SourceInfo) -> dict[str, SourceInfo]:
 
 
 QUERY_SOURCES = _by_name(
-    SourceInfo("searxng", "your SearXNG, and the search engines that it asks", "searxng.Searxng"),
-    SourceInfo("ddgs", "DuckDuckGo, or the search engines chosen for ddgs", "ddgs.Ddgs"),
-    SourceInfo("brave", "Brave Search, under your account", "brave.Brave"),
-    SourceInfo("serper", "Serper, under your account, and Google", "serper.Serper"),
-    SourceInfo("github-code", "GitHub, under your account", "github.GithubCode"),
-    SourceInfo("github-issues", "GitHub, under your account if you gave a token", "github.GithubIssues"),
+    SourceInfo("searxng", "your SearXNG, and the search engines that it asks", "searxng:SearxngSource"),
+    SourceInfo("ddgs", "DuckDuckGo, or the search engines chosen for ddgs", "ddgs:DdgsSource"),
+    SourceInfo("brave", "Brave Search, under your account", "brave:BraveSource"),
+    SourceInfo("serper", "Serper, under your account, and Google", "serper:SerperSource"),
+    SourceInfo("github-code", "GitHub, under your account", "github:GithubCodeSource"),
+    SourceInfo("github-issues", "GitHub, under your account if you gave a token", "github:GithubIssuesSource"),
 )
 POLLED_SOURCES = ("site", "feed", "gists", "archive")
 
 
-def query_source(name: str, config: SourceConfig, policy: NetworkPolicy, announce: Announce) -> QuerySource:
-    """Builds a source, sending nothing. Raises SourceError if the name is unknown or a setting is missing."""
-    if name not in QUERY_SOURCES:
-        raise _unknown(name, QUERY_SOURCES)
-    module, implementation = QUERY_SOURCES[name].implementation.split(".")
-    build: Callable[..., QuerySource] = getattr(import_module(f"crawler.sources.{module}"), implementation)
-    return build(name, config, policy, announce)
+def query_source(context: SourceContext) -> QuerySource:
+    """Builds the source that `context` names, sending nothing. Raises SourceError if a setting is missing."""
+    if context.name not in QUERY_SOURCES:
+        raise _unknown(context.name, QUERY_SOURCES)
+    build: Callable[..., QuerySource] = resolve_name(f"crawler.sources.{QUERY_SOURCES[context.name].implementation}")
+    return build(context)
 
 
 def polled_source(
-    name: str,
-    target: str,
-    config: SourceConfig,
-    policy: NetworkPolicy,
-    announce: Announce,
-    fetcher: Fetcher,
-    *,
-    depth: int = 2,
-    sandbox: Sandbox = operator.call,
+    context: SourceContext, target: str, fetcher: Fetcher, *, depth: int = 2, sandbox: Sandbox = operator.call
 ) -> PolledSource:
-    """`target` is the URL of a site or feed, or the path or URL of an archive.
+    """Builds the source that `context` names. `target` is a URL, or the path of an archive.
 
-    Sites and feeds are downloaded by `fetcher`, and parsed in `isolate`.
+    Sites and feeds are downloaded by `fetcher`, and parsed in `sandbox`.
     """
-    from crawler.sources import archive, feed, gists, site
-    from crawler.sources.pages import PageClient
+    from crawler.sources import archive, feed, github, pages, site
 
-    match name:
+    match context.name:
         case "site":
-            return site.Site(PageClient(name, "The watched site", fetcher, announce), target, sandbox, depth)
+            return site.SiteSource(pages.PageClient(context, "The watched site", fetcher), target, sandbox, depth)
         case "feed":
-            return feed.Feed(PageClient(name, "The feed", fetcher, announce), target, sandbox)
+            return feed.FeedSource(pages.PageClient(context, "The feed", fetcher), target, sandbox)
         case "gists":
-            return gists.Gists(name, config, policy, announce)
+            return github.GistsSource(context)
         case "archive":
-            return archive.Archive(policy, announce, target)
-    raise _unknown(name, POLLED_SOURCES)
+            return archive.ArchiveSource(context, target)
+    raise _unknown(context.name, POLLED_SOURCES)
 
 
 def _unknown(name: str, known: Iterable[str]) -> SourceError:

@@ -4,7 +4,6 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass, field
 from time import monotonic, sleep
 from typing import Any
 
@@ -18,22 +17,18 @@ COMMAND_MARKS = re.compile(r"(?<!\S)[!:<\\?]+")
 UNSTORABLE = re.compile(r"[\x00\ud800-\udfff]")
 
 
-@dataclass(frozen=True)
-class ResultPage:
-    candidates: list[Candidate] = field(default_factory=list)
-    more: bool = False
-    error: SourceError | None = None
+class QuerySource(ABC):
+    """A source that takes queries."""
 
-
-class SearchSource(ABC):
     def __init__(self, pages: int) -> None:
         self._pages = pages
 
     @abstractmethod
-    def page(self, query: str, number: int) -> ResultPage:
-        """One request. Pages are numbered from 1."""
+    def page(self, query: str, number: int) -> SearchResults:
+        """One page of results, by one request. Pages are numbered from 1."""
 
     def search(self, query: str) -> SearchResults:
+        """Waits for its turn, then searches. Raises SourceError or ProxyError."""
         # To SearXNG and DuckDuckGo, a word such as "!!" or "!g" means "send this query elsewhere".
         query = " ".join(COMMAND_MARKS.sub("", query).split())
         found: dict[str, Candidate] = {}
@@ -44,11 +39,11 @@ class SearchSource(ABC):
             except SourceError as error:
                 if number == 1:
                     raise
-                page = ResultPage(error=error)
+                page = SearchResults(error=error)
             new = {candidate.url: candidate for candidate in page.candidates if candidate.url not in found}
             found |= new
             failure = page.error or failure
-            if not (page.more and new):
+            if not (page.has_next_page and new):
                 break
         return SearchResults(list(found.values()), failure)
 
@@ -87,7 +82,7 @@ class RecentHits:
 
 
 def candidates(hits: Iterable[tuple[Any, Any, Any]]) -> list[Candidate]:
-    """From (URL, title, snippet) as a service sent them. A hit that is not a web page is dropped."""
+    """Candidates from (URL, title, snippet) as a service sent them. A hit that is not a web page is dropped."""
     found = []
     for url, title, snippet in hits:
         with suppress(BadUrlError):
@@ -121,10 +116,10 @@ def required_setting(key: str | None, subject: str, setting: str) -> str:
     return key
 
 
-def too_long(subject: str, limit: str) -> ResultPage:
-    """Reported beside empty results, not raised, so that one such query does not hold up the others."""
+def too_long(subject: str, limit: str) -> SearchResults:
+    """The results for a query that is too long. The error is not raised, so that other queries go on."""
     message = f"A query was not sent: {subject} takes at most {limit}."
-    return ResultPage(error=SourceError(FailureKind.MISCONFIGURED, message, "Shorten the query."))
+    return SearchResults(error=SourceError(FailureKind.MISCONFIGURED, message, "Shorten the query."))
 
 
 def _text(value: Any) -> str:

@@ -4,29 +4,25 @@ import re
 from dataclasses import replace
 from typing import Any
 
-from crawler.policy import NetworkPolicy
 from crawler.replies import retry_after
-from crawler.sources.base import TEST_QUERY, Announce, FailureKind, SourceConfig, SourceError
+from crawler.sources.base import TEST_QUERY, FailureKind, SearchResults, SourceContext, SourceError
 from crawler.sources.http import ApiClient, ApiResponse
-from crawler.sources.search import RecentHits, ResultPage, SearchSource, candidates, dig, hit_list, required_setting
+from crawler.sources.search import QuerySource, RecentHits, candidates, dig, hit_list, required_setting
 
 ENGINE_NAME = re.compile(r"[\w .-]{1,30}")
 
 
-class Searxng(SearchSource):
-    def __init__(self, name: str, config: SourceConfig, policy: NetworkPolicy, announce: Announce) -> None:
-        super().__init__(config.result_pages)
-        base = required_setting(config.searxng_url, "SearXNG", "SEEPAGE_SEARXNG_URL")
+class SearxngSource(QuerySource):
+    def __init__(self, context: SourceContext) -> None:
+        super().__init__(context.config.result_pages)
+        base = required_setting(context.config.searxng_url, "SearXNG", "SEEPAGE_SEARXNG_URL")
         self._url = base.rstrip("/").removesuffix("/search") + "/search"
-        policy = replace(policy, proxy=None) if config.searxng_direct else policy
-        self._client = ApiClient(name, "SearXNG", policy.for_own_server(), announce)
+        policy = replace(context.policy, proxy=None) if context.config.searxng_direct else context.policy
+        self._client = ApiClient(replace(context, policy=policy.for_own_server()), "SearXNG")
         self._recent_hits = RecentHits()
         self._takes_posts = True
 
-    def close(self) -> None:
-        self._client.close()
-
-    def page(self, query: str, number: int) -> ResultPage:
+    def page(self, query: str, number: int) -> SearchResults:
         page = self._page(query, number, "search")
         # Some engine is nearly always failing. If all of them are, nothing was searched at all.
         suspected = None if page.candidates or self._recent_hits else page.error
@@ -34,38 +30,38 @@ class Searxng(SearchSource):
             raise suspected
         return page
 
-    def _page(self, query: str, number: int, purpose: str) -> ResultPage:
+    def _page(self, query: str, number: int, purpose: str) -> SearchResults:
         reply = self._ask({"q": query, "format": "json", "pageno": number, "safesearch": 0}, purpose)
-        if reply.status != 200:
+        if reply.status_code != 200:
             raise self._status_error(reply)
         answer = reply.json()
         hits = hit_list(dig(answer, "results"), "SearXNG")
         if hits:
             self._recent_hits.renew()
         found = candidates((hit.get("url"), hit.get("title"), hit.get("content")) for hit in hits)
-        return ResultPage(found, more=True, error=_failed_engines(answer.get("unresponsive_engines")))
+        return SearchResults(found, has_next_page=True, error=_failed_engines(answer.get("unresponsive_engines")))
 
     def _ask(self, fields: dict[str, Any], purpose: str) -> ApiResponse:
         # POST keeps the query out of access logs, but a gateway may allow only GET.
         if self._takes_posts:
             reply = self._client.call("POST", self._url, purpose, fields["q"], data=fields)
-            if reply.status not in (405, 501):
+            if reply.status_code not in (405, 501):
                 return reply
             self._takes_posts = False
         return self._client.call("GET", self._url, purpose, fields["q"], params=fields)
 
     def _status_error(self, reply: ApiResponse) -> SourceError:
-        if reply.status == 403:
+        if reply.status_code == 403:
             remedy = "Add json to search.formats in its settings.yml."
             return SourceError(FailureKind.MISCONFIGURED, "SearXNG refuses to answer in JSON.", remedy)
-        if reply.status == 429:
+        if reply.status_code == 429:
             remedy = "Add this machine to pass_ip in its limiter.toml, or turn its limiter off."
             return self._client.throttled(retry_after(reply.headers.get("retry-after")), remedy)
         return self._client.status_error(reply, "Set SEEPAGE_SEARXNG_URL to the address of its search page.")
 
 
 def _failed_engines(failures: Any) -> SourceError | None:
-    """The reasons are free text, which could echo the query, so they only decide the kind."""
+    """The error for SearXNG's failed engines. Their reasons could echo the query, so they only decide its kind."""
     if not failures or not isinstance(failures, list):
         return None
     names = [str(failure[0]) for failure in failures if isinstance(failure, list) and failure]

@@ -18,15 +18,12 @@ MAX_PAGES = 100_000
 MAX_FAILURES = 3  # each can be a time-out
 
 
-class Site:
+class SiteSource:
     def __init__(self, client: PageClient, url: str, sandbox: Sandbox, depth: int) -> None:
         self._client = client
         self._url = canonical(url)
         self._sandbox = sandbox
         self._depth = depth
-
-    def close(self) -> None:
-        """The fetcher is the caller's."""
 
     def poll(self, cursor: str | None) -> Iterator[PolledCandidate]:
         """Lists every page each time, since a new page can carry an old date. The cursor is where to begin."""
@@ -58,7 +55,7 @@ class Site:
         return start, [url if "://" in url else f"{origin}/{url.lstrip('/')}" for url in named] or usual
 
     def _list_pages(self, sitemaps: list[str], within: str) -> Iterator[str]:
-        """Raises SourceError at the end, if that is not all of them."""
+        """The pages that the sitemaps list. Raises SourceError at the end if some could not be listed."""
         waiting, read, room = deque(sitemaps), set[str](), MAX_PAGES
         failures: list[SourceError] = []
         while waiting and len(failures) < MAX_FAILURES:
@@ -89,7 +86,7 @@ class Site:
 
 
 def _moved(start: str, robots_url: str) -> str:
-    """A move to https or to "www." would put all of the site's links out of bounds. Its robots.txt moves with it."""
+    """The first page at the site's new address, if its robots.txt redirected to https or to "www."; else as it was."""
     try:
         same_site = host(robots_url).removeprefix("www.") == host(start).removeprefix("www.")
         if same_site and robots_url == canonical("/robots.txt", robots_url):

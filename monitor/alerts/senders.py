@@ -111,7 +111,9 @@ class HeartbeatSender:
         """Fetches the URL. The request itself is the signal, so `message` is ignored."""
         try:
             with (
-                httpx.Client(transport=GuardedTransport(Router(self._policy)), trust_env=False) as client,
+                httpx.Client(
+                    transport=GuardedTransport(Router(self._policy).choose(self._url)), trust_env=False
+                ) as client,
                 client.stream("GET", self._url, timeout=HEARTBEAT_SECONDS) as reply,
             ):
                 status = reply.status_code

@@ -1,15 +1,14 @@
 """Turns a check's URLs and web archives into score requests."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import closing
 from dataclasses import replace
 
 from crawler.fetch import Fetcher, FetcherError, FetchRequest, FetchResult
 from crawler.policy import ProxyError
-from crawler.sources import SourceError
+from crawler.sources.base import SourceError
 from monitor.errors import SeepageError
 from monitor.outbound import ledger
-from monitor.outbound.config import policy
+from monitor.outbound.config import policy, source_context
 from monitor.processes.child import Failure
 from monitor.processes.reading import RawContent
 from monitor.processes.scoring import ScoreRequest
@@ -18,13 +17,12 @@ from monitor.store.database import Store
 
 def archived_pages(store: Store, path: str) -> Iterator[ScoreRequest]:
     """Yields the pages of a WARC or WET file. If it is damaged, the last is a failure for the file itself."""
-    from crawler.sources.archive import Archive
+    from crawler.sources.archive import ArchiveSource
 
-    archive = Archive(policy(store.settings), lambda _: None, path)
+    archive = ArchiveSource(source_context("archive", store.settings, lambda _: None), path)
     try:
-        with closing(archive):
-            for page in (polled.candidate for polled in archive.poll(None)):
-                yield ScoreRequest(RawContent(page.url, page.body or b"", page.content_type or "", page.url), page.url)
+        for page in (polled.candidate for polled in archive.poll(None)):
+            yield ScoreRequest(RawContent(page.url, page.body or b"", page.content_type or "", page.url), page.url)
     except SourceError as error:
         yield ScoreRequest(Failure(error.message), path)
 

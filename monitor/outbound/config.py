@@ -3,7 +3,7 @@
 from pydantic import SecretStr
 
 from crawler.policy import NetworkPolicy
-from crawler.sources import SourceConfig
+from crawler.sources.base import Announce, SourceConfig, SourceContext
 from monitor.settings import Settings
 
 
@@ -17,6 +17,10 @@ def policy(settings: Settings) -> NetworkPolicy:
         timeout=settings.fetch_timeout,
         user_agent=settings.user_agent or NetworkPolicy.user_agent,
     )
+
+
+def source_context(name: str, settings: Settings, announce: Announce) -> SourceContext:
+    return SourceContext(name, source_config(settings), policy(settings), announce)
 
 
 def source_config(settings: Settings) -> SourceConfig:

@@ -7,7 +7,7 @@ from sqlalchemy import delete, insert, or_, select
 from sqlalchemy.orm import Session
 
 from crawler.fetch import FetchResult, OutboundRequest
-from crawler.sources import SourceRequest
+from crawler.sources.base import SourceRequest
 from monitor.store.database import Store
 from monitor.store.tables.profiles import Profile
 from monitor.store.tables.scans import LedgerEntry

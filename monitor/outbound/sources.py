@@ -1,16 +1,16 @@
 """The search sources: their status, and a test of each with a harmless query."""
 
-from contextlib import closing
 from dataclasses import dataclass
 from datetime import datetime
 
 from sqlalchemy.orm import Session
 
 from crawler.policy import ProxyError
-from crawler.sources import QUERY_SOURCES, TEST_QUERY, SourceError, SourceRequest, query_source
+from crawler.sources.base import TEST_QUERY, SourceError, SourceRequest
+from crawler.sources.registry import QUERY_SOURCES, query_source
 from monitor import clock
 from monitor.errors import NotFoundError
-from monitor.outbound.config import policy, source_config
+from monitor.outbound.config import source_context
 from monitor.outbound.ledger import record_outgoing
 from monitor.rendering import plural
 from monitor.scans.problems import PROXY_REMEDY, record_health
@@ -78,8 +78,7 @@ def try_source(store: Store, name: str) -> SourceTestResult:
             record_outgoing(session, outgoing)
 
     try:
-        with closing(query_source(name, source_config(store.settings), policy(store.settings), announce)) as source:
-            results = source.search(TEST_QUERY)
+        results = query_source(source_context(name, store.settings, announce)).search(TEST_QUERY)
         hits, fault = len(results.candidates), results.error
     except SourceError as error:
         hits, fault = 0, error

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from sqlalchemy import select
 
-from crawler.sources import POLLED_SOURCES
+from crawler.sources.registry import POLLED_SOURCES
 from crawler.urls import BadUrlError, canonical
 from monitor.errors import SeepageError
 from monitor.store.database import Store, row_by_id

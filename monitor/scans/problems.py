@@ -3,7 +3,7 @@
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from crawler.sources import SourceError
+from crawler.sources.base import SourceError
 from monitor import clock
 from monitor.store.tables.scans import ProblemKind, Scan, ScanProblem, SourceHealth
 

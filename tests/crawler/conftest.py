@@ -27,7 +27,7 @@ def fetcher():
 @pytest.fixture
 def get(fetcher):
     def get(url, **validators):
-        (fetched,) = fetcher.fetch([FetchRequest(url, **validators)])
-        return fetched
+        (result,) = fetcher.fetch([FetchRequest(url, **validators)])
+        return result
 
     return get

@@ -1,6 +1,5 @@
 """One proxy covers the fetcher and the sources, and nothing ever goes round it."""
 
-from contextlib import closing
 from dataclasses import replace
 
 import pytest
@@ -8,9 +7,10 @@ import trustme
 
 from crawler.fetch import Fetcher, FetchRequest, Outcome
 from crawler.policy import ProxyError
-from crawler.sources import SourceConfig, SourceError, query_source
+from crawler.sources.base import SourceConfig, SourceContext, SourceError
+from crawler.sources.registry import query_source
 from tests.support.proxies import OUTGOING_ADDRESS, Proxy
-from tests.support.web import LOOPBACK, Reply, Web
+from tests.support.web import LOOPBACK, Raw, Reply, Web
 
 both_kinds = pytest.mark.parametrize("scheme", ["http", "socks5"])
 
@@ -23,24 +23,24 @@ def web():
 
 
 def search(url, policy, **config):
-    with closing(query_source("searxng", SourceConfig(searxng_url=url, **config), policy, lambda _: None)) as source:
-        return source.search("words")
+    context = SourceContext("searxng", SourceConfig(searxng_url=url, **config), policy, lambda _: None)
+    return query_source(context).search("words")
 
 
 @both_kinds
 def test_all_goes_through_the_proxy_until_it_fails_and_then_nothing_goes(web, scheme):
     plain, secure, engine, closed = web.site(), web.site(authority=trustme.CA()), web.searxng(), web.site()
     closed.close()
-    plain.page("/a", "words")
+    plain.route("/a", Raw(b"HTTP/1.1 200 OK\r\nno colon\r\n\r\nwords"))  # needs the lenient transport too
     by_name = f"localhost:{plain.port}"
     urls = [f"http://{by_name}/a", secure.page("/a", "words"), plain.route("/b", Reply(status=407)), closed.url]
     proxy = Proxy(scheme, "me:secret")
     policy = replace(LOOPBACK, proxy=proxy.url)
     with Fetcher(policy) as fetcher:
         with proxy:
-            answers = {fetched.url: fetched.outcome for fetched in fetcher.fetch(map(FetchRequest, urls))}
+            answers = {result.url: result.outcome for result in fetcher.fetch(map(FetchRequest, urls))}
             assert [answers[url] for url in urls] == [Outcome.OK, Outcome.OK, Outcome.REFUSED, Outcome.TRANSIENT]
-            assert len(search(engine.url, policy).candidates) == 2
+            assert len(search(engine.url, policy).candidates) == 1
             with pytest.raises(SourceError):
                 search(closed.url, policy)
         assert by_name in proxy.targets
@@ -77,6 +77,13 @@ def test_only_a_setting_exempts_searxng_from_the_proxy(web):
     with Proxy() as proxy:
         search(engine.url, replace(LOOPBACK, proxy=proxy.url), searxng_direct=True)
     assert (proxy.targets, engine.queries) == ([], ["words"])
+
+
+def test_the_environment_exempts_no_host_from_the_proxy(web, monkeypatch):
+    monkeypatch.setenv("no_proxy", "*")
+    with Proxy() as proxy, Fetcher(replace(LOOPBACK, proxy=proxy.url)) as fetcher:
+        list(fetcher.fetch([FetchRequest(web.site().url)]))
+    assert {visit.caller for visit in web.log} == {OUTGOING_ADDRESS}
 
 
 def test_the_environment_names_no_proxy(web, monkeypatch):

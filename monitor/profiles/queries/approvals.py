@@ -6,7 +6,7 @@ from datetime import datetime
 from sqlalchemy import ColumnElement, and_, delete, exists, false, func, insert, literal, or_, select, true, update
 from sqlalchemy.orm import Session
 
-from crawler.sources import QUERY_SOURCES, SourceInfo
+from crawler.sources.registry import QUERY_SOURCES, SourceInfo
 from monitor import clock
 from monitor.errors import SeepageError
 from monitor.profiles.catalogue import profile_row

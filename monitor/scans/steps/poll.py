@@ -2,15 +2,16 @@
 
 import operator
 from collections.abc import Callable
-from contextlib import ExitStack, closing, suppress
+from contextlib import ExitStack, suppress
 from functools import cache, partial
 from typing import Any
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from crawler.sources import Candidate, FailureKind, PolledCandidate, Sandbox, SourceError, SourceRequest, polled_source
-from monitor.outbound.config import policy, source_config
+from crawler.sources.base import Candidate, FailureKind, PolledCandidate, Sandbox, SourceError, SourceRequest
+from crawler.sources.registry import polled_source
+from monitor.outbound.config import source_context
 from monitor.outbound.ledger import record_outgoing
 from monitor.processes.child import GIB, Failure, ResourceLimits
 from monitor.processes.pool import ProcessPool
@@ -69,19 +70,15 @@ def _read(ctx: ScanContext, scan_id: int, watch: Watch, sandbox: Sandbox) -> Non
             ctx.raise_if_stopped(session.get_one(Scan, scan_id))
             record_outgoing(session, outgoing, scan_id)
 
-    settings = ctx.store.settings
-    config, rules = source_config(settings), policy(settings)
-    source = polled_source(
-        watch.kind, watch.target, config, rules, announce, ctx.fetcher, depth=watch.depth, sandbox=sandbox
-    )
-    with closing(source):
-        for batch in batches(source.poll(watch.cursor), lambda polled: len(polled.candidate.body or b"")):
-            with ctx.commit(scan_id) as (session, scan):
-                added = _add_polled(ctx.store, session, scan, watch.id, batch)
-            # Scored at once, so that an archive of any size needs no more disk than the pages that are kept.
-            score_waiting(ctx, scan_id, _own_lane(watch))
-            if added < len(batch):
-                raise _StopPollingError
+    context = source_context(watch.kind, ctx.store.settings, announce)
+    source = polled_source(context, watch.target, ctx.fetcher, depth=watch.depth, sandbox=sandbox)
+    for batch in batches(source.poll(watch.cursor), lambda polled: len(polled.candidate.body or b"")):
+        with ctx.commit(scan_id) as (session, scan):
+            added = _add_polled(ctx.store, session, scan, watch.id, batch)
+        # Scored at once, so that an archive of any size needs no more disk than the pages that are kept.
+        score_waiting(ctx, scan_id, _own_lane(watch))
+        if added < len(batch):
+            raise _StopPollingError
 
 
 def _add_polled(store: Store, session: Session, scan: Scan, watch_id: int, batch: list[PolledCandidate]) -> int:

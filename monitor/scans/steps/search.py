@@ -1,20 +1,14 @@
 """The step that sends one source its due queries, within its budget for the day."""
 
-from contextlib import closing, suppress
+from contextlib import suppress
 
 from sqlalchemy.orm import Session
 
-from crawler.sources import (
-    QUERY_SOURCES,
-    FailureKind,
-    QuerySource,
-    SearchResults,
-    SourceError,
-    SourceRequest,
-    query_source,
-)
+from crawler.sources.base import FailureKind, SearchResults, SourceError, SourceRequest
+from crawler.sources.registry import QUERY_SOURCES, query_source
+from crawler.sources.search import QuerySource
 from monitor import clock
-from monitor.outbound.config import policy, source_config
+from monitor.outbound.config import source_context
 from monitor.outbound.ledger import record_outgoing
 from monitor.outbound.sources import source_row, spent_today
 from monitor.profiles.queries.approvals import count_due, due, mark_sent, may_send
@@ -78,20 +72,19 @@ class _SearchStep:
     def _send(self, queries: list[Query]) -> None:
         if not queries and self._name in QUERY_SOURCES:
             return
-        settings = self._ctx.store.settings
-        with closing(query_source(self._name, source_config(settings), policy(settings), self._announce)) as source:
-            faults = 0
-            for query in queries:
-                self._query = query
-                try:
-                    with suppress(_QueryWithdrawnError):
-                        self._record(self._ask(source))
-                    faults = 0
-                except SourceError as error:
-                    # It stays due. The next is still tried, or one query that a source chokes on would block the rest.
-                    self._error, faults = error, faults + 1
-                    if faults == FAULTS_IN_A_ROW or error.kind in (FailureKind.BLOCKED, FailureKind.THROTTLED):
-                        raise
+        source = query_source(source_context(self._name, self._ctx.store.settings, self._announce))
+        faults = 0
+        for query in queries:
+            self._query = query
+            try:
+                with suppress(_QueryWithdrawnError):
+                    self._record(self._ask(source))
+                faults = 0
+            except SourceError as error:
+                # It stays due. The next is still tried, or one query that a source chokes on would block the rest.
+                self._error, faults = error, faults + 1
+                if faults == FAULTS_IN_A_ROW or error.kind in (FailureKind.BLOCKED, FailureKind.THROTTLED):
+                    raise
 
     def _ask(self, source: QuerySource) -> SearchResults:
         try:

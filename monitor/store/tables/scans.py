@@ -116,7 +116,7 @@ class Watch(SourceHealth, TableBase):
     __table_args__ = (UniqueConstraint("kind", "digest"), {"sqlite_autoincrement": True})
 
     id: Mapped[Id]
-    kind: Mapped[str]  # a key of `crawler.sources.POLLED_SOURCES`
+    kind: Mapped[str]  # a key of `crawler.sources.registry.POLLED_SOURCES`
     target: Mapped[Secret]
     digest: Mapped[Digest]
     depth: Mapped[int]

@@ -59,7 +59,7 @@ def test_many_oversize_replies_are_not_all_held_at_once():
 
     with Web() as web, Fetcher(replace(LOOPBACK, max_bytes=limit)) as fetcher:
         urls = [web.site().route("/a", reply) for _ in range(sites)]
-        assert [len(fetched.body) for fetched in fetcher.fetch(map(FetchRequest, urls))] == [limit] * sites
+        assert [len(result.body) for result in fetcher.fetch(map(FetchRequest, urls))] == [limit] * sites
         peak = re.search(r"VmHWM:\s*(\d+) kB", Path(f"/proc/{child_of(os.getpid())}/status").read_text())
     assert int(peak[1]) * 1024 < 400 * MEBIBYTE
 
@@ -73,7 +73,7 @@ def test_a_dead_child_is_an_error_and_the_next_batch_starts_another(web, site):
         os.kill(child_of(os.getpid()), signal.SIGKILL)
         with pytest.raises(FetcherError, match="ended unexpectedly"):
             next(answers)
-        assert [fetched.body for fetched in fetcher.fetch([FetchRequest(url)])] == [b"a"]
+        assert [result.body for result in fetcher.fetch([FetchRequest(url)])] == [b"a"]
 
 
 def test_a_child_that_is_stuck_ends_itself():

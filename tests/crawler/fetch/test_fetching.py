@@ -8,23 +8,23 @@ from crawler.fetch import FetchRequest, Outcome
 from tests.support.web import Raw, Reply
 
 
-def trail(fetched):
-    return [(sent.purpose, sent.url.rpartition("/")[2], sent.status) for sent in fetched.sent]
+def trail(result):
+    return [(sent.purpose, sent.url.rpartition("/")[2], sent.status) for sent in result.sent]
 
 
 def test_a_page_comes_with_its_headers_and_all_that_was_sent(site, get):
     url = site.page("/a", gzip.compress(b"text"), "text/plain", headers={"ETag": '"1"', "Content-Encoding": "gzip"})
-    fetched = get(url + "#part")
-    assert (fetched.url, fetched.final_url) == (url + "#part", url)
-    assert (fetched.outcome, fetched.failure, fetched.cut_off) == (Outcome.OK, None, None)
-    assert (fetched.body, fetched.content_type, fetched.headers["etag"]) == (b"text", "text/plain", '"1"')
-    assert trail(fetched) == [("robots", "robots.txt", 404), ("page", "a", 200)]
+    result = get(url + "#part")
+    assert (result.url, result.final_url) == (url + "#part", url)
+    assert (result.outcome, result.failure, result.cut_off) == (Outcome.OK, None, None)
+    assert (result.body, result.content_type, result.headers["etag"]) == (b"text", "text/plain", '"1"')
+    assert trail(result) == [("robots", "robots.txt", 404), ("page", "a", 200)]
 
 
 def test_pages_are_announced_together_and_none_leaves_if_that_fails(site, fetcher):
-    def announce(departures):
-        lists.append(departures)
-        if departures[0].purpose == "redirect":
+    def announce(outbound):
+        lists.append(outbound)
+        if outbound[0].purpose == "redirect":
             raise OSError("the disk is full")
 
     lists = []
@@ -49,15 +49,15 @@ def test_every_request_is_answered_once_even_twins_and_nonsense(site, fetcher):
     [(404, "gone"), (410, "gone"), (401, "refused"), (403, "refused"), (407, "refused"), (503, "transient")],
 )
 def test_an_error_status_is_classed_and_keeps_its_body(site, get, status, outcome):
-    fetched = get(site.route("/a", Reply("shown anyway", status)))
-    assert (fetched.outcome, fetched.body) == (outcome, b"shown anyway")
-    assert str(status) in fetched.failure
+    result = get(site.route("/a", Reply("shown anyway", status)))
+    assert (result.outcome, result.body) == (outcome, b"shown anyway")
+    assert str(status) in result.failure
 
 
 def test_an_unchanged_page_is_not_sent_again(site, get):
     url = site.route("/a", Reply(status=304))
-    fetched = get(url, etag='"1"', last_modified="Sat, 01 Jan 2000 00:00:00 GMT")
-    assert (fetched.outcome, fetched.failure) == (Outcome.NOT_MODIFIED, None)
+    result = get(url, etag='"1"', last_modified="Sat, 01 Jan 2000 00:00:00 GMT")
+    assert (result.outcome, result.failure) == (Outcome.NOT_MODIFIED, None)
     assert site.log[-1].headers["if-none-match"] == '"1"'
     assert site.log[-1].headers["if-modified-since"].startswith("Sat, 01")
     assert get(url).outcome == Outcome.REFUSED
@@ -66,7 +66,7 @@ def test_an_unchanged_page_is_not_sent_again(site, get):
 def test_a_request_says_nothing_of_who_asks_or_why(site, get):
     site.page("/b", "b", headers={"Set-Cookie": "id=1"})
     get(site.redirect("/a", "/b"))
-    get(site.url + "/b")
+    get(site.url.replace("//", "//me:secret@") + "/b")
     for visit in site.log:
         assert set(visit.headers) == {"host", "user-agent", "accept", "accept-encoding"}
         assert "seepage" not in visit.headers["user-agent"].lower()
@@ -74,10 +74,10 @@ def test_a_request_says_nothing_of_who_asks_or_why(site, get):
 
 def test_redirects_are_followed_and_recorded(web, site, get):
     target = web.site().page("/café b", "there")
-    fetched = get(site.redirect("/a", target.encode().decode("latin-1")))
-    assert fetched.body == b"there"
-    assert fetched.final_url.endswith("/caf%C3%A9%20b")
-    assert [sent.purpose for sent in fetched.sent] == ["robots", "page", "robots", "redirect"]
+    result = get(site.redirect("/a", target.encode().decode("latin-1")))
+    assert result.body == b"there"
+    assert result.final_url.endswith("/caf%C3%A9%20b")
+    assert [sent.purpose for sent in result.sent] == ["robots", "page", "robots", "redirect"]
 
 
 def test_a_cookie_lasts_for_one_chain_of_redirects(site, get):
@@ -85,6 +85,12 @@ def test_a_cookie_lasts_for_one_chain_of_redirects(site, get):
     url = site.route("/a", lambda visit: Reply("in") if visit.headers.get("cookie") == "ok=1" else bounce)
     assert [get(url).body, get(url).body] == [b"in", b"in"]
     assert ["cookie" in visit.headers for visit in site.log[1:]] == [False, True, False, True]
+
+
+def test_a_cookie_does_not_follow_a_redirect_to_another_host(web, site, get):
+    other = web.site()
+    get(site.route("/a", Reply(status=302, headers={"Location": other.page("/b", "b"), "Set-Cookie": "id=1"})))
+    assert ["cookie" in visit.headers for visit in other.log] == [False, False]
 
 
 def test_a_refresh_is_followed_only_from_a_page_with_nothing_to_read(site, get):
@@ -125,15 +131,15 @@ def test_the_viewer_is_read_when_the_file_is_withheld(site, get):
 
 
 def test_a_transient_failure_is_tried_again(site, get):
-    fetched = get(site.route("/a", Reply(status=500), Raw(), Reply("at last")))
-    assert fetched.body == b"at last"
-    assert trail(fetched)[1:] == [("page", "a", 500), ("retry", "a", None), ("retry", "a", 200)]
+    result = get(site.route("/a", Reply(status=500), Raw(), Reply("at last")))
+    assert result.body == b"at last"
+    assert trail(result)[1:] == [("page", "a", 500), ("retry", "a", None), ("retry", "a", 200)]
 
 
 def test_a_closed_site_is_a_transient_failure(site, get):
     site.close()
-    fetched = get(site.url)
-    assert (fetched.outcome, fetched.failure) == (Outcome.TRANSIENT, "the site took no connection")
+    result = get(site.url)
+    assert (result.outcome, result.failure) == (Outcome.TRANSIENT, "the site took no connection")
 
 
 def test_a_page_behind_an_untrusted_certificate_is_still_read(web, get):

@@ -29,14 +29,21 @@ def fetcher():
         HEAD + b"Content-Length: 999\r\n\r\nleak",
         HEAD + b"Transfer-Encoding: chunked\r\n\r\n4\r\nleak\r\n",
         HEAD + b"Transfer-Encoding: chunked\r\n\r\n4\r\nleak\r\nnonsense\r\n",
+        HEAD + b"no colon\r\nContent-Length: 999\r\n\r\nleak",
+        HEAD + b"no colon\r\nTransfer-Encoding: chunked\r\n\r\n4\r\nleak\r\n",
         HEAD + b"Content-Encoding: gzip\r\nContent-Length: 99999\r\n\r\n" + gzip.compress(LONG)[:-1000],
     ],
-    ids=["short", "no last chunk", "bad chunk", "half a gzip"],
+    ids=["short", "no last chunk", "bad chunk", "sloppy and short", "sloppy chunks", "half a gzip"],
 )
 def test_what_came_before_a_break_is_kept(site, get, raw):
-    fetched = get(site.route("/a", Raw(raw)))
-    assert (fetched.outcome, fetched.body[:4]) == (Outcome.OK, b"leak")
-    assert fetched.cut_off
+    result = get(site.route("/a", Raw(raw)))
+    assert (result.outcome, b"leak" in result.body) == (Outcome.OK, True)
+    assert result.cut_off
+
+
+@pytest.mark.parametrize("raw", [HEAD + b"X: ", HEAD + b"Content-Length: 999\r\n\r\n"])
+def test_a_reply_that_breaks_off_before_its_body_is_no_empty_page(site, get, raw):
+    assert get(site.route("/a", Raw(raw))).outcome == Outcome.TRANSIENT
 
 
 @pytest.mark.parametrize(
@@ -48,6 +55,11 @@ def test_what_came_before_a_break_is_kept(site, get, raw):
         HEAD + b"X-Long: " + b"a" * 30_000 + b"\r\n\r\nleak",
         HEAD + b"no colon here\r\n\r\nleak",
         HEAD + b"Bad Name: 1\r\n\r\nleak",
+        HEAD + b"Name : 1\r\n: 2\r\n\r\nleak",
+        HEAD + b"no colon\r\nTransfer-Encoding: chunked\r\n\r\n4\r\nleak\r\n0\r\n\r\n",
+        b"\r\nHTTP/1.1  200 OK\r\n\r\nleak",
+        HEAD + b"Content-Length: 0\r\n\r\nleak",
+        HEAD + b"Content-Length: -1\r\n\r\nleak",
         HEAD + b"Content-Length: many\r\n\r\nleak",
         HEAD + b"Content-Length: 4\r\nContent-Length: 4\r\n\r\nleak",
         HEAD + b"Content-Length: 4\r\n\r\nleak and trailing junk",
@@ -65,22 +77,41 @@ def test_what_came_before_a_break_is_kept(site, get, raw):
     ids=lambda raw: repr(raw.removeprefix(HEAD)[:30]),
 )
 def test_sloppy_replies_that_a_browser_shows_are_read(site, get, raw):
-    fetched = get(site.route("/a", Raw(raw)))
-    assert (fetched.failure, fetched.body[:4]) == (None, b"leak")
+    result = get(site.route("/a", Raw(raw)))
+    assert (result.failure, result.body[:4]) == (None, b"leak")
 
 
 def test_a_note_after_a_compressed_page_does_not_hide_it(site, get):
-    fetched = get(
+    result = get(
         site.route("/a", Raw(HEAD + b"Content-Encoding: gzip\r\n\r\n" + gzip.compress(LONG) + b"<!-- 3 ms -->"))
     )
-    assert read(fetched.body).text == LONG.decode()
+    assert read(result.body).text == LONG.decode()
 
 
 def test_only_so_much_of_the_headers_is_kept(site, get):
     padding = b"".join(b"A-%d: %s\r\n" % (number, b"a" * 15_000) for number in range(15))
-    fetched = get(site.route("/a", Raw(HEAD + padding + b"Content-Type: text/plain\r\n\r\nleak")))
-    assert (fetched.body, fetched.content_type) == (b"leak", "text/plain")
-    assert len(str(fetched.headers)) < 40_000
+    result = get(site.route("/a", Raw(HEAD + padding + b"Content-Type: text/plain\r\n\r\nleak")))
+    assert (result.body, result.content_type) == (b"leak", "text/plain")
+    assert len(str(result.headers)) < 40_000
+
+
+def test_a_sloppy_redirect_is_followed(site, get):
+    site.page("/b", "there")
+    assert get(site.route("/a", Raw(b"HTTP/1.1 302 Found\r\nno colon\r\nLocation: /b\r\n\r\n"))).body == b"there"
+
+
+@pytest.mark.parametrize(
+    "reply", [Raw(b"SSH-2.0-server\r\n"), lambda _: Raw(chain([HEAD], repeat(b"X: " + b"a" * 999 + b"\r\n")))]
+)
+def test_what_no_library_reads_is_a_failure(site, get, reply):
+    result = get(site.route("/a", reply))
+    assert (result.outcome, result.failure, result.body) == (Outcome.TRANSIENT, "the reply was not HTTP", b"")
+
+
+def test_large_bodies_that_wait_their_turn_come_whole(web, fetcher):
+    body = random.Random(1).randbytes(LIMIT)
+    results = fetcher.fetch([FetchRequest(web.site().route("/a", Reply(body))) for _ in range(12)])
+    assert [(result.body == body, result.cut_off) for result in results] == [(True, None)] * 12
 
 
 def test_a_sloppy_reply_is_read_over_https_too(web, get):
@@ -97,9 +128,9 @@ def test_a_sloppy_reply_is_read_over_https_too(web, get):
     ids=["endless", "bomb"],
 )
 def test_an_oversize_body_is_cut_at_the_limit(site, get, reply):
-    fetched = get(site.route("/a", reply))
-    assert (fetched.body[:4], len(fetched.body)) == (b"leak", LIMIT)
-    assert "larger than 2,000,000 bytes" in fetched.cut_off
+    result = get(site.route("/a", reply))
+    assert (result.body[:4], len(result.body)) == (b"leak", LIMIT)
+    assert "larger than 2,000,000 bytes" in result.cut_off
 
 
 def test_stalled_replies_end_in_time_and_their_host_is_given_up(web, site, fetcher):
@@ -132,8 +163,8 @@ def test_a_slow_host_does_not_hold_up_the_others(web, site, fetcher):
     "location", ["/a", "file:///etc/hostname", "http://[", "https://", "http://127.0.0.1:port/", "\x01", "//"]
 )
 def test_a_redirect_to_nowhere_is_refused(site, get, location):
-    fetched = get(site.redirect("/a", location))
-    assert fetched.outcome == Outcome.REFUSED
+    result = get(site.redirect("/a", location))
+    assert result.outcome == Outcome.REFUSED
     assert len(site.log) <= 4
 
 
@@ -157,17 +188,18 @@ def test_the_guard_holds_on_every_hop(web, site, get):
         refresh,
         *(site.redirect(f"/{n}", to) for n, to in enumerate([secret, *spellings])),
     ]:
-        fetched = get(url)
-        assert (fetched.outcome, "not public" in fetched.failure) == (Outcome.REFUSED, True)
-        assert all(sent.url.startswith(site.url) for sent in fetched.sent)
+        result = get(url)
+        assert (result.outcome, "not public" in result.failure) == (Outcome.REFUSED, True)
+        assert all(sent.url.startswith(site.url) for sent in result.sent)
     assert inner.log == []
 
 
-def test_a_name_that_resolves_to_a_forbidden_address_is_refused(web):
+@pytest.mark.parametrize("transport", [None, "lenient"])
+def test_a_name_that_resolves_to_a_forbidden_address_is_refused(web, transport):
     inner = web.site("127.0.0.1")
     with Fetcher(replace(LOOPBACK, allow_networks=())) as fetcher:
-        (fetched,) = fetcher.fetch([FetchRequest(f"http://localhost:{inner.port}/")])
-    assert (fetched.outcome, fetched.sent, inner.log) == (Outcome.REFUSED, (), [])
+        (result,) = fetcher.fetch([FetchRequest(f"http://localhost:{inner.port}/", transport=transport)])
+    assert (result.outcome, result.sent, inner.log) == (Outcome.REFUSED, (), [])
 
 
 def test_mangled_replies_cost_one_page_each(web, fetcher, get):

@@ -67,8 +67,20 @@ def test_a_long_retry_after_leaves_the_whole_host_alone(site, get):
     assert site.paths == ["/robots.txt", "/a"]
 
 
+def test_waiting_requests_stay_spaced_after_a_pause_and_fail_at_once_in_a_long_one(web, site):
+    closed = web.site()
+    site.route("*", Reply(status=404), Reply(status=429, headers={"Retry-After": "1"}), Reply("a"))
+    closed.route("*", Reply(status=404), Reply(status=429, headers={"Retry-After": "3600"}))
+    urls = [f"{each.url}/{n}" for each, pages in [(site, 3), (closed, 1000)] for n in range(pages)]
+    with Fetcher(replace(LOOPBACK, polite_delay=0.2)) as fetcher:
+        assert [result.body for result in fetcher.fetch(map(FetchRequest, urls))].count(b"a") == 3
+    _, paused, *later = site.log
+    assert all(visit.at - paused.at >= 1 + n * 0.2 for n, visit in enumerate(later))
+    assert len(closed.log) < 5
+
+
 def test_robots_txt_can_be_set_aside(site):
     site.page("/robots.txt", "User-agent: *\nDisallow: /")
     with Fetcher(replace(LOOPBACK, obey_robots=False)) as fetcher:
-        assert [fetched.body for fetched in fetcher.fetch([FetchRequest(site.page("/a", "a"))])] == [b"a"]
+        assert [result.body for result in fetcher.fetch([FetchRequest(site.page("/a", "a"))])] == [b"a"]
     assert site.paths == ["/a"]

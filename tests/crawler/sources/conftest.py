@@ -1,9 +1,11 @@
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 
 import pytest
 
 from crawler.fetch import Fetcher
-from crawler.sources import SourceConfig, polled_source, query_source, search
+from crawler.sources import search
+from crawler.sources.base import SourceConfig, SourceContext
+from crawler.sources.registry import polled_source, query_source
 from tests.support.web import LOOPBACK
 
 
@@ -35,11 +37,11 @@ def build(site, announced, fetcher):
     def build(name, target=None, *, policy=LOOPBACK, announce=announced.append, **settings):
         addresses = dict.fromkeys(["searxng_url", "brave_url", "serper_url", "github_url"], site.url)
         keys = dict.fromkeys(["brave_key", "serper_key", "github_token"], "secret-key")
-        arguments = (SourceConfig(**addresses | keys | settings), policy, announce)
+        context = SourceContext(name, SourceConfig(**addresses | keys | settings), policy, announce)
         if target is None:
-            return built.enter_context(closing(query_source(name, *arguments)))
-        own_fetcher = fetcher if policy is LOOPBACK else built.enter_context(Fetcher(policy))
-        return built.enter_context(closing(polled_source(name, target, *arguments, own_fetcher)))
+            return query_source(context)
+        own_fetcher = fetcher if policy is LOOPBACK else fetchers.enter_context(Fetcher(policy))
+        return polled_source(context, target, own_fetcher)
 
-    with ExitStack() as built:
+    with ExitStack() as fetchers:
         yield build

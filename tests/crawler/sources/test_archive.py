@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from crawler.sources import Candidate, SourceError
+from crawler.sources.base import Candidate, SourceError
 from tests.crawler.sources.test_polled import until_failure, urls
 from tests.support.warc import record, stored, warc
 from tests.support.web import LOOPBACK, Raw, Reply

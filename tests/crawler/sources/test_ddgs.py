@@ -7,7 +7,7 @@ import pytest
 from ddgs.engines import ENGINES
 
 from crawler.policy import ProxyError
-from crawler.sources import TEST_QUERY, Candidate, FailureKind, SourceError
+from crawler.sources.base import TEST_QUERY, Candidate, FailureKind, SourceError
 from tests.support.proxies import OUTGOING_ADDRESS, Proxy
 from tests.support.web import LOOPBACK, Reply
 

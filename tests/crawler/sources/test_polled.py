@@ -10,7 +10,8 @@ from itertools import islice
 import pytest
 import trustme
 
-from crawler.sources import Candidate, SourceError, gists
+from crawler.sources import github
+from crawler.sources.base import Candidate, SourceError
 from crawler.urls import canonical
 from tests.support.warc import record
 from tests.support.web import LOOPBACK, Raw, Reply
@@ -249,7 +250,7 @@ def test_a_malformed_gist_never_gets_into_the_cursor(site, build, flaw):
 
 
 def test_the_gist_feed_loses_nothing_between_polls_or_to_a_failure(site, build, monkeypatch):
-    monkeypatch.setattr(gists, "PER_PAGE", 2)
+    monkeypatch.setattr(github, "GISTS_PER_PAGE", 2)
     feed, source = GistFeed(site, 1), build("gists", "")
     cursor = next(source.poll(None)).cursor
     feed.count, feed.failing_page = 4, 2

@@ -10,7 +10,7 @@ from itertools import repeat
 import pytest
 import trustme
 
-from crawler.sources import TEST_QUERY, Candidate, FailureKind, SourceError
+from crawler.sources.base import TEST_QUERY, Candidate, FailureKind, SourceError
 from tests.support.web import LOOPBACK, Raw, Reply
 
 QUERY = '"secret words" here'

@@ -3,7 +3,7 @@ import socket
 import pytest
 from pydantic import SecretStr
 
-from crawler.sources import SourceConfig
+from crawler.sources.base import SourceConfig
 from monitor.errors import SeepageError
 from monitor.outbound import ledger, sources
 from monitor.outbound.watches import add_watch
@@ -36,7 +36,7 @@ def test_the_results_of_all_sources_are_merged(harness, monkeypatch):
     only = harness.site.page("/only", PRICE, indexed=False)
     serper.route("/search", Reply({"organic": [{"link": f"{both}?utm_source=x#top"}, {"link": only}]}))
     config = SourceConfig(searxng_url=harness.engine.url, serper_key="key", serper_url=serper.url)
-    monkeypatch.setattr("monitor.scans.steps.search.source_config", lambda _: config)
+    monkeypatch.setattr("monitor.outbound.config.source_config", lambda _: config)
     harness.configure(sources=("searxng", "serper"), query_budget=1)
     harness.profile()
     scan = harness.scan()
