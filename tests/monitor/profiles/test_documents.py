@@ -138,7 +138,7 @@ def test_a_fit_is_kept_until_the_profile_or_the_version_changes(store, profile_i
 
 def test_the_passage_index_is_built_again_only_when_a_text_changes(store, profile_id, monkeypatch):
     built, build = [], IndexedDocuments.build
-    monkeypatch.setattr(IndexedDocuments, "build", lambda profile: built.append(profile) or build(profile))
+    monkeypatch.setattr(IndexedDocuments, "build", lambda *given: built.append(given) or build(*given))
 
     terms.set_terms(store, profile_id, [TermInput("heron", 3)])
     assert "heron" in fits.load_fitted(store, profile_id).terms.names
