@@ -10,7 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scoring.numeric import packing
-from scoring.numeric.arrays import Floats, unit_vectors
+from scoring.numeric.arrays import Floats, Ints, unit_vectors
+from scoring.numeric.groups import group_numbers
 from scoring.numeric.inference import open_session
 
 if TYPE_CHECKING:
@@ -66,7 +67,18 @@ class MultilingualModel:
 
     def pieces(self, sentences: Sequence[str]) -> list[Pieces]:
         encoded = [sentence.encode(errors="replace") for sentence in sentences]
-        return [self.vocabulary.encode(sentence, return_type="numpy") for sentence in encoded]
+        return self.vocabulary.encode(encoded, return_type="numpy", num_threads=1) if encoded else []
+
+    def concepts(self, sentences: Sequence[str], nearest: int | None = None) -> tuple[Ints, Ints, Floats]:
+        """Each distinct concept of each sentence: the sentence's number, the concept, and how near a piece is to it."""
+        each, lexicon = self.pieces(sentences), self.lexicon
+        pieces = np.concatenate([np.zeros(0, np.int32), *each])
+        concepts, weights = (table.take(pieces, axis=0)[:, :nearest] for table in (lexicon.concepts, lexicon.weights))
+        # A positive float sorts as its bits do, so one sort leaves the nearest piece of each concept last.
+        keys = group_numbers(list(map(len, each)))[:, None] << 16 | concepts
+        packed = np.sort((keys << 16 | weights.view(np.uint16))[concepts > 0])
+        packed = packed[np.diff(packed >> 16, append=-1) != 0]
+        return packed >> 32, packed >> 16 & 0xFFFF, packed.astype(np.uint16).view(np.float16).astype(np.float32)
 
     def forward(self, pieces: NDArray[np.integer]) -> Floats:
         """The transformer's output: a vector for each piece of each row."""

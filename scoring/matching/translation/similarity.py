@@ -17,9 +17,9 @@ from scoring.multilingual.model import EncodedSentence, MultilingualModel
 from scoring.numeric.arrays import Floats
 
 USUAL_LENGTH = 25  # pieces
-UNEVEN_COST = 0.16  # for each e-fold by which one side is longer
+UNEVEN_COST, EVEN = 0.2, 1.25  # for each e-fold by which one side is longer than languages differ anyway
 LENGTH_COST = 0.06  # for each e-fold above the usual length, since more pieces offer more chance matches
-LONE_FIGURE_COST, OTHER_FIGURE_COST = 0.03, 0.05  # for one that only one side has; more if the other has its own
+LONE_FIGURE_COST, OTHER_FIGURE_COST = 0.015, 0.08  # for one that only one side has; more if the other has its own
 MAX_FIGURES = 3
 
 _FIGURE = re.compile(r"\d+(?:[.,'\s٫٬]\d{3}(?!\d)|[.,٫]\d+)*")
@@ -82,7 +82,7 @@ def similarity(one: Stretch, other: Stretch) -> float:
     own, others = len(one.figures - other.figures), len(other.figures - one.figures)
     return (
         min(coverages(one, other))
-        - UNEVEN_COST * math.log((longer + 3) / (shorter + 3))
+        - UNEVEN_COST * math.log(max(1, (longer + 3) / (shorter + 3) / EVEN))
         - LENGTH_COST * math.log(max(shorter, USUAL_LENGTH) / USUAL_LENGTH)
         - LONE_FIGURE_COST * min(own + others, MAX_FIGURES)
         - OTHER_FIGURE_COST * min(own, others, MAX_FIGURES)

@@ -15,13 +15,14 @@ from scoring.matching.verifier import MatchContext
 from scoring.numeric.arrays import Flags
 from scoring.numeric.sequences import max_subarray
 from scoring.results import MatchKind, Passage
-from scoring.retrieval.concepts import RUN, ConceptCandidates
+from scoring.retrieval.concepts import ConceptCandidates
 from scoring.text.segmentation import Sentences, split_sentences
 from scoring.thresholds import ALARM, TRANSLATED_SIMILARITY, TRANSLATION_EVIDENCE
 
 PATIENCE, BULK_PATIENCE = 3, 1  # candidates that prove nothing before the rest, which are weaker, are let go
 SENTENCES_PER_PATIENCE = 300  # a longer page gets more
 MAX_CHAIN, MAX_PAIRS = 100, 1000  # pairs each way from one candidate, and on one page: about ten seconds
+NEIGHBOURS = 2  # candidates so few sentences apart on both sides are one
 FULL_LENGTH = 40  # pieces; a longer sentence proves no more
 EVIDENCE_SCALE = 0.07  # so much more evidence makes the odds e times as high
 MAX_CONFIDENCE = 0.99
@@ -80,7 +81,7 @@ class _TranslationVerifier:
     def _tried_with(self, hit: int, chain: Sequence[SentencePair]) -> Flags:
         hits = self._hits
         on_page, in_source = hits.page_sentences, hits.source_sentences
-        near = (abs(on_page - on_page[hit]) < RUN) & (abs(in_source - in_source[hit]) < RUN)
+        near = (abs(on_page - on_page[hit]) <= NEIGHBOURS) & (abs(in_source - in_source[hit]) <= NEIGHBOURS)
         if chain:
             near |= (on_page >= chain[0].page.start) & (on_page < chain[-1].page.stop)
         tried: Flags = near & (hits.documents == hits.documents[hit])
