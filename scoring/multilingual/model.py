@@ -73,7 +73,8 @@ class MultilingualModel:
         """Each distinct concept of each sentence: the sentence's number, the concept, and how near a piece is to it."""
         each, lexicon = self.pieces(sentences), self.lexicon
         pieces = np.concatenate([np.zeros(0, np.int32), *each])
-        concepts, weights = (table.take(pieces, axis=0)[:, :nearest] for table in (lexicon.concepts, lexicon.weights))
+        concepts = lexicon.concepts.take(pieces, axis=0)[:, :nearest]
+        weights = lexicon.weights.take(pieces, axis=0)[:, :nearest]
         # A positive float sorts as its bits do, so one sort leaves the nearest piece of each concept last.
         keys = group_numbers(list(map(len, each)))[:, None] << 16 | concepts
         packed = np.sort((keys << 16 | weights.view(np.uint16))[concepts > 0])

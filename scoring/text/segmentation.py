@@ -48,10 +48,6 @@ class Sentences:
     def __len__(self) -> int:
         return len(self.starts)
 
-    def offsets(self, numbers: range) -> tuple[int, int]:
-        """From the first of these sentences to the last."""
-        return int(self.starts[numbers.start]), int(self.ends[numbers.stop - 1])
-
     def quotes(self, text: str, which: Ints | slice = slice(None)) -> list[str]:
         return [text[a:b] for a, b in zip(self.starts[which].tolist(), self.ends[which].tolist(), strict=True)]
 

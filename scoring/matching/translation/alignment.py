@@ -6,9 +6,10 @@ Translators split, merge and drop sentences, so one side of a pair may be severa
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from scoring.matching.translation.similarity import SentenceList, coverages, similarity
+from scoring.matching.translation.sides import Side
+from scoring.matching.translation.similarity import coverages, similarity
 
-ALIKE = 0.36  # the least similarity of a pair
+ALIKE = 0.32  # the least similarity of a pair
 PROMISING = 0.42  # the least coverage of one side by the other, for a merge to be tried
 MAX_MERGED = 3  # sentences on one side of a pair
 UNEVEN = 1.2  # a side must be so much longer than the other for that
@@ -20,9 +21,10 @@ class SentencePair:
     page: range  # numbers of sentences
     source: range
     similarity: float
+    weight: float  # of the concepts of the side that says less
 
 
-def align(page: SentenceList, source: SentenceList, on_page: int, in_source: int, most: int) -> list[SentencePair]:
+def align(page: Side, source: Side, on_page: int, in_source: int, most: int) -> list[SentencePair]:
     """The chain through these two sentences, in order, of at `most` so many pairs each way. None if they differ."""
     if not (anchor := best_pair(page, source, on_page, in_source)):
         return []
@@ -30,9 +32,7 @@ def align(page: SentenceList, source: SentenceList, on_page: int, in_source: int
     return [*reversed(before), anchor, *after]
 
 
-def _extend(
-    page: SentenceList, source: SentenceList, last: SentencePair, direction: int, most: int
-) -> Iterator[SentencePair]:
+def _extend(page: Side, source: Side, last: SentencePair, direction: int, most: int) -> Iterator[SentencePair]:
     for _ in range(most):
         on_page, in_source = (side.stop if direction > 0 else side.start - 1 for side in (last.page, last.source))
         tried = (
@@ -45,32 +45,36 @@ def _extend(
 
 
 def best_pair(
-    page: SentenceList, source: SentenceList, on_page: int, in_source: int, directions: Sequence[int] = (1, -1)
+    page: Side, source: Side, on_page: int, in_source: int, directions: Sequence[int] = (1, -1)
 ) -> SentencePair | None:
     """Of these sentences, with the shorter side grown in these directions if that brings their meanings closer."""
     sides = range(on_page, on_page + 1), range(in_source, in_source + 1)
-    if not (page.has(sides[0]) and source.has(sides[1])):
+    if not (page.is_free(sides[0]) and source.is_free(sides[1])):
         return None
     grown = [each for direction in directions for each in _merged(page, source, *sides, direction)]
-    pairs = (SentencePair(own, other, similarity(page[own], source[other])) for own, other in [sides, *grown])
-    best = max(pairs, key=lambda pair: pair.similarity)
+    best = max((_pair(page, source, *each) for each in [sides, *grown]), key=lambda pair: pair.similarity)
     return best if best.similarity >= ALIKE else None
 
 
 def _merged(
-    page: SentenceList, source: SentenceList, on_page: range, in_source: range, direction: int
+    page: Side, source: Side, on_page: range, in_source: range, direction: int
 ) -> Iterator[tuple[range, range]]:
     for _ in range(MAX_MERGED - 1):
         own, other = page[on_page], source[in_source]
         if max(coverages(own, other)) < PROMISING:
             return
-        if other.length > UNEVEN * own.length and page.has(grown := _grown(on_page, direction)):
+        if other.length > UNEVEN * own.length and page.is_free(grown := _grown(on_page, direction)):
             on_page = grown
-        elif own.length > UNEVEN * other.length and source.has(grown := _grown(in_source, direction)):
+        elif own.length > UNEVEN * other.length and source.is_free(grown := _grown(in_source, direction)):
             in_source = grown
         else:
             return
         yield on_page, in_source
+
+
+def _pair(page: Side, source: Side, on_page: range, in_source: range) -> SentencePair:
+    own, other = page[on_page], source[in_source]
+    return SentencePair(on_page, in_source, similarity(own, other), float(min(own.weights.sum(), other.weights.sum())))
 
 
 def _grown(numbers: range, direction: int) -> range:

@@ -7,13 +7,13 @@ other terms come from a logistic regression of translations against the nearest 
 
 import math
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from scoring.multilingual.model import EncodedSentence, MultilingualModel
+from scoring.multilingual.model import EncodedSentence
 from scoring.numeric.arrays import Floats
 
 USUAL_LENGTH = 25  # pieces
@@ -49,22 +49,6 @@ class Stretch:
         """Their significant digits, which are the same in 1.5 million, 1 500 000, ١٫٥ and 150万."""
         digits = ("".join(str(int(c)) for c in found if c.isdecimal()) for found in _FIGURE.findall(self.text))
         return {each.strip("0") for each in digits}
-
-
-class SentenceList:
-    """A text's sentences, each encoded when it is first needed. Only those that `is_free` allows can be paired."""
-
-    def __init__(
-        self, sentences: Sequence[str], model: MultilingualModel, is_free: Callable[[int], bool] = lambda number: True
-    ) -> None:
-        self._sentences, self._model, self._is_free = sentences, model, is_free
-
-    def has(self, numbers: range) -> bool:
-        return numbers.start >= 0 and numbers.stop <= len(self._sentences) and all(map(self._is_free, numbers))
-
-    def __getitem__(self, numbers: range) -> Stretch:
-        texts = self._sentences[numbers.start : numbers.stop]
-        return Stretch(" ; ".join(texts), list(map(self._model.encode, texts)))
 
 
 def coverages(one: Stretch, other: Stretch) -> tuple[float, float]:
