@@ -6,8 +6,8 @@ unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: run demo test lint model
 
-run: model  ## Serve the dashboard and the daily schedule
-	$(BIN)/seepage serve
+run: .venv/installed  ## Serve the dashboard and the daily schedule. The server takes up each model as it arrives
+	@$(BIN)/seepage model fetch & trap "kill $$! 2>/dev/null" EXIT INT TERM; $(BIN)/seepage serve
 
 demo: .venv/installed  ## Scan a small web on this machine, and show what was found
 	$(BIN)/seepage demo
@@ -22,7 +22,7 @@ lint: .venv/installed-dev
 	$(BIN)/lint-imports
 
 model: .venv/installed
-	@$(BIN)/seepage model fetch || echo "Going on without the model, so fewer rewordings will be found."
+	$(BIN)/seepage model fetch
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Seepage needs Python 3.11 or later. Name one with: make PYTHON=python3.11")'

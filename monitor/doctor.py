@@ -74,10 +74,14 @@ def diagnose() -> Iterator[Diagnosis]:
 
 
 def _extras(settings: Settings) -> Iterator[Diagnosis]:
-    if model.has_model(settings):
-        yield Diagnosis(OK, "model", f"It is in {model.model_folder(settings)}.")
+    if missing := model.rewording_note(settings):
+        yield Diagnosis(NOTE, "model", missing)
     else:
-        yield Diagnosis(NOTE, "model", model.ABSENT)
+        yield Diagnosis(OK, "model", f"It is in {model.model_folder(settings)}.")
+    if missing := model.translation_note(settings):
+        yield Diagnosis(NOTE, "languages", missing)
+    else:
+        yield Diagnosis(OK, "languages", "Translations are looked for.")
     if ocr.is_installed():
         yield Diagnosis(OK, "ocr", "Images and scanned pages are read.")
     else:

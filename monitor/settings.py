@@ -35,7 +35,8 @@ class Settings(BaseSettings):
     home: Path = Field(platformdirs.user_data_path("seepage"), description="Holds the database, key and config.")
     database_url: SecretStr | None = Field(None, description="A PostgreSQL database to use in place of SQLite.")
     key_file: UserPath | None = Field(None, description="Where the encryption key is kept, if not in the home.")
-    model_folder: UserPath | None = Field(None, description="Holds the embedding model, if not the user's cache.")
+    model_folder: UserPath | None = Field(None, description="Holds the embedding models, if not the user's cache.")
+    translations: bool = Field(True, description="`false` looks for no translations, and needs no large model.")
 
     sources: Names = Field(("ddgs",), description="Sources that take queries, separated by commas.")
     searxng_url: str | None = Field(None, description="Your own SearXNG.")

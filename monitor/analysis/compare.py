@@ -9,14 +9,13 @@ from typing import Any
 
 from crawler.formats import ExtractedText
 from monitor.errors import SeepageError
-from monitor.model import load_encoder
+from monitor.model import Models, load_models
 from monitor.processes.child import Failure
 from monitor.processes.pool import ProcessPool
 from monitor.processes.reading import RawContent, read_content
 from monitor.settings import Settings
 from scoring.comparison import compare
-from scoring.matching.rewording.encoder import Encoder
-from scoring.results import Passage, Verdict
+from scoring.results import MatchKind, Passage, Verdict
 
 _QUOTE = 300  # characters
 
@@ -33,6 +32,7 @@ class ComparisonResult:
     exposure: float = 0.0
     passages: tuple[Passage, ...] = ()
     quotes: tuple[tuple[str, str], ...] = ()  # how each passage begins, on the page and in the document
+    kind: MatchKind | None = None
 
     def record(self) -> dict[str, Any]:
         """Returns the result in the form that `compare --json` prints."""
@@ -64,19 +64,19 @@ def read_pairs(path: Path) -> list[Pair]:
 
 
 def compare_pairs(settings: Settings, pairs: Iterable[Pair]) -> Iterator[ComparisonResult]:
-    with ProcessPool[Pair, ComparisonResult](partial(_compare, load_encoder(settings))) as pool:
+    with ProcessPool[Pair, ComparisonResult](partial(_compare, load_models(settings))) as pool:
         for pair, result in pool.map(pairs):
             yield ComparisonResult(*pair, Verdict.UNREADABLE, result.reason) if isinstance(result, Failure) else result
 
 
-def _compare(encoder: Encoder | None, pair: Pair) -> ComparisonResult | Failure:
+def _compare(models: Models, pair: Pair) -> ComparisonResult | Failure:
     readings: list[ExtractedText] = []
     for path in pair:
         if isinstance(reading := read_content(RawContent(path)), Failure):
             return Failure(f"{path}: {reading.reason}")
         readings.append(reading)
     page, document = (reading.text for reading in readings)
-    found = compare(page, document, encoder)
+    found = compare(page, document, models.encoder, models.multilingual)
     if not found.passages:
         # Nothing in common is no answer if part of either text was not read.
         gap = next((gap for reading in readings for gap in (reading.wall, *reading.skipped) if gap), None)
@@ -85,4 +85,6 @@ def _compare(encoder: Encoder | None, pair: Pair) -> ComparisonResult | Failure:
         (page[each.page_start : each.page_end][:_QUOTE], document[each.document_start : each.document_end][:_QUOTE])
         for each in found.passages
     )
-    return ComparisonResult(*pair, found.verdict, None, found.verbatim, found.exposure, found.passages, quotes)
+    return ComparisonResult(
+        *pair, found.verdict, None, found.verbatim, found.exposure, found.passages, quotes, found.kind
+    )

@@ -11,12 +11,12 @@ from sklearn.metrics import auc, roc_auc_score, roc_curve
 from crawler.formats import Unreadable, read_table
 from monitor.analysis.corpus import read_corpus
 from monitor.errors import SeepageError
+from monitor.model import Models
 from monitor.processes.reading import RawContent
 from monitor.processes.scoring import ScoredPage, ScoreRequest, ScoringPool
 from monitor.progress import Progress, no_progress
 from scoring.fitting import fit
 from scoring.inputs import Profile
-from scoring.matching.rewording.encoder import Encoder
 from scoring.results import Verdict
 from scoring.scorer import Scorer
 from scoring.terms.extraction import propose_terms
@@ -62,7 +62,7 @@ class EvaluationResult:
     unreadable: list[tuple[str, str]]  # with the reason; such a page counts as not flagged
 
 
-def evaluate(folder: Path, encoder: Encoder | None, progress: Progress = no_progress) -> EvaluationResult:
+def evaluate(folder: Path, models: Models, progress: Progress = no_progress) -> EvaluationResult:
     """Evaluates a folder that holds confidential/, pages/, truth.csv (page, kind, document) and perhaps public/."""
     labels = _read_labels(folder)
     secret = read_corpus([folder / "confidential"], progress)
@@ -71,7 +71,8 @@ def evaluate(folder: Path, encoder: Encoder | None, progress: Progress = no_prog
     if not documents:
         raise SeepageError(f"There is no readable document in {folder / 'confidential'}.")
     profile = Profile(0, folder.name, propose_terms(documents, public), documents=documents, public=public)
-    scorer = Scorer([fit(profile, lambda step: progress(step, 0, None))], encoder)
+    fitted = fit(profile, lambda step: progress(step, 0, None), multilingual=models.multilingual)
+    scorer = Scorer([fitted], models.encoder, models.multilingual)
     paths = [str(folder / "pages" / label.page) for label in labels]
     plain, full = (_score_pages(scorer, paths, every_detector, progress) for every_detector in (False, True))
     unreadable = secret.unreadable + published.unreadable

@@ -22,7 +22,8 @@ def archived_pages(store: Store, path: str) -> Iterator[ScoreRequest]:
     archive = ArchiveSource(source_context("archive", store.settings, lambda _: None), path)
     try:
         for page in (polled.candidate for polled in archive.poll(None)):
-            yield ScoreRequest(RawContent(page.url, page.body or b"", page.content_type or "", page.url), page.url)
+            content = RawContent(page.url, page.body or b"", page.content_type or "", page.url)
+            yield ScoreRequest(content, page.url, bulk=True)
     except SourceError as error:
         yield ScoreRequest(Failure(error.message), path)
 

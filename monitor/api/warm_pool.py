@@ -5,7 +5,7 @@ from contextlib import ExitStack
 from threading import Lock, Timer
 
 from monitor.analysis.check import CheckResult, CheckTargets, check
-from monitor.model import has_model
+from monitor.model import load_models
 from monitor.processes.scoring import ScoringPool
 from monitor.profiles.catalogue import list_profiles
 from monitor.profiles.fits import load_scorer
@@ -46,7 +46,7 @@ class WarmScoringPool:
 
     def _pool_for(self, profile_ids: Collection[int], every_detector: bool) -> ScoringPool:
         revisions = {one.id: one.revision for one in list_profiles(self._store) if one.id in profile_ids}
-        cache_key = (revisions, every_detector, has_model(self._store.settings))
+        cache_key = (revisions, every_detector, load_models(self._store.settings).present)
         if not self._cached or self._cached[0] != cache_key:
             self._close_pool()
             scorer = load_scorer(self._store, profile_ids).scorer

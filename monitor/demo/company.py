@@ -27,7 +27,7 @@ def demo_home() -> Iterator[Store]:
     """Yields a temporary home. It replaces the process's settings, so the user's own and the demo's never mix."""
     with TemporaryDirectory(prefix="seepage-demo-") as home, serving(SAMPLES / "web") as web:
         for name in list(os.environ):
-            if name.upper().startswith("SEEPAGE_") and name != "SEEPAGE_MODEL_FOLDER":
+            if name.upper().startswith("SEEPAGE_") and name not in ("SEEPAGE_MODEL_FOLDER", "SEEPAGE_TRANSLATIONS"):
                 del os.environ[name]
         os.environ.update(
             SEEPAGE_HOME=home,

@@ -37,6 +37,7 @@ class ScoreRequest:
     links: LinkExtraction = LinkExtraction.NEVER
     keep_text: bool = False  # also for a clear page
     incomplete: str | None = None  # why this is not the whole page, which therefore cannot be called clear
+    bulk: bool = False  # from an archive, so that less is spent in looking for translations
 
 
 @dataclass(frozen=True)
@@ -84,7 +85,7 @@ class _PageScorer:
         return reading if isinstance(reading, Failure) else NextStage(partial(self._tokenize, request, reading))
 
     def _tokenize(self, request: ScoreRequest, reading: ExtractedText) -> NextStage[ScoredPage]:
-        page = Page(reading.text, reading.format, reading.created, request.first_seen)
+        page = Page(reading.text, reading.format, reading.created, request.first_seen, request.bulk)
         _ = page.tokens  # the page keeps them
         return NextStage(partial(self._assess, request, reading, page))
 

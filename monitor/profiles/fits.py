@@ -6,7 +6,7 @@ from io import BytesIO
 
 from sqlalchemy import Select, delete, insert, select
 
-from monitor.model import load_encoder
+from monitor.model import Models, load_models, load_multilingual
 from monitor.profiles.catalogue import profile_row
 from monitor.profiles.loading import load_profile, load_without_texts
 from monitor.progress import Progress, no_progress
@@ -15,10 +15,12 @@ from monitor.store.tables.profiles import CachedFit, Profile
 from scoring import inputs as described
 from scoring.fitting import VERSION, FittedProfile, StaleFitError, fit
 from scoring.matching.matcher import IndexedDocuments
+from scoring.multilingual.model import MultilingualModel
 from scoring.numeric.packing import pack_in_parts
 from scoring.scorer import Scorer
 
 _PART_BYTES = 8 * 1024 * 1024  # a value is copied several times on its way, and neither database takes one of 1 GiB
+_MULTILINGUAL_VERSION = f"{VERSION}+multilingual"  # of a fit in which translations can be found
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,7 @@ class LoadedScorer:
     scorer: Scorer
     revisions: dict[int, int]  # of the profiles that it scores, by id
     fitted: dict[int, FittedProfile]
+    models: Models
 
 
 def active_revisions(store: Store) -> dict[int, int]:
@@ -39,32 +42,38 @@ def load_scorer(
     store: Store, profile_ids: Collection[int] | None = None, progress: Progress = no_progress
 ) -> LoadedScorer:
     """Returns one scorer for these profiles, or for all that are not paused."""
-    revisions, fitted = {}, {}
+    revisions, fitted, models = {}, {}, load_models(store.settings)
     for profile_id in active_revisions(store) if profile_ids is None else profile_ids:
-        revisions[profile_id], fitted[profile_id] = _load(store, profile_id, progress)
-    return LoadedScorer(Scorer(list(fitted.values()), load_encoder(store.settings)), revisions, fitted)
+        revisions[profile_id], fitted[profile_id] = _load(store, profile_id, models.multilingual, progress)
+    return LoadedScorer(Scorer(list(fitted.values()), models.encoder, models.multilingual), revisions, fitted, models)
 
 
 def load_fitted(store: Store, profile_id: int, progress: Progress = no_progress) -> FittedProfile:
-    return _load(store, profile_id, progress)[1]
+    return _load(store, profile_id, load_multilingual(store.settings), progress)[1]
 
 
 def is_fitted(store: Store, profile_id: int) -> bool:
     """Whether the profile's cached fit is up to date."""
+    fresh = _fresh(profile_id, load_multilingual(store.settings))
     with store.read() as session:
-        return session.scalar(_fresh(profile_id).with_only_columns(CachedFit.revision).limit(1)) is not None
+        return session.scalar(fresh.with_only_columns(CachedFit.revision).limit(1)) is not None
 
 
-def _load(store: Store, profile_id: int, progress: Progress) -> tuple[int, FittedProfile]:
-    return _read(store, _fresh(profile_id)) or _refit(store, profile_id, progress)
+def _load(
+    store: Store, profile_id: int, multilingual: MultilingualModel | None, progress: Progress
+) -> tuple[int, FittedProfile]:
+    return _read(store, _fresh(profile_id, multilingual)) or _refit(store, profile_id, multilingual, progress)
 
 
 def _stored(profile_id: int) -> Select[int, bytes]:
-    return select(CachedFit.revision, CachedFit.data).filter_by(profile_id=profile_id, version=VERSION)
+    stored = select(CachedFit.revision, CachedFit.data).filter_by(profile_id=profile_id)
+    return stored.where(CachedFit.version.in_([VERSION, _MULTILINGUAL_VERSION]))
 
 
-def _fresh(profile_id: int) -> Select[int, bytes]:
-    return _stored(profile_id).join(Profile).where(CachedFit.revision == Profile.revision)
+def _fresh(profile_id: int, multilingual: MultilingualModel | None) -> Select[int, bytes]:
+    """A fit that was made with the multilingual model also serves without it, but not the other way round."""
+    fresh = _stored(profile_id).join(Profile).where(CachedFit.revision == Profile.revision)
+    return fresh.where(CachedFit.version == _MULTILINGUAL_VERSION) if multilingual else fresh
 
 
 def _read(store: Store, parts: Select[int, bytes]) -> tuple[int, FittedProfile] | None:
@@ -79,10 +88,16 @@ def _read(store: Store, parts: Select[int, bytes]) -> tuple[int, FittedProfile] 
         return None
 
 
-def _refit(store: Store, profile_id: int, progress: Progress) -> tuple[int, FittedProfile]:
-    revision, fitted = _fit(store, profile_id, progress)
+def _refit(
+    store: Store, profile_id: int, multilingual: MultilingualModel | None, progress: Progress
+) -> tuple[int, FittedProfile]:
+    revision, fitted = _fit(store, profile_id, multilingual, progress)
     progress("Storing the fit", 0, None)
-    stamp = {"profile_id": profile_id, "revision": revision, "version": VERSION}
+    stamp = {
+        "profile_id": profile_id,
+        "revision": revision,
+        "version": _MULTILINGUAL_VERSION if multilingual else VERSION,
+    }
     with store.write() as session:
         if profile_row(session, profile_id, lock=True).revision == revision:
             session.execute(delete(CachedFit).filter_by(profile_id=profile_id))
@@ -91,7 +106,9 @@ def _refit(store: Store, profile_id: int, progress: Progress) -> tuple[int, Fitt
     return revision, fitted
 
 
-def _fit(store: Store, profile_id: int, progress: Progress) -> tuple[int, FittedProfile]:
+def _fit(
+    store: Store, profile_id: int, multilingual: MultilingualModel | None, progress: Progress
+) -> tuple[int, FittedProfile]:
     """Renews the proposed terms and fits the profile. Returns the profile's revision and its fit."""
     from monitor.profiles.seals import stored_seal
     from monitor.profiles.terms import keep_proposals, wants_proposals
@@ -110,9 +127,12 @@ def _fit(store: Store, profile_id: int, progress: Progress) -> tuple[int, Fitted
         sealed = stored_seal(session, profile_id)
     if sealed:
         return revision, sealed.seal.fit(profile, sealed.ids)
-    return revision, fit(profile, lambda step: progress(step, 0, None), _earlier_documents(store, profile))
+    documents = _earlier_documents(store, profile, multilingual)
+    return revision, fit(profile, lambda step: progress(step, 0, None), documents, multilingual)
 
 
-def _earlier_documents(store: Store, profile: described.Profile) -> IndexedDocuments | None:
+def _earlier_documents(
+    store: Store, profile: described.Profile, multilingual: MultilingualModel | None
+) -> IndexedDocuments | None:
     earlier = _read(store, _stored(profile.id))
-    return earlier[1].documents_for(profile) if earlier else None
+    return earlier[1].documents_for(profile, multilingual) if earlier else None

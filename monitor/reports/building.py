@@ -9,11 +9,13 @@ from typing import Any
 from sqlalchemy import func, insert, select
 from sqlalchemy.orm import Session
 
+from monitor import model
 from monitor.findings.states import ACTIVE_STATES, IS_LEAK, IS_ONLINE, SEEN_BY_SCANS
 from monitor.profiles.queries.status import covered_share, query_statuses
 from monitor.reports import warnings
 from monitor.reports.parts import PART, ProfileCoverage, ReportCount, ReportPartData
 from monitor.scans.history import UnreadablePage, unreadable_in
+from monitor.settings import Settings
 from monitor.store.database import Store
 from monitor.store.locks import exclusive
 from monitor.store.tables.findings import EventKind, Finding, FindingEvent, ReviewState
@@ -70,6 +72,7 @@ def draft(store: Store, day: date | None) -> ReportDraft:
             _add_unreadable(session, parts, scans[-1])
         for concerned, warning in warnings.find(store, session, scans):
             parts[concerned].troubles.append(warning)
+        parts[None].limits += _limits(store.settings, scans)
         # A page can turn from suspected to copied between these statements, on PostgreSQL.
         listed = {line["finding_id"] for line in lines}
         lines += [line for line in _strongest(session) if line["finding_id"] not in listed]
@@ -89,6 +92,13 @@ def save(session: Session, drafted: ReportDraft) -> int:
     if lines := [line | {"report_id": report.id} for line in drafted.lines if line["profile_id"] in existing_ids]:
         session.execute(insert(ReportLine), lines)
     return report.id
+
+
+def _limits(settings: Settings, scans: Sequence[Scan]) -> Iterator[str]:
+    if note := model.translation_note(settings):
+        yield note
+    elif scans and scans[-1].started_at < model.multilingual_installed_at(settings):
+        yield "Translations were not looked for until the multilingual model came. The next scan looks at kept pages."
 
 
 def _previous_daily(session: Session, *, interim: bool) -> Report | None:

@@ -86,6 +86,8 @@ def _rows(report: ReportView, settings: Settings) -> Iterator[dict[str, object]]
         yield {"section": "coverage", "profile": one.profile, "state": state, "note": note}
     for page in report.unreadable:
         yield {"section": "unreadable", "url": page.url, "note": page.reason}
+    for limit in report.limits:
+        yield {"section": "limit", "note": limit}
 
 
 def _escape_formula(cell: object) -> object:

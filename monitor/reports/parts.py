@@ -61,6 +61,7 @@ class ReportPartData:
     coverage: ProfileCoverage | None = None
     counts: Counter[ReportCount] = field(default_factory=Counter)
     troubles: list[ReportWarning] = field(default_factory=list)
+    limits: list[str] = field(default_factory=list)  # what was not looked for, though nothing is broken
     unreadable: list[UnreadablePage] = field(default_factory=list)  # the first of them
 
 

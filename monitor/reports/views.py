@@ -39,6 +39,7 @@ class ReportView(ReportOverview):
     checked: int
     counts: dict[ReportCount, int]  # the lists below may be shorter
     troubles: list[ReportWarning]
+    limits: list[str]
     new: list[inbox.FindingRow]
     changed: list[inbox.FindingRow]
     removed: list[inbox.FindingRow]
@@ -87,6 +88,7 @@ def get_report(store: Store, visible: Collection[int], report_id: int, *, limit:
             checked=shown.checked,
             counts={tally: total[tally] for tally in ReportCount},
             troubles=sorted(warnings, key=lambda warning: list(WarningKind).index(warning.fault)),
+            limits=[limit for part in parts for limit in part.limits],
             new=_findings(session, visible, report, ReportSection.NEW, limit),
             changed=_findings(session, visible, report, ReportSection.CHANGED, limit),
             removed=_findings(session, visible, report, ReportSection.REMOVED, limit),

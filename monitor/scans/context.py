@@ -10,7 +10,7 @@ from sqlalchemy.orm import Session
 
 from crawler.fetch import Fetcher
 from monitor import clock
-from monitor.model import has_model
+from monitor.model import Models, load_models
 from monitor.outbound import throttle
 from monitor.outbound.config import policy
 from monitor.processes.scoring import ScoringPool
@@ -44,17 +44,18 @@ class ScanContext(AbstractContextManager["ScanContext"]):
         self._open.close()
 
     def scoring(self) -> tuple[LoadedScorer, ScoringPool]:
-        """Returns the scorer and its pool, which are reloaded whenever a profile has changed."""
-        if self._scoring is None or self._scoring[0].revisions != active_revisions(self.store):
+        """Returns the scorer and its pool, which are reloaded whenever a profile has changed or a model has come."""
+        wanted = active_revisions(self.store), load_models(self.store.settings).present
+        if self._scoring is None or (self._scoring[0].revisions, self._scoring[0].models.present) != wanted:
             self._scoring = None
             self._open.close()
             loaded = load_scorer(self.store, progress=self._progress)
             self._scoring = loaded, self._open.enter_context(ScoringPool(loaded.scorer))
         return self._scoring
 
-    def scoring_digest(self, revisions: Mapping[int, int]) -> str:
+    def scoring_digest(self, revisions: Mapping[int, int], models: Models) -> str:
         """Returns a digest of all that a page's scores depend on, besides the page."""
-        return self.store.digest(repr((fitting.VERSION, has_model(self.store.settings), sorted(revisions.items()))))
+        return self.store.digest(repr((fitting.VERSION, models.present, sorted(revisions.items()))))
 
     def raise_if_stopped(self, scan: Scan) -> None:
         if self.quitting or scan.state is not ScanState.RUNNING:

@@ -13,6 +13,7 @@ from sqlalchemy.orm import Session
 
 from crawler.policy import ProxyError
 from monitor.errors import NotFoundError, SeepageError, describe_crash
+from monitor.model import load_models
 from monitor.profiles.fits import active_revisions
 from monitor.scans import frontier, retention
 from monitor.scans.context import ScanContext, ScanStoppedError
@@ -91,7 +92,7 @@ def _advance(ctx: ScanContext, task: ScanTask) -> None:
     if stage is ScanStage.RANK:
         rank(ctx, task.scan_id)
         retention.prune(store)
-    scoring_digest = ctx.scoring_digest(active_revisions(store))
+    scoring_digest = ctx.scoring_digest(active_revisions(store), load_models(store.settings))
     with ctx.commit(task.scan_id) as (session, scan):
         if pending(store, session, scan) != [task]:
             return

@@ -16,7 +16,7 @@ from monitor.accounts import credentials
 from monitor.accounts.credentials import CredentialKind
 from monitor.accounts.request_context import RequestContext
 from monitor.errors import NotFoundError, SeepageError
-from monitor.model import has_model
+from monitor.model import model_notes
 from monitor.profiles.catalogue import list_profiles
 from monitor.store.database import Store
 from monitor.store.tables.profiles import Profile
@@ -65,7 +65,12 @@ class PageContext(RequestContext):
             return notice.typed.get(name, "") if notice and notice.refused_form == action else default
 
         settings = self.store.settings
-        shared = {"ctx": self, "settings": settings, "scan_health": self.scan_health, "has_model": has_model(settings)}
+        shared = {
+            "ctx": self,
+            "settings": settings,
+            "scan_health": self.scan_health,
+            "model_notes": model_notes(settings),
+        }
         return html(self.request, template, notice=notice, typed=typed, **shared, **context)
 
     def url_with(self, **changes: object) -> str:

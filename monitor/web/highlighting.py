@@ -8,7 +8,7 @@ import numpy as np
 
 from monitor.findings.excerpts import Excerpt, Quote
 from scoring.numeric.arrays import Flags
-from scoring.results import Assessment
+from scoring.results import Assessment, MatchKind
 from scoring.text.tokens import Tokens, tokenize
 
 FIRST_PASSAGES = 8
@@ -79,6 +79,10 @@ def _highlight(excerpt: Excerpt, seen: list[Span], longest: int | None) -> Highl
         return HighlightedExcerpt(excerpt, _highlighted_text(page, spans, longest, AROUND_ONE), None, cut)
 
     def side(quote: Quote, other: Quote) -> HighlightedText:
+        if excerpt.kind == MatchKind.TRANSLATION:  # its neighbours have pairs of their own, and no word need be shared
+            return HighlightedText(
+                "", pieces(unwrapped(quote.text[:longest]), ()), "…" * bool(quote.text[:longest] != quote.text)
+            )
         # More of the other is compared than is shown, since the two are cut at different words.
         spans = shared_spans(quote.text[:longest], other.text[: longest and 2 * longest])
         return _highlighted_text(quote, spans, longest, AROUND_PAIRS)

@@ -44,8 +44,8 @@ def check(
         note(f"Skipped {plural(len(targets.skipped), 'hidden file or folder', 'hidden files or folders')}.")
     if not verdicts:
         raise SeepageError("There is no page there to check.")
-    if not model.has_model(store.settings):
-        note(model.ABSENT)
+    for text in model.model_notes(store.settings):
+        note(text)
     if not as_json:
         note(f"{plural(verdicts.total(), 'page')}: {', '.join(f'{n:,} {name}' for name, n in verdicts.items())}.")
     finish(found=found, partial=partial)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from monitor.cli.common import AsJson
-from monitor.cli.output import finish, print_json, progress_bar, say
+from monitor.cli.output import finish, note, print_json, progress_bar, say
 from monitor.errors import SeepageError
 from monitor.rendering import plural
 
@@ -24,6 +24,7 @@ def compare(
 ) -> None:
     """Show the passages that two files share. Needs no profile."""
     from monitor.analysis.compare import compare_pairs, read_pairs
+    from monitor.model import translation_note
     from monitor.settings import load_settings
 
     if page and document and not listing:
@@ -32,17 +33,21 @@ def compare(
         pairs = read_pairs(listing)
     else:
         raise SeepageError("Give a page and a document, or else --pairs FILE.")
+    settings = load_settings()
     found = partial = False
     with progress_bar() as progress:
-        for done, compared in enumerate(compare_pairs(load_settings(), pairs), 1):
+        for done, compared in enumerate(compare_pairs(settings, pairs), 1):
             progress("Comparing", done, len(pairs))
             print_json(compared.record()) if as_json else _show(compared, with_passages=not listing)
             found, partial = found or bool(compared.passages), partial or bool(compared.why)
+    if without_translations := translation_note(settings):
+        note(without_translations)
     finish(found=found, partial=partial)
 
 
 def _show(compared: "ComparisonResult", *, with_passages: bool) -> None:
-    shared = f"{plural(len(compared.passages), 'passage')}, {compared.exposure:.0%} of the document"
+    noun = "translated passage" if compared.kind == "translation" else "passage"
+    shared = f"{plural(len(compared.passages), noun)}, {compared.exposure:.0%} of the document"
     say(f"{compared.verdict:<10}  {compared.page}  {compared.document}  {compared.why or shared}")
     if with_passages:
         for passage, (on_page, in_document) in zip(compared.passages, compared.quotes, strict=True):

@@ -25,10 +25,10 @@ def evaluate(
     from monitor.settings import load_settings
 
     settings = load_settings()
-    if not model.has_model(settings):
-        note(model.ABSENT)
+    for text in model.model_notes(settings):
+        note(text)
     with progress_bar() as progress:
-        result = evaluation.evaluate(folder, model.load_encoder(settings), progress)
+        result = evaluation.evaluate(folder, model.load_models(settings), progress)
     for path, reason in result.unreadable:
         note(f"Could not read {path}: {reason}")
     print_json(asdict(result)) if as_json else _show(result)

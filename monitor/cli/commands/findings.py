@@ -132,7 +132,8 @@ def _show(shown: "FindingView", zone: ZoneInfo) -> None:
     say(row.why)
     for number, excerpt in enumerate(shown.excerpts, 1):
         say()
-        _quote(f"Passage {number} on the page{', declared public' * bool(excerpt.exclusion_id)}", excerpt.page)
+        remarks = ", translated" * (excerpt.kind == "translation") + ", declared public" * bool(excerpt.exclusion_id)
+        _quote(f"Passage {number} on the page{remarks}", excerpt.page)
         if excerpt.document:
             _quote(f"In {excerpt.document_name}", excerpt.document)
     say()

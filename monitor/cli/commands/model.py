@@ -2,15 +2,19 @@
 
 import typer
 
-from monitor.cli.output import say
+from monitor.cli.output import note, say
 
-app = typer.Typer(no_args_is_help=True, help="The embedding model, which finds more rewordings.")
+app = typer.Typer(no_args_is_help=True, help="The embedding models, which find translations and more rewordings.")
 
 
 @app.command()
 def fetch() -> None:
-    """Download the model into your cache, unless it is there. No text of yours is sent."""
-    from monitor.model import fetch_model
+    """Download the models into your cache, unless they are there and intact. No text of yours is sent."""
+    from monitor.model import model_folder, model_notes
+    from monitor.model_fetching import fetch_models
     from monitor.settings import load_settings
 
-    say(f"The model is in {fetch_model(load_settings())}.")
+    fetch_models(settings := load_settings(), note)
+    say(f"The {'models are' if settings.translations else 'model is'} in {model_folder(settings)}.")
+    for text in model_notes(settings):
+        note(text)

@@ -88,6 +88,8 @@ def _show(report: "ReportView") -> None:
     say(f"Report {report.id}. {report.sentence}")
     for warning in report.troubles:
         say(f"- {warning.message} {warning.remedy}")
+    for limit in report.limits:
+        say(f"- {limit}")
     for section, title in _SECTIONS.items():
         rows = [
             (row.id, "tripwire" if row.tripped and row.verdict == "suspected" else row.verdict, row.profile, row.url)

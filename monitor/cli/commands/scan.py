@@ -38,8 +38,8 @@ def scan(
     print_json(_record(done)) if as_json else _show(done)
     for gap in unsearched:
         note(f"{gap.message} {gap.remedy}")
-    if not model.has_model(store.settings):
-        note(model.ABSENT)
+    for text in model.model_notes(store.settings):
+        note(text)
     if any(problem.kind is ProblemKind.FATAL for problem in done.problems):
         raise typer.Exit(ExitStatus.ERROR)
     finish(found=done.flagged > 0, partial=done.state is not ScanState.COMPLETE)

@@ -20,6 +20,7 @@ from monitor.store.tables.frontier import FrontierEntry, FrontierState
 from monitor.store.tables.pages import ContentOrigin, PageBody, PageVersion
 
 PRUNE_AFTER = 128 * 1024 * 1024  # bytes scored
+BULK = ("archive", None)  # sources whose pages take the cheaper route to translations; None, for those that were kept
 
 
 def score_waiting(ctx: ScanContext, scan_id: int, lane: int | None) -> None:
@@ -36,7 +37,7 @@ def _score_batch(ctx: ScanContext, scan_id: int, lane: int | None) -> bool:
         if not (ids := frontier.waiting_ids(session, scan_id, FrontierState.SCORE, lane, batches.PAGES)):
             return False
     loaded, pool = ctx.scoring()
-    digest = ctx.scoring_digest(loaded.revisions)
+    digest = ctx.scoring_digest(loaded.revisions, loaded.models)
     with ctx.store.read() as session:
         batch = dict(_fitting_in_memory(session, ids))
         requests = _requests(session, [pair for pair in batch.items() if _is_due(*pair, digest)])
@@ -77,6 +78,7 @@ def _requests(session: Session, due: list[tuple[FrontierEntry, PageVersion]]) ->
             first_seen=min(version.first_seen_at, since.get(entry.page_id, version.first_seen_at)),
             links=LinkExtraction.ALWAYS if entry.depth else LinkExtraction.IF_PROMISING,
             keep_text=entry.page_id in since,
+            bulk=version.origin is ContentOrigin.BROUGHT and entry.source in BULK and entry.page_id not in since,
         )
         for entry, version in due
     ]

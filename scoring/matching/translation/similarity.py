@@ -16,6 +16,7 @@ import numpy as np
 from scoring.multilingual.model import EncodedSentence
 from scoring.numeric.arrays import Floats
 
+RIVALRY = 0.0  # a match is worth less by this share of how much better another piece fits the same partner
 USUAL_LENGTH = 25  # pieces
 UNEVEN_COST, EVEN = 0.2, 1.25  # for each e-fold by which one side is longer than languages differ anyway
 LENGTH_COST = 0.06  # for each e-fold above the usual length, since more pieces offer more chance matches
@@ -56,8 +57,12 @@ def coverages(one: Stretch, other: Stretch) -> tuple[float, float]:
     if not (len(one.weights) and len(other.weights)):
         return 0, 0
     cosines = one.pieces @ other.pieces.T
-    own, others = cosines.max(axis=1) @ one.weights, cosines.max(axis=0) @ other.weights
-    return float(own / one.weights.sum()), float(others / other.weights.sum())
+    own, others = cosines.max(axis=1), cosines.max(axis=0)
+    own, others = (
+        own - RIVALRY * (others[cosines.argmax(axis=1)] - own),
+        others - RIVALRY * (own[cosines.argmax(axis=0)] - others),
+    )
+    return float(own @ one.weights / one.weights.sum()), float(others @ other.weights / other.weights.sum())
 
 
 def similarity(one: Stretch, other: Stretch) -> float:

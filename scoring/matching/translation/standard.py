@@ -25,7 +25,7 @@ def are_standard(chain: Sequence[Pair], model: MultilingualModel) -> Flags:
     """A notice always is. A contract's clause is unless both sides have the same party or amount in it."""
     notices = _resemble(chain, _listed("notices.txt", model), *NOTICE)
     clauses = _resemble(chain, _listed("clauses.txt", model), *CLAUSE)
-    clauses[clauses] = [not _share_particulars(*chain[place]) for place in np.flatnonzero(clauses)]
+    clauses[clauses] = [not _share_particulars(*chain[place]) for place in np.flatnonzero(clauses).tolist()]
     return notices | clauses
 
 

@@ -42,7 +42,7 @@ def test_check_prints_a_line_for_every_page(seepage, folder, write):
     [match] = run.records[0]["matches"]
     assert (match["profile"], match["document"], match["verdict"]) == ("board", "merger.txt", "copied")
     assert match["passages"][0]["page_start"] - match["passages"][0]["document_start"] == len(GARDEN) + 1
-    assert run.err.count("seepage model fetch") == 1
+    assert run.err.count("fewer rewordings are found") == run.err.count("Translations are not looked for") == 1
 
 
 def test_a_check_says_that_it_left_out_a_paused_profile(seepage, profile_id, write):
