@@ -13,9 +13,10 @@ from monitor.api.app import create_api
 from monitor.errors import NotFoundError, SeepageError
 from monitor.rendering import TEMPLATES
 from monitor.store.database import Store
+from monitor.web.form_posts import RecentPosts
 from monitor.web.jobs import JobRegistry
 from monitor.web.middleware import MAX_UPLOAD_BYTES, guard
-from monitor.web.responses import error_page
+from monitor.web.responses import PendingNotices, error_page
 from monitor.web.routes import (
     account,
     alerts,
@@ -55,7 +56,6 @@ def create_app(store: Store) -> FastAPI:
     app = FastAPI(
         openapi_url=None,
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
-        form_limits={"max_files": 10_000, "max_fields": 50_000, "max_part_size": 20 * 1024 * 1024},
         exception_handlers={
             HTTPException: _http_error,
             RequestValidationError: _validation_error,
@@ -64,7 +64,8 @@ def create_app(store: Store) -> FastAPI:
         },
     )
     app.state.store = store
-    app.state.notices = {}
+    app.state.notices = PendingNotices()
+    app.state.posts = RecentPosts()
     app.state.tunings = {}
     app.state.jobs = JobRegistry()
     app.middleware("http")(guard)

@@ -1,15 +1,17 @@
 """The context of a signed-in dashboard request, and the dependencies that authenticate and authorise it."""
 
 import hmac
+import time
 from collections.abc import Callable, Coroutine
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Annotated, Any
-from urllib.parse import urlencode, urlsplit
+from urllib.parse import urlencode
 
 from fastapi import APIRouter, Depends, HTTPException, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.datastructures import FormData
+from fastapi.exceptions import RequestValidationError
 from fastapi.routing import APIRoute
 
 from monitor.accounts import credentials
@@ -20,12 +22,15 @@ from monitor.model import model_notes
 from monitor.profiles.catalogue import list_profiles
 from monitor.store.database import Store
 from monitor.store.tables.profiles import Profile
+from monitor.web.form_posts import CONFIRMED_FIELD, FormPost, Outcome, RecentPosts
 from monitor.web.forms import Id
 from monitor.web.jobs import BackgroundJob, JobFunction, JobRegistry, RedirectResult
-from monitor.web.responses import Notice, html, redirect, store_of
+from monitor.web.responses import Notice, PendingNotices, address_of, html, local_part, redirect, store_of
 from monitor.web.scan_health import ScanHealth, scan_health
 
 JOB_WAIT_SECONDS = 1
+
+Handler = Callable[[Request], Coroutine[Any, Any, Response]]
 
 
 def cookie_name(store: Store) -> str:
@@ -37,7 +42,13 @@ def cookie_name(store: Store) -> str:
 class PageContext(RequestContext):
     session_id: int
     csrf: str
-    form: FormData = field(default_factory=FormData)
+    post: FormPost | None = None
+    notice: Notice | None = None  # for the page that follows
+    asked_at: float = field(default_factory=time.monotonic)
+
+    @property
+    def form(self) -> FormData:
+        return self.post.data if self.post else FormData()
 
     @cached_property
     def scan_health(self) -> ScanHealth:
@@ -53,16 +64,22 @@ class PageContext(RequestContext):
 
     @property
     def referrer(self) -> str:
-        referrer = urlsplit(self.request.headers.get("Referer", "/"))
-        return referrer.path + (f"?{referrer.query}" if referrer.query else "")
+        """The page that the user came from."""
+        stamped = self.post.stamp.page if self.post else ""
+        return local_part(str(self.form.get(CONFIRMED_FIELD) or self.request.headers.get("Referer") or stamped or "/"))
+
+    @property
+    def notices(self) -> PendingNotices:
+        notices: PendingNotices = self.request.app.state.notices
+        return notices
 
     def render(self, template: str, /, **context: Any) -> Response:
         # A script's fetch of a page that is open must not take the notice meant for another.
-        notices: dict[int, Notice] = {} if "X-Refresh" in self.request.headers else self.request.app.state.notices
-        notice = notices.pop(self.session_id, None)
+        refreshing = "X-Refresh" in self.request.headers
+        notice = None if refreshing else self.notices.take(self.session_id, self.request.url.path, self.asked_at)
 
         def typed(action: str, name: str, default: object = "") -> object:
-            return notice.typed.get(name, "") if notice and notice.refused_form == action else default
+            return default
 
         settings = self.store.settings
         shared = {
@@ -84,45 +101,89 @@ class PageContext(RequestContext):
         return self.redirect_with(Notice(notice) if isinstance(notice, str) else notice, to)
 
     def redirect_with(self, notice: Notice, to: str | None = None) -> Response:
-        self.request.app.state.notices[self.session_id] = notice
-        return redirect(to or self.referrer)
+        self.notice, to = notice, to or self.referrer
+        self.notices.put(self.session_id, notice, to)
+        return redirect(to)
 
-    def form_error(self, message: str) -> Notice:
-        """Returns an error notice that keeps what was typed, to refill the form. File inputs cannot be refilled."""
-        typed = {name: value for name, value in self.form.items() if isinstance(value, str) and "password" not in name}
-        if any(getattr(value, "filename", None) for value in self.form.values()):
-            message += " You will need to choose your files again."
-        return Notice(message, "bad", refused_form=self.request.url.path, typed=typed)
-
-    def run_job(self, title: str, work: JobFunction, profile_id: int | None = None) -> Response:
+    def run_job(
+        self, title: str, work: JobFunction, profile_id: int | None = None, *, limited: bool = True
+    ) -> Response:
         """Starts a background job, and redirects to its result or, if that takes over a second, its progress."""
-        job, back, refused = BackgroundJob(title, self.account.id, profile_id), self.referrer, self.form_error("")
-        self.jobs.start(job, work, lambda message: RedirectResult(replace(refused, text=message + refused.text), back))
+        job, back = BackgroundJob(title, self.account.id, profile_id), self.referrer
+        refusal = self.post.refusal("") if self.post else Notice("", "bad")
+        self.jobs.start(
+            job, work, lambda message: RedirectResult(replace(refusal, text=message), back), limited=limited
+        )
         self.audit()
         job.finished.wait(JOB_WAIT_SECONDS)
         return redirect(f"/jobs/{job.id}")
 
 
-class SignedInRoute(APIRoute):
-    """Checks the session before the body is read, and returns a refused form to its page with what was typed."""
+class OpenRoute(APIRoute):
+    """A route that needs no session. It acts once on a form that is sent twice."""
 
-    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
+    def get_route_handler(self) -> Handler:
+        handle = super().get_route_handler()
+
+        async def handle_once(request: Request) -> Response:
+            async def act() -> Outcome:
+                return await handle(request), None
+
+            if request.method != "POST":
+                return await handle(request)
+            posts: RecentPosts = request.app.state.posts
+            return (await posts.once(await FormPost.read(request), act))[0]
+
+        return handle_once
+
+
+class SignedInRoute(APIRoute):
+    """Checks the session before the body is read, and takes every form through `_receive`."""
+
+    def get_route_handler(self) -> Handler:
         handle = super().get_route_handler()
 
         async def handle_signed_in(request: Request) -> Response:
             ctx: PageContext | None = await run_in_threadpool(_authenticate, request)
             request.state.ctx = ctx
             if ctx is None:
-                wanted = request.url.path if request.method == "GET" else "/"
+                wanted = (
+                    address_of(request) if request.method == "GET" else local_part(request.headers.get("Referer", "/"))
+                )
                 return redirect("/login" if wanted == "/" else f"/login?{urlencode({'next': wanted})}")
-            try:
-                return await handle(request)
-            except SeepageError as error:
-                if request.method == "GET" or isinstance(error, NotFoundError):
-                    raise
-                return ctx.redirect_with(ctx.form_error(str(error)))
+            return await (_receive(ctx, handle) if request.method == "POST" else handle(request))
 
         return handle_signed_in
+
+
+async def _receive(ctx: PageContext, handle: Handler) -> Response:
+    """Acts on a form once, unless its page is out of date. A refused form goes back to its page."""
+    post = ctx.post = await FormPost.read(ctx.request)
+    if not hmac.compare_digest(str(post.data.get("csrf")).encode(), ctx.csrf.encode()):
+        raise HTTPException(403, "That form is from an earlier session. Go back, reload the page and try again.")
+    if post.question:
+        fields = [*post.data.multi_items(), (CONFIRMED_FIELD, ctx.referrer)]
+        return await run_in_threadpool(ctx.render, "confirm.html", question=post.question, fields=fields)
+
+    async def act() -> Outcome:
+        try:
+            if not (refusal := await post.conflict()):
+                return await handle(ctx.request), ctx.notice
+        except RequestValidationError as error:
+            if error.errors()[0]["loc"][0] != "body":
+                raise
+            refusal = post.invalid(error)
+        except SeepageError as error:
+            if isinstance(error, NotFoundError) and not post.stamp.page:
+                raise
+            refusal = post.refusal(str(error))
+        return ctx.redirect_with(refusal), refusal
+
+    posts: RecentPosts = ctx.request.app.state.posts
+    response, notice = await posts.once(post, act)
+    if notice and notice is not ctx.notice:  # a repeat: the browser has dropped the first answer
+        ctx.notices.put(ctx.session_id, notice, response.headers["location"])
+    return response
 
 
 def _authenticate(request: Request) -> PageContext | None:
@@ -134,16 +195,12 @@ def _authenticate(request: Request) -> PageContext | None:
     return PageContext(request, store, session.account, session.id, store.digest("csrf " + secret))
 
 
-async def _checked_context(request: Request) -> PageContext:
+async def _context(request: Request) -> PageContext:
     ctx: PageContext = request.state.ctx
-    if request.method == "POST":
-        ctx.form = await request.form()
-        if not hmac.compare_digest(str(ctx.form.get("csrf")).encode(), ctx.csrf.encode()):
-            raise HTTPException(403, "That form is from an earlier session. Go back, reload the page and try again.")
     return ctx
 
 
-Context = Annotated[PageContext, Depends(_checked_context)]
+Context = Annotated[PageContext, Depends(_context)]
 
 
 def require_admin(ctx: Context) -> None:
@@ -157,5 +214,4 @@ def require_visible_profile(ctx: Context, profile_id: Id) -> None:
 
 def signed_in_router(prefix: str = "", *checks: Callable[..., None]) -> APIRouter:
     """Returns a router whose pages need a login, and must pass `checks`."""
-    dependencies = [Depends(_checked_context), *map(Depends, checks)]
-    return APIRouter(prefix=prefix, route_class=SignedInRoute, dependencies=dependencies)
+    return APIRouter(prefix=prefix, route_class=SignedInRoute, dependencies=[*map(Depends, checks)])

@@ -69,9 +69,12 @@ class JobRegistry:
         self._jobs: list[BackgroundJob] = []
         self._lock = Lock()
 
-    def start(self, job: BackgroundJob, work: JobFunction, on_failure: Callable[[str], RedirectResult]) -> None:
+    def start(
+        self, job: BackgroundJob, work: JobFunction, on_failure: Callable[[str], RedirectResult], *, limited: bool
+    ) -> None:
+        """Starts a job. One that only finishes a change already made is not `limited`, and so never refused."""
         with self._lock:
-            if len(self.running(job.user_id)) >= MAX_RUNNING:
+            if limited and len(self.running(job.user_id)) >= MAX_RUNNING:
                 raise SeepageError(f"You have {MAX_RUNNING} tasks running. Wait for one to finish.")
             recent = clock.now() - KEPT_FOR
             self._jobs = [*(old for old in self._jobs if not old.finished_at or old.finished_at > recent), job]

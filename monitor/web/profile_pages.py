@@ -5,6 +5,7 @@ from typing import Any
 
 from fastapi import APIRouter, Response
 
+from monitor.errors import SeepageError
 from monitor.profiles.catalogue import get_profile
 from monitor.profiles.ingest import IngestResult
 from monitor.profiles.queries.status import query_status
@@ -38,10 +39,15 @@ def refresh_and_notify(ctx: PageContext, profile_id: int, message: str, to: str 
     result = RedirectResult(Notice(message), to or ctx.referrer)
 
     def work(progress: Progress) -> RedirectResult:
-        refresh(ctx.store, profile_id, progress)
+        try:
+            refresh(ctx.store, profile_id, progress)
+        except SeepageError as error:  # the change itself is made, so its form must not come back as refused
+            return RedirectResult(
+                Notice(f"{message} But the profile could not be updated. {error}", "warning"), result.to
+            )
         return result
 
-    return ctx.run_job("Updating the profile", work, profile_id)
+    return ctx.run_job("Updating the profile", work, profile_id, limited=False)
 
 
 def ingest_notice(results: Iterable[tuple[DocumentKind, IngestResult]], opening: str = "") -> Notice:

@@ -7,11 +7,11 @@ from monitor.accounts.credentials import LIFETIMES, CredentialKind
 from monitor.accounts.request_context import client_address
 from monitor.accounts.users import Account
 from monitor.errors import NotFoundError, SeepageError
-from monitor.web.context import cookie_name
+from monitor.web.context import OpenRoute, cookie_name
 from monitor.web.forms import Text
 from monitor.web.responses import html, redirect, store_of
 
-router = APIRouter(max_body_size=16 * 1024)
+router = APIRouter(route_class=OpenRoute, max_body_size=16 * 1024)
 
 
 @router.get("/login")

@@ -47,3 +47,44 @@ def notice(reply):
 
 def titles(reply):
     return [link.get_text() for link in soup(reply).select("[data-row] .title")]
+
+
+class Form:
+    """A form in a tab that stays open. It is found by its action, or by one of its buttons'."""
+
+    def __init__(self, client, page, action, element=None):
+        self.client, self.action = client, action
+        self.page = client.get(page) if isinstance(page, str) else page
+        self.element = element or soup(self.page).select_one(
+            f"form[action='{action}'], form:has([formaction='{action}'])"
+        )
+
+    @property
+    def controls(self):
+        outside = self.element.find_parent("body").select(f"[form='{self.element.get('id')}']")
+        every = (*self.element.select(":is(input, select, textarea):not([form])"), *outside)
+        enabled = (
+            one for one in every if not one.has_attr("disabled") and not one.find_parent("fieldset", disabled=True)
+        )
+        return [one for one in enabled if one.get("name")]
+
+    @property
+    def fields(self):
+        """What a browser would send, files aside."""
+        fields = {}
+        for control in self.controls:
+            if control.name == "select":
+                option = control.select_one("[selected]") or control.option
+                value = option.get("value", option.get_text())
+            elif control.get("type") in ("checkbox", "radio"):
+                value = control.get("value", "on") if control.has_attr("checked") else None
+            else:
+                value = control.get_text() if control.name == "textarea" else control.get("value", "")
+            if value is not None and control.get("type") != "file":
+                fields.setdefault(control["name"], []).append(value)
+        return fields
+
+    def send(self, files=None, *, follow=True, **changes):
+        """Sends the form with some fields changed. An empty list unticks a box."""
+        data, headers = self.fields | changes, {"Referer": str(self.page.url)}
+        return self.client.post(self.action, data=data, files=files, headers=headers, follow_redirects=follow)
