@@ -13,16 +13,15 @@ from contextlib import suppress
 from procrastinate import App, PsycopgConnector
 from procrastinate.exceptions import AlreadyEnqueued, ConnectorException
 from procrastinate.jobs import Status
-from procrastinate.schema import SchemaManager
-from sqlalchemy import inspect
 from sqlalchemy.exc import OperationalError
 
 from monitor.scans import control
 from monitor.scans.context import ScanContext
+from monitor.scans.queue_schema import migrate_queue
 from monitor.scans.tasks import ScanTask, ScanTaskKind, pending, perform
 from monitor.settings import load_settings
 from monitor.store.database import Store
-from monitor.store.locks import exclusive, is_scan_locked
+from monitor.store.locks import is_scan_locked
 from monitor.store.tables.home import Home
 
 POLL_SECONDS = 1.0  # between checks for new tasks, and for dead workers' jobs
@@ -34,7 +33,7 @@ _LOST_DATABASE = (OperationalError, ConnectorException)
 def run_worker(store: Store, ready: Callable[[], None] = lambda: None) -> None:
     """Runs until SIGINT or SIGTERM. It survives a restart of the database, and reloads changed settings."""
     logging.getLogger("procrastinate").addHandler(logging.NullHandler())
-    _create_tables(store)
+    migrate_queue(store)
     ready()
     while True:
         with ScanContext(store, is_worker=True) as ctx:
@@ -117,10 +116,3 @@ class _QueueWorker:
             scan = control.last_scan(session)
             tasks = pending(self._store, session, scan) if scan else []
             return tasks if tasks and not is_scan_locked(session) else []
-
-
-def _create_tables(store: Store) -> None:
-    with exclusive(store) as session:
-        connection = session.connection()
-        if not inspect(connection).has_table("procrastinate_jobs"):
-            connection.exec_driver_sql(SchemaManager.get_schema().replace("%", "%%"))
