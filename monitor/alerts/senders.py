@@ -5,18 +5,21 @@ from dataclasses import dataclass, replace
 
 import httpx
 from apprise import Apprise, AppriseAsset, NotifyBase, NotifyFormat, NotifyType
+from apprise.plugins.email import NotifyEmail
 
 from crawler import guard
 from crawler.policy import NetworkPolicy
 from crawler.routing import Router
 from crawler.sources.http import GuardedTransport
 from crawler.urls import BadUrlError, host
+from monitor.alerts import mail_failures
 from monitor.errors import SeepageError
 from monitor.outbound.config import policy
 from monitor.settings import Settings
 
 TIMEOUT_SECONDS = 60
 HEARTBEAT_SECONDS = 15
+IMPLICIT_TLS_PORT = 465
 LONGEST = 4000  # characters, wherever the service would take more
 
 # Of other services' URLs the host may be a token, and says nothing of where the message goes.
@@ -26,6 +29,7 @@ _ASSET = AppriseAsset(app_id="Seepage", app_desc="Seepage", app_url="", image_ur
 
 # Its warnings can quote a URL. They are kept, encrypted, as the channel's failure.
 logging.getLogger("apprise").propagate = False
+logging.getLogger("apprise").setLevel(logging.DEBUG)  # the only level at which it says why mail failed
 
 
 class DeliveryError(Exception):
@@ -60,6 +64,8 @@ class AppriseSender:
             )
         self._service: NotifyBase = service
         self._policy = _own_server(settings)
+        if isinstance(service, NotifyEmail) and service.port == IMPLICIT_TLS_PORT:
+            service.secure_mode = "ssl"  # Apprise would wait there for a greeting in the clear
         attribute = _HOST_ATTRIBUTES.get(type(service).__name__)
         self._host = str(getattr(service, attribute)).strip("[]") if attribute else None
 
@@ -84,9 +90,14 @@ class AppriseSender:
         title = message.title[: max(0, service.title_maxlen)]
         body = message.body(min(LONGEST, service.body_maxlen - len(title) if service.body_maxlen > 0 else LONGEST))
         kind = NotifyType.WARNING if message.grave else NotifyType.INFO
-        result = Apprise(service).notify(body, title, kind, NotifyFormat.TEXT, timeout=TIMEOUT_SECONDS)
+        is_mail = isinstance(service, NotifyEmail)
+        level = logging.DEBUG if is_mail else logging.WARNING
+        result = Apprise(service).notify(body, title, kind, NotifyFormat.TEXT, timeout=TIMEOUT_SECONDS, log_level=level)
         if not result:
-            reasons = " ".join(dict.fromkeys(entry.message.rstrip(".") + "." for entry in result.logs()))
+            logged = list(result.logs())
+            warnings = (entry.message.rstrip(".") + "." for entry in logged if entry.level in ("WARNING", "ERROR"))
+            explained = is_mail and mail_failures.explain([entry.message for entry in logged])
+            reasons = explained or " ".join(dict.fromkeys(warnings))
             raise DeliveryError(reasons[:500] or f"The service reported {result.status.name.lower()}.")
 
 
