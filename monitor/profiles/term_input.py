@@ -11,6 +11,7 @@ MAX_LENGTH = 100
 MAX_WEIGHT = 1e6
 
 NUMBER = re.compile(r"\+?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)? ?%?", re.IGNORECASE)
+_LIST_MARK = re.compile(r";|(?<!\d),|,(?!\d)")  # but not the comma in 1,250
 
 
 @dataclass(frozen=True)
@@ -37,8 +38,25 @@ class TermInput:
 def parse_term(written: str) -> TermInput:
     """Parses `WORDS`, `WORDS=WEIGHT`, or with aliases `WORDS|ALIAS|ALIAS=WEIGHT`."""
     phrases, _, weight = written.partition("=")
-    words, *aliases = map(tidy, phrases.split("|"))
-    return TermInput(words, parse_weight(weight), tuple(aliases) or None)
+    words, bar, aliases = map(tidy, phrases.partition("|"))
+    if _LIST_MARK.search(words):
+        raise SeepageError(
+            f"{words[:MAX_LENGTH]!r} could be one term, several, or a term and its aliases. "
+            "Give each term by itself, with | before an alias. Punctuation within a term can be left out."
+        )
+    if bar and not aliases:
+        raise SeepageError(f"An alias must follow the | after {words[:MAX_LENGTH]!r}.")
+    return TermInput(words, parse_weight(weight), parse_aliases(aliases) or None)
+
+
+def parse_aliases(written: str) -> tuple[str, ...]:
+    """Splits a list of aliases at bars, commas and semicolons."""
+    return tuple(filter(None, map(tidy, _LIST_MARK.sub("|", written).split("|"))))
+
+
+def format_weight(weight: float) -> str:
+    """Returns a weight with all the digits that were typed."""
+    return f"{weight:.15g}"
 
 
 def parse_weight(written: str, *, decimal_commas: bool = False) -> float | None:

@@ -11,7 +11,7 @@ from monitor.errors import SeepageError
 from monitor.processes.child import GIB, Failure, ResourceLimits
 from monitor.processes.pool import ProcessPool
 from monitor.profiles.catalogue import tidy
-from monitor.profiles.term_input import NUMBER, TermInput, parse_weight
+from monitor.profiles.term_input import NUMBER, TermInput, parse_aliases, parse_weight
 
 Row = tuple[int, list[str]]  # with its number in the file
 Record = dict[str, str]  # a row's filled cells, by column
@@ -136,11 +136,12 @@ def _term(record: Record, decimal_commas: bool) -> TermInput:
     if "surplus" in record:
         raise SeepageError("It has more cells than there are columns. Put quotation marks around a cell with a comma.")
     weight = parse_weight(record.get("weight", ""), decimal_commas=decimal_commas)
-    aliases = tuple(filter(None, map(tidy, re.split("[|;,]", record.get("aliases", "")))))
+    words, _, beside = map(tidy, record.get("term", "").partition("|"))
+    aliases = parse_aliases(f"{beside}|{record.get('aliases', '')}")
     never_send = record.get("never_send", "").casefold()
     if never_send and never_send not in _YES | _NO:
         raise SeepageError(f'Under "never send", write yes or no in place of {never_send!r}.')
-    return TermInput(record.get("term", ""), weight, aliases or None, never_send in _YES if never_send else None)
+    return TermInput(words, weight, aliases or None, never_send in _YES if never_send else None)
 
 
 def _is_total(last: TermInput, others: list[TermInput]) -> bool:

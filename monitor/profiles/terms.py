@@ -1,6 +1,8 @@
 """A profile's terms and tripwires."""
 
+import re
 from collections.abc import Collection, Sequence
+from dataclasses import dataclass
 
 from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
@@ -17,6 +19,15 @@ MAX_TERMS = 10_000
 MAX_WITHIN = 1000
 DEFAULT_WITHIN = 20
 
+_WITHIN = re.compile(r"~\s*(\d+)\s*(?:words?\s*)?$", re.IGNORECASE)
+_PLUS = re.compile(r"""\s\+\s|(?<=[\w"'”’])\s?\+\s?(?=[\w"'“‘])""")  # between two phrases, unlike those of C++
+
+
+@dataclass(frozen=True)
+class TermChanges:
+    added: int
+    changed: int
+
 
 def list_terms(store: Store, profile_id: int) -> list[Term]:
     """Returns a profile's terms, the heaviest first."""
@@ -25,12 +36,13 @@ def list_terms(store: Store, profile_id: int) -> list[Term]:
         return list(session.scalars(chosen))
 
 
-def set_terms(store: Store, profile_id: int, terms: Sequence[TermInput]) -> None:
+def set_terms(store: Store, profile_id: int, terms: Sequence[TermInput]) -> TermChanges:
     """Adds new terms and updates existing ones. A proposed term that is set here is kept from then on."""
     with store.write() as session:
         if terms and has_seal(session, profile_id):
             raise SeepageError("A sealed profile's terms are in its file. Its owner can seal it again with others.")
         stored = _by_digest(session, profile_id)
+        before = {digest: _values(term) for digest, term in stored.items() if not term.removed}
         for typed in terms:
             digest = folded_digest(store, typed.words)
             if digest not in stored:
@@ -42,6 +54,8 @@ def set_terms(store: Store, profile_id: int, terms: Sequence[TermInput]) -> None
             bump_revision(session, profile_id)
             session.add_all(stored.values())
             sync_term_queries(store, session, profile_id)
+        added = sum(not term.removed for term in stored.values()) - len(before)
+        return TermChanges(added, sum(_values(stored[digest]) != values for digest, values in before.items()))
 
 
 def remove_terms(store: Store, profile_id: int, terms: Collection[str]) -> None:
@@ -85,14 +99,19 @@ def list_tripwires(store: Store, profile_id: int) -> list[Tripwire]:
 
 def parse_tripwire(written: str) -> described.Tripwire:
     """Parses `PHRASE`, or `PHRASE + PHRASE` for phrases near each other, with a final `~N` for within N words."""
-    phrases, tilde, within = written.rpartition("~")
-    if not tilde or not within.strip().isdecimal():
-        phrases, within = written, str(DEFAULT_WITHIN)
-    return _checked(described.Tripwire(tuple(phrases.split(" + ")), int(within[:10])))
+    if "|" in written:
+        raise SeepageError(
+            "A tripwire has no aliases. Set one for each wording, or join phrases with + to need them all."
+        )
+    within = _WITHIN.search(written := tidy(written))
+    phrases = _PLUS.split(written[: within.start()] if within else written)
+    if within and len(phrases) == 1:
+        raise SeepageError(f"{within[0]} is the distance between phrases, and this tripwire has one. Join two with +.")
+    return _checked(described.Tripwire(tuple(phrases), int(within[1][:10]) if within else DEFAULT_WITHIN))
 
 
-def add_tripwires(store: Store, profile_id: int, tripwires: Sequence[described.Tripwire]) -> None:
-    """Adds tripwires, and withdraws the queries that hold their words, which are never sent."""
+def add_tripwires(store: Store, profile_id: int, tripwires: Sequence[described.Tripwire]) -> int:
+    """Adds tripwires, and withdraws the queries that hold their words. Returns how many are new."""
     with store.write() as session:
         rows = session.scalars(select(Tripwire).filter_by(profile_id=profile_id))
         stored = {described.Tripwire(tuple(row.phrases), row.within) for row in rows}
@@ -100,6 +119,7 @@ def add_tripwires(store: Store, profile_id: int, tripwires: Sequence[described.T
             bump_revision(session, profile_id)
             session.add_all(Tripwire(profile_id=profile_id, phrases=each.phrases, within=each.within) for each in new)
             sync_term_queries(store, session, profile_id)
+        return len(new)
 
 
 def remove_tripwire(store: Store, profile_id: int, tripwire_id: int) -> None:
@@ -114,7 +134,13 @@ def _by_digest(session: Session, profile_id: int) -> dict[str, Term]:
     return {term.digest: term for term in session.scalars(select(Term).filter_by(profile_id=profile_id))}
 
 
+def _values(term: Term) -> tuple[float, list[str], bool]:
+    return term.weight, list(term.aliases), term.never_send
+
+
 def _edit(term: Term, typed: TermInput) -> None:
+    if term.removed:  # it starts afresh, but a word that was never to be sent stays so
+        term.words, term.weight, term.aliases, term.proposed = tidy(typed.words), 1.0, [], False
     term.edited, term.removed = True, False
     if typed.weight is not None:
         term.weight = typed.weight
