@@ -37,6 +37,7 @@ def compare(
     passages = (match.kind == MatchKind.WORDING and tuple(align(page, document))) or match.passages
     starts, ends = document.tokens.starts.searchsorted([(one.document_start, one.document_end) for one in passages]).T
     exposure = float(interval_mask(starts, ends, len(document.tokens)).mean())
+    exposure = match.exposure if match.kind == MatchKind.RECORDS else exposure  # only some of them are passages
     return Comparison(match.verdict, passages, match.verbatim, exposure, match.kind)
 
 

@@ -14,7 +14,7 @@ from scoring.fitting import FittedProfile
 from scoring.inputs import Page
 from scoring.labels.classifier import detect_label
 from scoring.numeric.arrays import Flags, Ints, ranges
-from scoring.results import DetectorResult, Highlights, Match, Offsets
+from scoring.results import DetectorResult, Highlights, Match, MatchKind, Offsets
 from scoring.retrieval.prefilter import PrefilterRule
 from scoring.terms import i2r
 from scoring.terms.vectors import WINDOW, TermSpace, TermWindow
@@ -77,7 +77,8 @@ class PassageDetector(Detector):
         return True
 
     def score(self, given: DetectorInput) -> dict[str, DetectorResult]:
-        if best := max(given.matches, key=lambda match: match.confidence, default=None):
+        passages = (match for match in given.matches if match.kind != MatchKind.FILE_NAME)
+        if best := max(passages, key=lambda match: match.confidence, default=None):
             result = DetectorResult(best.confidence, (f"The closest passages are {best.verbatim:.0%} word for word.",))
         elif given.profile.documents.store.ids:
             result = DetectorResult(0.0, ("No passage resembles a registered document.",))

@@ -79,6 +79,8 @@ def _digest(profile: Profile, multilingual: MultilingualModel | None) -> str:
     digest = hashlib.sha256(bytes([multilingual is not None]))
     for kind, texts in enumerate([profile.documents, profile.public, profile.exclusions]):
         for text in texts:
-            heading = repr((kind, text.id, text.name, text.released, len(text.text)))
+            heading = repr((kind, text.id, text.name, text.released, len(text.text), text.identifying))
             digest.update((heading + text.text).encode(errors="surrogatepass"))
+            for part in text.appendix:
+                digest.update(part.compressed)
     return digest.hexdigest()

@@ -1,6 +1,7 @@
 """What scoring is given: a profile as its owner described it, and a page."""
 
-from collections.abc import Mapping, Sequence
+import zlib
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
@@ -8,7 +9,8 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from scoring.text.tokens import Tokens, tokenize
+from scoring.text.disguises import EditedText
+from scoring.text.tokens import Tokens, restored, tokenize, undisguise
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,21 @@ class Tripwire:
 
 
 @dataclass(frozen=True)
+class AppendixPart:
+    """Some rows of a document's large tables: see `scoring.records.appendix`."""
+
+    length: int  # in characters
+    compressed: bytes = field(repr=False)
+
+    @classmethod
+    def of(cls, text: str) -> "AppendixPart":
+        return cls(len(text), zlib.compress(text.encode(errors="surrogatepass"), 1))
+
+    def text(self) -> str:
+        return zlib.decompress(self.compressed).decode(errors="surrogatepass")
+
+
+@dataclass(frozen=True)
 class Document:
     """A confidential or public text. Public text counts as public from `released`, or always."""
 
@@ -38,6 +55,18 @@ class Document:
     name: str
     text: str
     released: datetime | None = None
+    appendix: tuple[AppendixPart, ...] = ()
+    # A person's decisions on whether a table's column identifies records, by its heading in lower case.
+    identifying: Mapping[str, bool] = field(default_factory=dict, hash=False)
+
+    @property
+    def length(self) -> int:
+        return len(self.text) + sum(part.length for part in self.appendix)
+
+    def parts(self) -> Iterator[str]:
+        """The text, and then the appendix."""
+        yield self.text
+        yield from (part.text() for part in self.appendix)
 
     @cached_property
     def tokens(self) -> Tokens:
@@ -88,7 +117,16 @@ class Page:
 
     @cached_property
     def tokens(self) -> Tokens:
-        return tokenize(self.text)
+        return restored(*self._undisguised)
+
+    @property
+    def plain(self) -> tuple[str, Tokens]:
+        """The text with its escapes and encodings undone, and the same tokens with offsets into that."""
+        return self._undisguised[0].text, self._undisguised[1]
+
+    @cached_property
+    def _undisguised(self) -> tuple[EditedText, Tokens]:
+        return undisguise(self.text)
 
     @cached_property
     def content(self) -> Tokens:

@@ -24,6 +24,7 @@ class MatchKind(StrEnum):
     FACTS = "facts"
     TRANSLATION = "translation"
     RECORDS = "records"
+    FILE_NAME = "file-name"
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,17 @@ class Passage:
     page_end: int
     document_start: int
     document_end: int
+
+
+@dataclass(frozen=True)
+class ExposedRecords:
+    """The rows of a document's tables that a page holds. A match's passages show only the first of them."""
+
+    count: int
+    total: int  # of the tables that they are in
+    columns: tuple[str, ...]  # the headings of those that the page shows
+    exposure: float  # the share of the document
+    rows: tuple[int, ...] = ()  # where each starts in the document. They are not stored with a finding
 
 
 @dataclass(frozen=True)
@@ -48,6 +60,7 @@ class Match:
     passages: tuple[Passage, ...]
     verdict: Verdict = Verdict.CLEAR  # set by `scoring.verdict`
     kind: MatchKind = MatchKind.WORDING  # of most of the passages' words
+    records: ExposedRecords | None = None
 
 
 @dataclass(frozen=True)
@@ -107,3 +120,8 @@ class Assessment:
     distance: float | None = None  # the hyperbolic measure's d, for any page that holds two terms
     term_counts: Mapping[int, int] = field(default_factory=dict)  # by the term's hash, for I²R
     resembles: bool = False  # close enough to the profile for its links to be worth following
+
+    @property
+    def tripped(self) -> bool:
+        """Whether it alerts even if it is only suspected: for a tripwire, or for the names of files."""
+        return bool(self.tripwires) or any(match.kind == MatchKind.FILE_NAME for match in self.matches)

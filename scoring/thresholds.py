@@ -12,10 +12,14 @@ COPY_DISTINCT_WORDS, NOTE_DISTINCT_WORDS = 6, 4  # content words; fewer are a re
 LONG_RUN, LONG_RUN_PRIVATE_WORDS = 130, 40
 COMPARED_COPY_WORDS = 15  # where two texts are compared
 
-# Rows of a table. Their evidence is in nats of surprise above the ordinary.
-MATCHED_ROWS, ROWS_EVIDENCE = 5, 80  # of all the rows together
-ROW_WORDS, ROW_SHARE = 2, 0.5  # of one row: the words found, and their share of its evidence
-MIN_ROW_EVIDENCE, MAX_ROW_EVIDENCE = 6, 16
+# Records.
+MIN_RECORDS, MIN_TEXT_RECORDS = 5, 10  # fewer are people's own pages; the second where only names are found
+FEW_STRANGERS = 300  # whose ids or names are ours too; for each tenfold of that, as many records again are needed
+FALSE_RECORD_SHARE = 0.1  # that chance may account for, among the least sure of them
+MAX_COLLEAGUES = 20  # at one customer's domain, on what may be that customer's own page
+
+# File names. An ordinary one is worth 1; more are needed for each tenfold of pairs of a registered and a listed file.
+FILE_NAMES, FILE_NAMES_A_DECADE, FILE_NAME_PAIRS = 4, 2, 1000
 
 # Rewordings.
 REWORDING_RARE_WORDS = 4  # a standard clause shares none, however long it is

@@ -51,32 +51,40 @@ def is_near(match: Match) -> bool:
 
 def alarms(matches: Sequence[Match]) -> tuple[Match, ...]:
     """Those that are confident enough, each with its verdict, the gravest first."""
-    graded = (
-        replace(match, verdict=Verdict.COPIED if match.verbatim >= thresholds.VERBATIM else Verdict.REWORDED)
-        for match in matches
-        if match.confidence >= ALARM
-    )
+    graded = (replace(match, verdict=_verdict(match)) for match in matches if match.confidence >= ALARM)
     return tuple(sorted(graded, key=lambda match: gravest_first(match.verdict, match.confidence)))
 
 
 def decide(matches: Sequence[Match], results: Results, measure: HyperbolicMeasure) -> Decision:
-    confidence = max((match.confidence for match in matches), default=0.0)
-    if raised := alarms(matches):
+    confidence = max((match.confidence for match in matches if match.kind != MatchKind.FILE_NAME), default=0.0)
+    raised = alarms(matches)
+    if confidence >= ALARM:
         return Decision(raised[0].verdict, confidence, _explain(raised), raised)
-    if suspicions := list(_suspicions(results, measure)):
+    if suspicions := list(_suspicions(raised, results, measure)):
         strength = 1 - math.prod(1 - each for each, _ in suspicions)
-        return Decision(Verdict.SUSPECTED, SUSPICION + _JUST_UNDER * (ALARM - SUSPICION) * strength, suspicions[0][1])
+        score = SUSPICION + _JUST_UNDER * (ALARM - SUSPICION) * strength
+        return Decision(Verdict.SUSPECTED, score, suspicions[0][1], raised)
     share, p_value = _term_share(results), _p_value(results)
     near = any(map(is_near, matches)) or share >= thresholds.NEAR_SHARE or p_value <= thresholds.NEAR_P_VALUE
     score = _JUST_UNDER * SUSPICION * max(confidence / ALARM, share, MAX_P_VALUE / p_value)
     return Decision(Verdict.CLEAR, score, "Nothing on the page is shown to come from this profile.", (), near)
 
 
-def _suspicions(results: Results, measure: HyperbolicMeasure) -> Iterator[tuple[float, str]]:
+def _verdict(match: Match) -> Verdict:
+    if match.kind == MatchKind.FILE_NAME:
+        return Verdict.SUSPECTED
+    is_copy = match.kind == MatchKind.RECORDS or match.verbatim >= thresholds.VERBATIM
+    return Verdict.COPIED if is_copy else Verdict.REWORDED
+
+
+def _suspicions(named: Sequence[Match], results: Results, measure: HyperbolicMeasure) -> Iterator[tuple[float, str]]:
     """Each ground for suspicion, with its strength from 0 to 1. The first is the one to tell."""
     tripwire, label, terms = (results.get(name, _ABSENT) for name in ("tripwire", "label", "hyperbolic"))
     if tripwire.quotes:
         yield TRIPWIRE_STRENGTH, f"The page trips a tripwire: {_listed(tripwire.quotes)}."
+    if named:
+        files = f"{len(named):,} registered files" if named[1:] else "a registered file"
+        yield TRIPWIRE_STRENGTH, f"The page names {files}: {_listed([match.document for match in named], 3)}."
     if label.quotes and (chance := label.score or 0) >= thresholds.LABELLED:
         yield LABEL_STRENGTH * chance, f"The page is marked “{label.quotes[0]}” beside the profile's terms."
     if (terms.score or 0) > measure.threshold:
@@ -87,15 +95,20 @@ def _suspicions(results: Results, measure: HyperbolicMeasure) -> Iterator[tuple[
 
 
 def _explain(alarms: Sequence[Match]) -> str:
-    first, others = alarms[0], len(alarms) - 1
+    first, others = alarms[0], sum(match.verdict != Verdict.SUSPECTED for match in alarms) - 1
     verb = _VERBS.get(first.kind, "copies" if first.verdict == Verdict.COPIED else "rewords")
     more = f", and draws on {others} other document{'s' * (others > 1)}" if others else ""
+    if first.kind == MatchKind.RECORDS and (records := first.records):
+        count = "all" if records.count == records.total else f"{records.count:,} of the"
+        share = "" if records.count == records.total else f" ({_extent(records.count / records.total, 'over 99%')})"
+        held = f"{count} {records.total:,} records{share} in {first.document}"
+        return f"The page holds {held}, with {_listed(records.columns, 6)}{more}."
     return f"The page {verb} {_extent(first.exposure)} of {first.document}{more}."
 
 
-def _extent(share: float) -> str:
+def _extent(share: float, whole: str = "all") -> str:
     percent = f"{share:.0%}"
-    return "under 1%" if share < 0.01 else "all" if percent == "100%" else percent
+    return "under 1%" if share < 0.01 else whole if percent == "100%" else percent
 
 
 def _listed(words: Sequence[str], limit: int = 4) -> str:

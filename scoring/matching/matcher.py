@@ -71,6 +71,7 @@ def _verify(context: MatchContext, candidates: dict[type, Any]) -> Iterator[Pass
             for passage in method.verifier(context, candidates[method.retriever]):
                 if passage.confidence >= ALARM:
                     context.claimed[passage.words] = True
+                    context.matched.add(passage.document)
                 yield passage
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from scoring.matching.span import TextSpan
-from scoring.results import Match, MatchKind, Passage
+from scoring.results import ExposedRecords, Match, MatchKind, Passage
 from scoring.retrieval.documents import DocumentStore
 
 JOINING_GAP = 80  # characters
@@ -19,6 +19,7 @@ class PassageMatch:
     verbatim: int  # how many of them stand in the document's order
     confidence: float
     kind: MatchKind = MatchKind.WORDING
+    records: ExposedRecords | None = None  # of a whole table, with the first of its rows
 
     @classmethod
     def between(
@@ -46,16 +47,31 @@ def combine(found: Sequence[PassageMatch], store: DocumentStore) -> Match:
     document, words = found[0].document, Counter[MatchKind]()
     for one in found:
         words[one.kind] += one.words.stop - one.words.start
-    kind = words.most_common(1)[0][0]
+    covered, records = _covered(joined) / max(1, int(store.lengths[document])), _all_records(found)
+    # Only some records are passages, and a table that is copied word for word has passages of wording too.
+    kind = MatchKind.RECORDS if records and 2 * records.exposure >= covered else words.most_common(1)[0][0]
     return Match(
         document_id=store.ids[document],
         document=store.names[document],
         confidence=max(one.confidence for one in found),
         verbatim=min(1.0, sum(one.verbatim for one in found) / words.total()),
-        exposure=_covered(joined) / int(store.lengths[document]),
+        exposure=max(covered, records.exposure if records else 0),
         # A translation can be checked only sentence by sentence.
         passages=tuple([one.passage for one in in_order] if kind == MatchKind.TRANSLATION else joined),
         kind=kind,
+        records=records,
+    )
+
+
+def _all_records(found: Sequence[PassageMatch]) -> ExposedRecords | None:
+    if not (tables := [one.records for one in found if one.records]):
+        return None
+    return ExposedRecords(
+        count=sum(table.count for table in tables),
+        total=sum(table.total for table in tables),
+        columns=tuple(dict.fromkeys(column for table in tables for column in table.columns)),
+        exposure=sum(table.exposure for table in tables),
+        rows=tuple(sorted(row for table in tables for row in table.rows)),
     )
 
 

@@ -5,14 +5,17 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Generic, TypeVar, get_type_hints
 
 from scoring.matching.copies import verify_copies
+from scoring.matching.file_names import verify_file_names
+from scoring.matching.records import outside_records, verify_records
 from scoring.matching.rewording.verification import verify_rewordings
-from scoring.matching.rows import verify_rows
 from scoring.matching.sealed import verify_sealed_copies
 from scoring.matching.translation.verification import verify_translations
 from scoring.matching.verifier import Verifier
 from scoring.multilingual.model import MultilingualModel
 from scoring.retrieval.concepts import ConceptRetriever
+from scoring.retrieval.file_names import FileNameRetriever
 from scoring.retrieval.fingerprints import FingerprintRetriever
+from scoring.retrieval.records import RecordRetriever
 from scoring.retrieval.retriever import Candidates, Retriever
 from scoring.retrieval.words import WordRetriever
 
@@ -29,9 +32,10 @@ class MatchMethod(Generic[Found]):
 METHODS: tuple[MatchMethod[Any], ...] = (
     MatchMethod(FingerprintRetriever, verify_sealed_copies),
     MatchMethod(WordRetriever, verify_copies),
-    MatchMethod(WordRetriever, verify_rows),
+    MatchMethod(RecordRetriever, verify_records),
     MatchMethod(ConceptRetriever, verify_translations),
-    MatchMethod(WordRetriever, verify_rewordings),
+    MatchMethod(WordRetriever, outside_records(verify_rewordings)),
+    MatchMethod(FileNameRetriever, verify_file_names),
 )
 RETRIEVERS = tuple(dict.fromkeys(method.retriever for method in METHODS))
 

@@ -50,6 +50,7 @@ class MatchContext:
         self.page, self.documents, self.store, self.encoder = page, documents, documents.store, encoder
         self.when = timestamp(page.first_seen)
         self.claimed = np.zeros(len(page.tokens), np.bool_)
+        self.matched: set[int] = set()  # the documents that have claimed any
 
     def unclaimed(self, span: TextSpan) -> Flags:
         return ~self.claimed[span.first : span.first + len(span.tokens)]

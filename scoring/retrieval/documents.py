@@ -10,10 +10,10 @@ from numpy.typing import NDArray
 from scoring.inputs import Document, Profile
 from scoring.multilingual.model import MultilingualModel
 from scoring.numeric.arrays import Flags, Floats, Hashes, Ints, group_starts, interval_mask, ngram_hashes
+from scoring.records.tables import TableOutline, outline
 from scoring.retrieval.background import BackgroundModel
 from scoring.text.language import detect
 from scoring.text.public import PublicTextIndex, public_since
-from scoring.text.tables import has_rows
 from scoring.text.tokens import Tokens
 
 REPEAT_RUN = 8
@@ -25,10 +25,11 @@ class DocumentStore:
     names: list[str]
     lengths: Ints  # in characters
     languages: list[str]  # this and the next two: for each text, public ones included
-    has_rows: Flags
+    has_rows: Flags  # and little else
     public_since: Floats  # infinite for a confidential document
     characters: NDArray[np.uint8]  # all the texts, in UTF-8
     text_starts: Ints  # for each text, and one more for the end
+    bare_records: Ints  # a row for each table without prose: its document, start and end
     background: BackgroundModel
     public: PublicTextIndex
 
@@ -51,24 +52,36 @@ class ProfileTexts:
         self.all = [*self.documents, *self.public]
 
     @cached_property
+    def tables(self) -> list[TableOutline]:
+        return [outline(document.text) for document in self.documents]
+
+    @cached_property
     def novel_words(self) -> list[Flags]:
-        return _novel_words(self.documents) + _novel_words(self.public)
+        """Bare records have none: they cannot be reworded."""
+        novel = _novel_words(self.documents)
+        for words, document, tables in zip(novel, self.documents, self.tables, strict=True):
+            for span in tables.bare_records:
+                words[slice(*document.tokens.starts.searchsorted(span))] = False
+        return novel + _novel_words(self.public)
 
     @cached_property
     def store(self) -> DocumentStore:
         profile, documents, public = self.profile, self.documents, self.public
         encoded = [text.text.encode(errors="surrogatepass") for text in self.all]
-        lengths = [one.length for one in profile.sealed_documents] + [len(one.text) for one in profile.documents]
+        lengths = [one.length for one in profile.sealed_documents] + [one.length for one in profile.documents]
         roots = [text.tokens.roots[novel] for text, novel in zip(self.all, self.novel_words, strict=True)]
         return DocumentStore(
             ids=[document.id for document in documents],
             names=[document.name for document in documents],
             lengths=np.array(lengths, np.int64),
             languages=[detect(text.tokens) for text in self.all],
-            has_rows=np.array([has_rows(one.text, one.tokens) for one in documents] + [False] * len(public), np.bool_),
+            has_rows=np.array([one.is_all for one in self.tables] + [False] * len(public), np.bool_),
             public_since=np.array([np.inf] * len(documents) + [public_since(text) for text in public]),
             characters=np.frombuffer(b"".join(encoded), np.uint8),
             text_starts=np.cumsum([0, *map(len, encoded)]),
+            bare_records=np.array(
+                [(number, *span) for number, one in enumerate(self.tables) for span in one.bare_records], np.int64
+            ).reshape(-1, 3),
             background=BackgroundModel.build(roots),
             public=PublicTextIndex.build([*profile.public, *profile.exclusions]),
         )

@@ -16,7 +16,6 @@ from scoring.retrieval.postings import KEY_MASK, pair_sums
 from scoring.retrieval.retriever import Candidates
 from scoring.text.tokens import Tokens
 
-MIN_ROW_HITS = 8
 WINDOW = 56  # words of the page
 _LOG_LENGTHS, _FLOORS = np.log([400, 1500, 4000, 1_000_000]), np.array([10.0, 16, 25, 45])  # lengths in words
 ROOMY = 150_000  # entries: some 300 pages of documents
@@ -28,7 +27,6 @@ _PLACE_MASK = 0xFFFFFFFF
 @dataclass(frozen=True)
 class WordIndex:
     first_segments: Ints  # for each text, and one more for the end
-    in_table: Flags  # for each segment
     entries: Hashes  # see `postings`
 
 
@@ -59,12 +57,11 @@ class WordRetriever:
         )
         runs = map(postings.run_entries, (document.tokens for document in texts.documents), firsts)
         entries = postings.assemble(chain(pairs, runs), (postings.PAIR_REACH + 1) * sum(map(len, texts.novel_words)))
-        return WordIndex(firsts, store.has_rows.repeat(counts), entries)
+        return WordIndex(firsts, entries)
 
     def __init__(self, indexes: Sequence[WordIndex]) -> None:
         self._indexes = indexes
         self._first_segments = np.cumsum([0, *(index.first_segments[-1] for index in indexes)])  # of each profile
-        self._in_table = np.concatenate([np.zeros(0, np.bool_), *(index.in_table for index in indexes)])
         crowding = math.log(max(1, sum(len(index.entries) for index in indexes) / ROOMY))
         self._entries = _merge(indexes, self._first_segments, min(crowding * 1.2, MAX_DROPPED_WEIGHT))
         bits = max(len(self._entries), 16).bit_length()
@@ -76,9 +73,6 @@ class WordRetriever:
         floor = 0 if exhaustive else float(np.interp(math.log(max(1, len(page.tokens))), _LOG_LENGTHS, _FLOORS))
         segments, places, scores, is_run = _score(*self._lookup(page.tokens))
         nominated = scores >= floor
-        # Shuffled rows are scattered over their table's segments, and may score high in none.
-        if np.count_nonzero(in_tables := self._in_table[segments]) >= MIN_ROW_HITS:
-            nominated |= in_tables
         found = {}
         for number in set((self._first_segments.searchsorted(segments[nominated], side="right") - 1).tolist()):
             own = slice(*segments.searchsorted(self._first_segments[number : number + 2]))

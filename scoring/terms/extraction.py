@@ -12,8 +12,8 @@ import numpy as np
 from scoring.inputs import Document, Term
 from scoring.numeric.arrays import Floats, Hashes, Ints, lookup, ngram_hashes
 from scoring.numeric.groups import concatenate_tokens, group_numbers, top_positive_indices
+from scoring.records.tables import outline
 from scoring.text.language import DEFAULT, WordRarities, detect, stem_rarities
-from scoring.text.tables import is_table
 from scoring.text.tokens import Tokens
 
 MAX_TERMS = 20
@@ -145,4 +145,4 @@ def _evenly(documents: Sequence[Document], limit: int) -> Sequence[Document]:
 def _prose(documents: Sequence[Document]) -> Sequence[Document]:
     """Without the tables, unless there is nothing else: their commonest words are cell values, not a subject."""
     chosen = _evenly(documents, SAMPLED_DOCUMENTS)
-    return [document for document in chosen if not is_table(document.text, document.tokens)] or chosen
+    return [document for document in chosen if not outline(document.text).is_all] or chosen

@@ -35,10 +35,10 @@ class PublicTextIndex:
     def build(cls, texts: Sequence[Document]) -> "PublicTextIndex":
         each = [ngram_hashes(text.tokens.stems, RUN) for text in texts]
         since = np.array([public_since(text) for text in texts]).repeat([len(hashes) for hashes in each])
-        return cls._earliest(concatenate_hashes(each), since)
+        return cls.earliest(concatenate_hashes(each), since)
 
     def __or__(self, other: "PublicTextIndex") -> "PublicTextIndex":
-        return self._earliest(np.append(self.hashes, other.hashes), np.append(self.since, other.since))
+        return self.earliest(np.append(self.hashes, other.hashes), np.append(self.since, other.since))
 
     def cover(self, tokens: Tokens, when: float) -> Flags:
         """True at each word of a run that was public by then."""
@@ -59,6 +59,6 @@ class PublicTextIndex:
         return replace(page, text="".join(pieces) + page.text[done:]) if pieces else page
 
     @classmethod
-    def _earliest(cls, hashes: Hashes, since: Floats) -> "PublicTextIndex":
+    def earliest(cls, hashes: Hashes, since: Floats) -> "PublicTextIndex":
         kept = best_of_each(hashes, -since)
         return cls(hashes[kept], since[kept])

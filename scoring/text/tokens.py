@@ -55,6 +55,11 @@ class Tokens:
 
 
 def tokenize(text: str) -> Tokens:
+    return restored(*undisguise(text))
+
+
+def undisguise(text: str) -> tuple[EditedText, Tokens]:
+    """The text with its escapes and encodings undone, and tokens whose offsets point into that."""
     plain = EditedText(text)
     for layer in range(1, MAX_LAYERS + 1):
         plain.apply(edits := list(escapes(plain.text)))
@@ -63,9 +68,15 @@ def tokenize(text: str) -> Tokens:
         stems, roots, flags, starts, ends = _words(plain.text)
         if layer == MAX_LAYERS or not plain.apply(encoded_blocks(plain.text, starts, ends)):
             break
-    plain.restore_offsets(starts, ends)
     tokens = Tokens(stems, roots, flags == STOP, starts, ends)
-    return tokens[flags != INVISIBLE] if np.count_nonzero(flags == INVISIBLE) else tokens
+    return plain, tokens[flags != INVISIBLE] if np.count_nonzero(flags == INVISIBLE) else tokens
+
+
+def restored(plain: EditedText, tokens: Tokens) -> Tokens:
+    """The same tokens, with offsets into the text as it was given."""
+    starts, ends = tokens.starts.copy(), tokens.ends.copy()
+    plain.restore_offsets(starts, ends)
+    return Tokens(tokens.stems, tokens.roots, tokens.stop, starts, ends)
 
 
 def _words(text: str) -> Sequence[NDArray[Any]]:

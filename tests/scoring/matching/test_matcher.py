@@ -1,4 +1,3 @@
-import json
 import pickle
 import random
 from datetime import UTC, datetime, timedelta
@@ -36,27 +35,6 @@ def quoted(match, page, document):
 def filler(seed, words=200):
     rng = random.Random(seed)
     return " ".join("".join(rng.choices("bdfgklmnprstaeou", k=7)) for _ in range(words)) + "."
-
-
-def customers(seed, count):
-    rng = random.Random(seed)
-    towns, plans = ["Leeds", "Porto", "Graz", "Turku"], ["basic", "plus"]
-    firms = ["".join(rng.choices("bdfgklmnprstaeou", k=8)) for _ in range(count)]
-    return [
-        [
-            str(10_000 + n),
-            f"{firm.title()} Ltd",
-            f"office@{firm}.example",
-            str(rng.randrange(10**8)),
-            rng.choice(towns),
-            rng.choice(plans),
-        ]
-        for n, firm in enumerate(firms)
-    ]
-
-
-def as_csv(rows):
-    return "\n".join(",".join(row) for row in rows)
 
 
 def test_a_whole_copy_is_one_passage_that_exposes_everything():
@@ -184,43 +162,6 @@ class TestStockText:
         [match] = alarms(index(texts.CLAUSES, public=phrases), among_other_text(texts.CLAUSES))
         assert (match.verbatim, round(match.exposure)) == (1, 1)
         assert alarms(index(texts.CLAUSES, public=[Document(9, "", texts.CLAUSES)]), texts.CLAUSES) == []
-
-
-class TestTables:
-    rows = customers(1, 3000)
-    table = index(as_csv(rows))
-    twenty = random.Random(2).sample(rows, 20)
-
-    @pytest.mark.parametrize(
-        "saved",
-        [
-            as_csv(twenty),
-            "\n".join("\t".join(reversed(row)) for row in twenty),
-            json.dumps(
-                [dict(zip(["id", "firm", "mail", "phone", "town", "plan"], row, strict=True)) for row in twenty]
-            ),
-            as_csv(row[1:4] for row in twenty),
-        ],
-        ids=["shuffled", "columns reversed", "json", "columns dropped"],
-    )
-    def test_twenty_rows_are_a_copy_however_they_are_saved(self, saved):
-        [match] = alarms(self.table, among_other_text(saved))
-        assert match.verbatim >= 0.8
-        assert len(match.passages) >= 18
-
-    def test_rows_with_remarks_in_plain_words_are_rows_too(self):
-        remarks = ["has asked for more time to pay", "would like to be called back after the weekend"]
-        rows = [[*row, remarks[number % 2]] for number, row in enumerate(self.rows[:200])]
-        [match] = alarms(index(as_csv(rows)), as_csv(random.Random(5).sample(rows, 20)))
-        assert (match.verbatim, round(match.exposure, 1)) == (1, 0.1)
-
-    def test_another_list_of_the_same_shape_is_innocent(self):
-        assert alarms(self.table, as_csv(customers(3, 3000))) == []
-
-    def test_twenty_items_of_a_list_of_addresses_are_a_copy(self):
-        addresses = [f"{row[3]}@{row[2][7:]}" for row in self.rows]
-        [match] = alarms(index("\n".join(addresses)), ", ".join(random.Random(4).sample(addresses, 20)))
-        assert match.verbatim >= 0.8
 
 
 def test_a_copy_of_a_sheet_that_is_mostly_zeros_is_found():

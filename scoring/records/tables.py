@@ -1,0 +1,286 @@
+"""Finds the tables in a text: rows with a separator between cells, or lines of values with only spaces between them.
+
+The text is read in parts and the rows come in blocks, so that a table of any size takes little memory.
+"""
+
+import csv
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from itertools import count, islice
+
+from scoring.records.cells import Kind, kind_of
+from scoring.records.headings import is_known_heading
+from scoring.text.tokens import tokenize
+
+BLOCK_ROWS = 10_000
+TABLE_END = "\x1d"  # ASCII's group separator: a line that no table runs across
+
+MIN_ROWS, MIN_UNSEPARATED_ROWS = 5, 8
+MAX_TITLE_ROWS = 5
+MAX_ROW_LINES = 40  # where a quoted cell holds line breaks
+MAX_LINE, MAX_ITEM_WORDS = 240, 5  # of a row without separators; only an address or a long number excuses more words
+MAX_CELL_WORDS = 3  # on average, where a space follows each separator as it does in prose
+PROSE_STOP_SHARE = 0.2  # prose has more stop words than this
+CODE_SIGNS_A_WORD = 0.25  # program code is as terse as a table, and is known by its signs
+TABLE_SHARE = 0.8
+MANY_ROWS = 20
+PROSE_WORDS = 12
+_LOOKAHEAD = 200  # lines
+
+# On a tie the earlier wins: beside any other, commas are decimal commas or prose. A comma may also group digits.
+_BORDERS = {
+    separator: re.compile(pattern)
+    for separator, pattern in {
+        "\t": "\t",
+        "|": r"\|",
+        ";": r";\S",
+        ",": r",(?!\d{3}\b|[\"”’]\s)\S",
+        ":": r"@\S+:",
+    }.items()
+}
+_LETTER_OR_DIGIT = re.compile(r"[^\W_]")
+_CODE_SIGN = re.compile(r"[=(){}]")
+_ADDRESS_OR_NUMBER = re.compile(r"\w@\w|\d[\d,.]{3}")
+_SPACED_NUMBER = re.compile(r"(?:[+(0]|[A-Z]{2}\d\d|\d{3,4}[ -])[\dA-Z ().-]{6,32}")
+_VALUE_OR_WORDS = re.compile(r"[^\s;:|]*[\d@][^\s;:|]*|[^\s\d@;:|]++(?![\d@])(?: [^\s\d@;:|]++(?![\d@]))*")
+
+
+@dataclass(frozen=True)
+class Layout:
+    separator: str  # empty where only spaces part the values
+    width: int  # in cells; 0 for any
+
+    def cells(self, row: str) -> list[str]:
+        if not self.separator:
+            row = row.strip()
+            return [row] if _SPACED_NUMBER.fullmatch(row) else [one.strip(",") for one in _VALUE_OR_WORDS.findall(row)]
+        row = row.rstrip("\r\n")
+        if '"' in row:
+            try:
+                cells = next(csv.reader([row], delimiter=self.separator, skipinitialspace=True))
+            except csv.Error:
+                return row.split(self.separator)
+            if self.width in (len(cells), 0) or self.separator != "\t":  # a sheet's cells are not quoted
+                return cells
+        return row.split(self.separator)
+
+    def row_at(self, lines: list[str], at: int) -> tuple[str, list[str], int]:
+        """The text and cells of the row that starts on this line, and how many lines it takes."""
+        if self.separator and (row := lines[at]).count('"') % 2:
+            for taken, line in enumerate(lines[at + 1 : at + MAX_ROW_LINES], 2):
+                row += line
+                if line.count('"') % 2:
+                    if self.width in (len(cells := self.cells(row)), 0):
+                        return row, cells, taken
+                    break
+        return lines[at], self.cells(lines[at]), 1
+
+    def fits(self, row: str, cells: list[str]) -> bool:
+        if not self.separator:
+            return _is_terse(row)
+        return len(cells) > 1 and (self.separator == "\t" or self.width <= 2 * len(cells) <= 2 * self.width + 4)
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    layout: Layout
+    headings: list[str]  # empty if it has none
+    start: int  # in characters
+
+
+@dataclass
+class RowBlock:
+    """Some of a table's rows. `lines` are all that they span, headings and empty lines too."""
+
+    table: Table
+    lines: list[str] = field(default_factory=list)
+    rows: list[list[str]] = field(default_factory=list)
+    starts: list[int] = field(default_factory=list)  # of each row, in characters
+    ends: list[int] = field(default_factory=list)
+
+    def long_cells(self) -> Iterator[str]:
+        """Those that are prose. Chinese and Japanese have no spaces, and about a word to a character."""
+        cells = (cell for row in self.rows for cell in row if len(cell) > 2 * PROSE_WORDS)
+        return (cell for cell in cells if cell.count(" ") >= PROSE_WORDS - 1 or max(cell) >= "\u3040")
+
+    def is_bare_records(self) -> bool:
+        """Whether it is a list of people or things with no prose in it, as against a few terms set out as a table."""
+        is_list = len(self.rows) >= MANY_ROWS or all("@" in "".join(row) for row in self.rows)
+        return bool(self.rows) and is_list and not any(self.long_cells())
+
+
+@dataclass(frozen=True)
+class TableOutline:
+    """Where a text has tables."""
+
+    has_any: bool
+    is_all: bool  # or nearly
+    bare_records: list[tuple[int, int]]  # in characters
+
+
+def split_tables(parts: Iterable[str]) -> Iterator[str | RowBlock]:
+    """All of a text, as blocks of rows and the lines between tables. Each part must end where a line does."""
+    text = _Lines(parts)
+    while text.has_more():
+        if table := _table_at(text):
+            yield from _blocks(text, table)
+        else:
+            yield text.take(text.lines[text.at], 1)
+
+
+def find_rows(parts: Iterable[str]) -> Iterator[RowBlock]:
+    return (piece for piece in split_tables(parts) if isinstance(piece, RowBlock))
+
+
+def outline(text: str) -> TableOutline:
+    length, spans = 0, []
+    for block in find_rows([text]):
+        length += sum(map(len, block.lines))
+        if block.is_bare_records():
+            spans.append((block.starts[0], block.ends[-1]))
+    return TableOutline(length > 0, length > TABLE_SHARE * len(text), spans)
+
+
+class _Lines:
+    """A position in a text, with the next lines at hand."""
+
+    def __init__(self, parts: Iterable[str]) -> None:
+        self._parts = iter(parts)
+        self.lines: list[str] = []
+        self.at = self.offset = 0
+
+    def has_more(self) -> bool:
+        while len(self.lines) - self.at < _LOOKAHEAD and (part := next(self._parts, None)) is not None:
+            self.lines, self.at = self.lines[self.at :] + part.splitlines(keepends=True), 0
+        return self.at < len(self.lines)
+
+    def take(self, text: str, lines: int) -> str:
+        self.at += lines
+        self.offset += len(text)
+        return text
+
+    def rows(self, layout: Layout, at: int, most: int) -> list[tuple[str, list[str]]]:
+        """The text and cells of the next rows that are not empty."""
+        rows: list[tuple[str, list[str]]] = []
+        end = min(len(self.lines), self.at + _LOOKAHEAD)
+        while at < end and len(rows) < most and self.lines[at] != TABLE_END:
+            row, cells, lines = layout.row_at(self.lines, at)
+            at += lines
+            if _LETTER_OR_DIGIT.search(row):
+                rows.append((row, cells))
+        return rows
+
+
+def _table_at(text: _Lines) -> Table | None:
+    if not _LETTER_OR_DIGIT.search(text.lines[text.at]):
+        return None
+    if not (layout := _separated_layout(text, text.at) or _unseparated_layout(text)):
+        return None
+    rows = text.rows(layout, text.at, MAX_TITLE_ROWS + MIN_ROWS)
+    sample = " ".join(row for row, _ in rows[:MIN_ROWS])
+    if len(_CODE_SIGN.findall(sample)) > CODE_SIGNS_A_WORD * len(re.findall(r"\w+", sample)):
+        return None
+    heading = _heading_row([cells for row, cells in rows if layout.fits(row, cells)])
+    if heading:  # this line is a title above it
+        return None
+    return Table(layout, [] if heading is None else [cell.strip() for cell in rows[0][1]], text.offset)
+
+
+def _separated_layout(text: _Lines, at: int) -> Layout | None:
+    for separator in (separator for separator in _BORDERS if separator in text.lines[at]):
+        unknown = Layout(separator, 0)
+        for width in dict.fromkeys([len(unknown.cells(text.lines[at])), len(unknown.row_at(text.lines, at)[1])]):
+            if _are_rows(text.rows(layout := Layout(separator, width), at, MIN_ROWS), layout):
+                return layout
+    return None
+
+
+def _are_rows(rows: list[tuple[str, list[str]]], layout: Layout) -> bool:
+    if len(rows) < MIN_ROWS or not all(layout.fits(*row) for row in rows):
+        return False
+    filled = [_filled(cells) for _, cells in rows]
+    if filled[0] < 2 or sorted(filled)[MIN_ROWS // 2] < 2:
+        return False
+    if all(_BORDERS[layout.separator].search(row) for row, _ in rows[1:]):
+        return True
+    is_even = all(len(cells) == layout.width for _, cells in rows) and layout.separator != ":"
+    return is_even and sum(len(row.split()) for row, _ in rows) <= MAX_CELL_WORDS * sum(filled)
+
+
+def _unseparated_layout(text: _Lines) -> Layout | None:
+    ahead = zip(count(text.at), (text.lines[at] for at in range(text.at, min(len(text.lines), text.at + _LOOKAHEAD))))
+    worded, lines = ((at, line) for at, line in ahead if _LETTER_OR_DIGIT.search(line)), []
+    for at, line in islice(worded, MIN_UNSEPARATED_ROWS):
+        if not _is_terse(line) or _separated_layout(text, at):
+            return None
+        lines.append(line)
+    if len(lines) < MIN_UNSEPARATED_ROWS or tokenize("".join(lines)).stop.mean() >= PROSE_STOP_SHARE:
+        return None
+    return Layout("", 0)
+
+
+def _is_terse(line: str) -> bool:
+    return len(line) <= MAX_LINE and (len(line.split()) <= MAX_ITEM_WORDS or bool(_ADDRESS_OR_NUMBER.search(line)))
+
+
+def _heading_row(rows: list[list[str]]) -> int | None:
+    """Which of a table's first rows names its columns: the last full one with words where the body has values."""
+    kinds = [[kind_of(cell.strip()) for cell in cells] for cells in rows]
+    body = kinds[-min(3, len(kinds) - 1) :]
+    of_values = {at for at in range(max(map(len, body))) if all(_is_value(row[at : at + 1]) for row in body)}
+
+    def names_columns(cells: list[str], own: list[Kind | None]) -> bool:
+        if Kind.EMAIL in own or 2 * _filled(cells) <= _filled(rows[-1]) > 2:
+            return False
+        over_values = [kind for at, kind in enumerate(own) if at in of_values and kind]
+        if 2 * over_values.count(Kind.WORDS) > len(over_values):
+            return True
+        return 2 * sum(map(is_known_heading, cells)) >= own.count(Kind.WORDS) > 0
+
+    first = zip(range(MAX_TITLE_ROWS), rows[: -len(body)], kinds, strict=False)
+    return max((at for at, cells, own in first if names_columns(cells, own)), default=None)
+
+
+def _is_value(kinds: list[Kind | None]) -> bool:
+    return kinds not in ([], [None], [Kind.WORDS])
+
+
+def _filled(cells: list[str]) -> int:
+    return sum(bool(cell.strip()) for cell in cells)
+
+
+def _blocks(text: _Lines, table: Table) -> Iterator[RowBlock]:
+    block, layout, after_gap = RowBlock(table), table.layout, False
+    while text.has_more() and text.lines[text.at] != TABLE_END:
+        row, cells, lines = layout.row_at(text.lines, text.at)
+        if not _LETTER_OR_DIGIT.search(row):
+            after_gap = after_gap or not row.strip()
+        elif (after_gap or not layout.fits(row, cells)) and _has_ended(text, layout, after_gap):
+            break
+        else:
+            after_gap = False
+            if not table.headings or [cell.strip() for cell in cells[:2]] != table.headings[:2]:
+                block.rows.append(cells)
+                block.starts.append(text.offset)
+                block.ends.append(text.offset + len(row.rstrip("\r\n")))
+        block.lines.append(text.take(row, lines))
+        if len(block.rows) == BLOCK_ROWS:
+            yield block
+            block = RowBlock(table)
+    if block.lines:
+        yield block
+
+
+def _has_ended(text: _Lines, layout: Layout, after_gap: bool) -> bool:
+    """At a line that does not fit or follows an empty one. One odd row does not end a table, but a new title does."""
+    first, *following = text.rows(layout, text.at, 3)
+    if after_gap:
+        if not layout.separator:
+            return not layout.fits(*first) or any(_separated_layout(text, at) for at in _next_lines(text))
+        return len(first[1]) != layout.width
+    return len(following) < 2 or not all(layout.fits(*row) for row in following)
+
+
+def _next_lines(text: _Lines) -> range:
+    return range(text.at, min(len(text.lines), text.at + MAX_TITLE_ROWS))
