@@ -80,10 +80,12 @@ def held_by(store: Store, user_id: int, kind: CredentialKind) -> list[Credential
         return [_info(row) for row in session.scalars(wanted)]
 
 
-def revoke(store: Store, user_id: int, credential_id: int) -> None:
+def revoke(store: Store, user_id: int, credential_id: int) -> CredentialInfo:
     with store.write() as session:
-        if not session.scalar(delete(Credential).filter_by(id=credential_id, user_id=user_id).returning(Credential.id)):
-            raise NotFoundError("There is no such session or token.")
+        if not (row := session.scalar(select(Credential).filter_by(id=credential_id, user_id=user_id))):
+            raise NotFoundError("That session or token has been revoked already, or has expired.")
+        session.execute(delete(Credential).filter_by(id=credential_id))
+        return _info(row)
 
 
 def _live() -> ColumnElement[bool]:

@@ -4,9 +4,10 @@ from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
 from monitor.accounts import credentials, users
+from monitor.accounts.access import visible_to
 from monitor.accounts.credentials import CredentialInfo, CredentialKind
 from monitor.accounts.users import Account
-from monitor.errors import NotFoundError
+from monitor.errors import NotFoundError, SeepageError
 from monitor.store.database import Store
 from monitor.store.tables.accounts import Credential, User
 
@@ -21,6 +22,21 @@ def first_account_link(store: Store) -> str | None:
 
 def password_link(store: Store, account: Account) -> str:
     return _link(store, CredentialKind.PASSWORD, account.id)
+
+
+def new_invitation(store: Store, account: Account, by: Account) -> str:
+    """Returns a new link for a user who has not taken theirs up. Whoever holds it could enter as that user."""
+    if account.has_password:
+        raise SeepageError(
+            f"{account.name} has taken up the invitation. On the server, `seepage user reset` gives a new link."
+        )
+    with store.read() as session:
+        if not visible_to(session, account.id) <= visible_to(session, by.id):
+            raise SeepageError(
+                f"{account.name} is named in a profile that you may not see, so only `seepage user reset`, on the "
+                "server, can give a new link."
+            )
+    return password_link(store, account)
 
 
 def sign_in_link(store: Store, account: Account) -> str:

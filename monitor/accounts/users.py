@@ -9,8 +9,11 @@ from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
 from monitor.errors import NotFoundError, SeepageError
+from monitor.rendering import plural
 from monitor.store.database import Store
-from monitor.store.tables.accounts import Credential, User
+from monitor.store.locks import exclusive
+from monitor.store.tables.accounts import Credential, ProfileMember, User
+from monitor.store.tables.profiles import Profile
 
 MAX_NAME_LENGTH = 80
 MIN_PASSWORD_LENGTH = 12
@@ -86,13 +89,34 @@ def set_password(store: Store, user_id: int, password: str | None, *, keep: int 
         session.execute(delete(Credential).filter_by(user_id=user_id).where(revoked))
 
 
-def remove(store: Store, user_id: int) -> Account:
-    with store.write() as session:
+def get_account(store: Store, user_id: int) -> Account:
+    with store.read() as session:
+        return Account.of(_user(session, user_id))
+
+
+def remove(store: Store, user_id: int, *, successor_id: int | None = None) -> Account:
+    """Removes a user. The restricted profiles that nobody else sees go to the successor, who is then needed."""
+    with exclusive(store) as session:
         user = _user(session, user_id)
         if user.admin and not session.scalar(select(User.id).where(User.admin, User.id != user_id)):
             raise SeepageError("The last administrator cannot be removed. Add another first.")
+        for profile_id in (orphans := _seen_only_by(session, user_id)):
+            if successor_id in (None, user_id):
+                raise SeepageError(
+                    f"{user.name} is the last user of {plural(len(orphans), 'restricted profile')}, whose leaks nobody "
+                    "would then see. Have them name a colleague in the profile's settings, or on the server run "
+                    "`seepage user remove NAME --successor COLLEAGUE`."
+                )
+            session.merge(ProfileMember(profile_id=profile_id, user_id=successor_id))
         session.delete(user)
         return Account.of(user)
+
+
+def _seen_only_by(session: Session, user_id: int) -> list[int]:
+    """Returns the ids of the user's restricted profiles that no one else, who can sign in, is named in."""
+    others = select(ProfileMember.profile_id).join(User).where(User.id != user_id, User.password_hash.is_not(None))
+    own = select(Profile.id).join(ProfileMember).where(ProfileMember.user_id == user_id, Profile.restricted)
+    return list(session.scalars(own.where(Profile.id.not_in(others))))
 
 
 def _user(session: Session, user_id: int) -> User:

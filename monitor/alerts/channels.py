@@ -1,4 +1,4 @@
-"""Adding, listing and removing channels. A channel's URL holds credentials, so it is never shown again."""
+"""Adding, changing, listing and removing channels. A channel's URL holds credentials, so it is never shown again."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -7,7 +7,7 @@ from datetime import datetime
 from sqlalchemy import delete, func, select
 from sqlalchemy.orm import Session
 
-from monitor.errors import SeepageError
+from monitor.errors import NotFoundError, SeepageError
 from monitor.store.database import Store, row_by_id
 from monitor.store.locks import exclusive
 from monitor.store.tables.accounts import User
@@ -28,10 +28,17 @@ class ChannelStatus:
     topics: list[AlertTopic]
     details: bool
     user: str | None
+    user_id: int | None
     waiting: int  # alerts
     delivered_at: datetime | None
     failed_at: datetime | None
     failure: str | None
+
+    @property
+    def summary(self) -> str:
+        """The channel and its settings, for the audit log."""
+        told = [*self.topics, *["details"] * self.details, *[f"restricted profiles of {self.user}"] * bool(self.user)]
+        return f"channel {self.id} “{self.name}” ({', '.join([self.destination, *told])})"
 
 
 def add_channel(
@@ -46,9 +53,7 @@ def add_channel(
     """Adds a channel for events from now on, and returns its id. `user_id` adds that user's restricted profiles."""
     from monitor.alerts.senders import AppriseSender
 
-    if not topics:
-        raise SeepageError("Choose at least one thing that the channel is to be told of.")
-    url, chosen = _checked(url), [topic for topic in AlertTopic if topic in topics]
+    url, chosen = _checked(url), _checked_topics(topics)
     destination = AppriseSender(url, store.settings).destination
     channel = AlertChannel(url=url, destination=destination, topics=chosen, details=details, user_id=user_id)
     return _add(store, channel, name)
@@ -60,6 +65,47 @@ def add_heartbeat(store: Store, url: str, name: str = "") -> int:
     url = _checked(url)
     destination = HeartbeatSender(url, store.settings).destination
     return _add(store, AlertChannel(url=url, destination=destination, heartbeat=True), name)
+
+
+def change_channel(
+    store: Store,
+    channel_id: int,
+    *,
+    url: str | None = None,
+    name: str,
+    topics: Collection[AlertTopic],
+    details: bool,
+    user_id: int | None,
+) -> None:
+    """Changes a channel. Without `url` it keeps its URL. Waiting alerts stay, unless their topic is dropped."""
+    from monitor.alerts.senders import sender_for
+
+    with exclusive(store) as session:
+        channel = channel_row(session, channel_id)
+        name = "" if name == channel.destination else name  # it had none of its own
+        if url is not None and (url := _checked(url)) != channel.url:
+            channel.digest, channel.url = _unused_digest(store, session, url), url
+            channel.destination = sender_for(channel, store.settings).destination
+            channel.failures, channel.failure, channel.failed_at, channel.delivered_at = 0, None, None, None
+        channel.name = _checked_name(name) or channel.destination
+        if not channel.heartbeat:
+            _start_topics(session, channel, set(topics) - set(channel.topics))
+            channel.topics, channel.details, channel.user_id = _checked_topics(topics), details, user_id
+            session.execute(
+                delete(Alert).filter_by(channel_id=channel_id, sent_at=None).where(Alert.topic.not_in(topics))
+            )
+
+
+def get_channel(store: Store, channel_id: int) -> ChannelStatus:
+    for channel in list_channels(store):
+        if channel.id == channel_id:
+            return channel
+    raise NotFoundError(f"There is no alert channel {channel_id}.")
+
+
+def url_digest(store: Store, channel_id: int) -> str:
+    with store.read() as session:
+        return channel_row(session, channel_id).digest
 
 
 def list_channels(store: Store) -> list[ChannelStatus]:
@@ -75,6 +121,7 @@ def list_channels(store: Store) -> list[ChannelStatus]:
                 topics=list(map(AlertTopic, channel.topics)),
                 details=channel.details,
                 user=user,
+                user_id=channel.user_id,
                 waiting=count,
                 delivered_at=channel.delivered_at,
                 failed_at=channel.failed_at,
@@ -101,14 +148,36 @@ def _checked(url: str) -> str:
     return url
 
 
-def _add(store: Store, channel: AlertChannel, name: str) -> int:
+def _checked_name(name: str) -> str:
     if len(name) > MAX_NAME or not name.isprintable():
         raise SeepageError(f"A channel's name can have up to {MAX_NAME} printable characters.")
-    channel.name, channel.digest = name.strip() or channel.destination, store.digest(channel.url)
-    with exclusive(store) as session:
-        if twin := session.scalar(select(AlertChannel.id).filter_by(digest=channel.digest)):
-            raise SeepageError(f"Channel {twin} has that URL already. Remove it first to change what it is told.")
+    return name.strip()
+
+
+def _checked_topics(topics: Collection[AlertTopic]) -> list[AlertTopic]:
+    if not topics:
+        raise SeepageError("Choose at least one thing that the channel is to be told of.")
+    return [topic for topic in AlertTopic if topic in topics]
+
+
+def _unused_digest(store: Store, session: Session, url: str) -> str:
+    if twin := session.scalar(select(AlertChannel).filter_by(digest=store.digest(url))):
+        raise SeepageError(f"Channel {twin.id}, “{twin.name}”, has that URL already. Change that one instead.")
+    return store.digest(url)
+
+
+def _start_topics(session: Session, channel: AlertChannel, topics: Collection[AlertTopic]) -> None:
+    """Keeps the channel from being told of what happened before it had these topics."""
+    if AlertTopic.LEAKS in topics:
         channel.last_event_id = session.scalar(select(func.max(FindingEvent.id))) or 0
+    if AlertTopic.REPORT in topics:
         channel.last_report_id = session.scalar(select(func.max(Report.id))) or 0
+
+
+def _add(store: Store, channel: AlertChannel, name: str) -> int:
+    channel.name = _checked_name(name) or channel.destination
+    with exclusive(store) as session:
+        channel.digest = _unused_digest(store, session, channel.url)
+        _start_topics(session, channel, list(AlertTopic))
         session.add(channel)
     return channel.id

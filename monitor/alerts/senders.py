@@ -16,6 +16,7 @@ from monitor.alerts import mail_failures
 from monitor.errors import SeepageError
 from monitor.outbound.config import policy
 from monitor.settings import Settings
+from monitor.store.tables.alerts import AlertChannel
 
 TIMEOUT_SECONDS = 60
 HEARTBEAT_SECONDS = 15
@@ -132,6 +133,10 @@ class HeartbeatSender:
             raise DeliveryError(f"The monitor could not be reached ({type(error).__name__}).") from None
         if not httpx.codes.is_success(status):
             raise DeliveryError(f"The monitor answered {status}.")
+
+
+def sender_for(channel: AlertChannel, settings: Settings) -> AppriseSender | HeartbeatSender:
+    return (HeartbeatSender if channel.heartbeat else AppriseSender)(channel.url, settings)
 
 
 def _own_server(settings: Settings) -> NetworkPolicy:

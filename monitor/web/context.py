@@ -95,6 +95,9 @@ class PageContext(RequestContext):
         parameters = {name: value for name, value in {**self.request.query_params, **changes}.items() if value}
         return self.request.url.path + (f"?{urlencode(parameters)}" if parameters else "")
 
+    def audit(self, detail: str = "") -> None:
+        super().audit("; ".join(filter(None, [detail, *(self.post.edits if self.post else ())])))
+
     def done(self, notice: str | Notice, to: str | None = None, *, detail: str = "") -> Response:
         """Ends an action: audits it, and redirects with a notice."""
         self.audit(detail)
@@ -106,7 +109,7 @@ class PageContext(RequestContext):
         return redirect(to)
 
     def run_job(
-        self, title: str, work: JobFunction, profile_id: int | None = None, *, limited: bool = True
+        self, title: str, work: JobFunction, profile_id: int | None = None, *, limited: bool = True, detail: str = ""
     ) -> Response:
         """Starts a background job, and redirects to its result or, if that takes over a second, its progress."""
         job, back = BackgroundJob(title, self.account.id, profile_id), self.referrer
@@ -114,7 +117,7 @@ class PageContext(RequestContext):
         self.jobs.start(
             job, work, lambda message: RedirectResult(replace(refusal, text=message), back), limited=limited
         )
-        self.audit()
+        self.audit(detail)
         job.finished.wait(JOB_WAIT_SECONDS)
         return redirect(f"/jobs/{job.id}")
 

@@ -55,6 +55,13 @@ class FormPost:
         """What the user has yet to be asked, since their browser runs no script."""
         return None if CONFIRMED_FIELD in self.data else self.stamp.questions.get(self.request.url.path)
 
+    @property
+    def edits(self) -> list[str]:
+        """What the user changed, in a form that showed stored values."""
+        if not (self.current and any(map(any, self.stamp.shown.values()))):
+            return []
+        return self.current.edits(self.sent, discreet=self.request.url.path.startswith(("/profiles", "/findings")))
+
     async def conflict(self) -> Notice | None:
         """Renders the form's page again, and returns a refusal if the form no longer shows what it showed."""
         if not (self.stamp.editable and is_local(self.stamp.page)):

@@ -15,6 +15,7 @@ STAMP_FIELD = "_stamp"
 Values = Mapping[str, list[str]]  # by name, as a browser would send them
 
 _NOT_FILLED_IN = ("hidden", "submit", "password", "file")
+_CHOSEN = ("select", "radio", "number", "range", "time", "date", "datetime-local")
 
 
 class FormStamp(BaseModel):
@@ -122,6 +123,24 @@ class PageForm:
             one for one in state if any(one.values + one.values_in(earlier)) and one.values != one.values_in(earlier)
         )
         return [control.describe() for control in changed if control.values or control.type != "radio"]
+
+    def edits(self, sent: Values, *, discreet: bool) -> list[str]:
+        """Names the fields that were changed, for the audit log. Typed text is left out, and if `discreet` any word."""
+        edits = []
+        for name, kind in {control.name: control.type for control in self.controls if control.type != "hidden"}.items():
+            old, new = (set(filter(None, values.get(name, ()))) for values in (self.shown, sent))
+            ticks = [*(f"+{value}" for value in sorted(new - old)), *(f"-{value}" for value in sorted(old - new))]
+            if not ticks:
+                continue
+            if kind == "checkbox" and old | new == {"on"}:
+                edits.append(f"{name} {'on' if new else 'off'}")
+            elif kind == "checkbox" and not (discreet and not all(map(str.isdecimal, old ^ new))):
+                edits.append(f"{name} {' '.join(ticks)}")
+            elif kind in _CHOSEN:
+                edits.append(f"{name} {', '.join(old) or 'none'} → {', '.join(new) or 'none'}")
+            else:
+                edits.append(f"{name} changed")
+        return edits
 
     def stamp(self, page: str, nonce: str) -> None:
         action, asking = self.element.attr("action") or "", self.element.select("[data-ask]")

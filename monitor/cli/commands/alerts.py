@@ -45,7 +45,7 @@ def add(
     with open_store() as store:
         topics = [AlertTopic(topic) for topic in only or TopicChoice]
         user_id = find_account(store, user).id if user else None
-        _added(add_channel(store, url or _ask(), name, topics=topics, details=details, user_id=user_id))
+        _added(store, add_channel(store, url or _ask(), name, topics=topics, details=details, user_id=user_id))
 
 
 @app.command()
@@ -54,7 +54,36 @@ def heartbeat(url: Url = None, name: Name = "") -> None:
     from monitor.alerts.channels import add_heartbeat
 
     with open_store() as store:
-        _added(add_heartbeat(store, url or _ask(), name))
+        _added(store, add_heartbeat(store, url or _ask(), name))
+
+
+@app.command()
+def change(
+    channel_id: ChannelId,
+    name: Annotated[str | None, typer.Option(help="What to call it in lists.")] = None,
+    new_url: Annotated[bool, typer.Option("--new-url", help="Ask for a new URL.")] = False,
+    only: Annotated[list[TopicChoice] | None, typer.Option(help="Tell it only of this. May be repeated.")] = None,
+    details: Annotated[bool | None, typer.Option(help="Whether alerts name profiles, documents and sites.")] = None,
+    user: Annotated[str | None, typer.Option(help="Tell it of this user's restricted profiles; '' for none.")] = None,
+) -> None:
+    """Change a channel. What is left out stays as it is, and so do the alerts that wait for it."""
+    from monitor.accounts.users import find_account
+    from monitor.alerts.channels import change_channel, get_channel
+    from monitor.store.tables.alerts import AlertTopic
+
+    with open_store() as store:
+        was = get_channel(store, channel_id)
+        change_channel(
+            store,
+            channel_id,
+            url=_ask() if new_url else None,
+            name=was.name if name is None else name,
+            topics=[AlertTopic(topic) for topic in only] if only else was.topics,
+            details=was.details if details is None else details,
+            user_id=was.user_id if user is None else find_account(store, user).id if user else None,
+        )
+        _audit(store, "change channel", channel_id)
+    say(f"Changed channel {channel_id}.")
 
 
 @app.command("list")
@@ -86,6 +115,7 @@ def remove(channel_id: ChannelId) -> None:
     from monitor.alerts.channels import remove_channel
 
     with open_store() as store:
+        _audit(store, "remove channel", channel_id)
         remove_channel(store, channel_id)
     say(f"Removed channel {channel_id}.")
 
@@ -102,5 +132,13 @@ def _ask() -> str:
     return getpass("URL: ") if sys.stdin.isatty() else sys.stdin.readline()
 
 
-def _added(channel_id: int) -> None:
+def _audit(store: "Store", action: str, channel_id: int) -> None:
+    from monitor.accounts import audit
+    from monitor.alerts.channels import get_channel
+
+    audit.record(store, audit.COMMAND_LINE, action, get_channel(store, channel_id).summary)
+
+
+def _added(store: "Store", channel_id: int) -> None:
+    _audit(store, "add channel", channel_id)
     say(f"Added channel {channel_id}. Try it with `seepage alerts test {channel_id}`.")

@@ -13,7 +13,6 @@ if TYPE_CHECKING:
 
 app = typer.Typer(no_args_is_help=True, help="Manage who can sign in to the dashboard.")
 
-ACTOR = "(command line)"
 Name = Annotated[str, typer.Argument(metavar="NAME", help="The user's name.")]
 
 
@@ -34,7 +33,7 @@ def add(name: Name, admin: Annotated[bool, typer.Option("--admin", help="Make an
 
     with open_store() as store:
         account = users.add(store, name, admin=admin or not users.list_accounts(store))
-        audit.record(store, ACTOR, "invite user", account.name)
+        audit.record(store, audit.COMMAND_LINE, "invite user", account.name)
         _print_password_link(store, account)
 
 
@@ -47,30 +46,41 @@ def reset(name: Name) -> None:
         account = users.find_account(store, name)
         users.set_password(store, account.id, None)
         logins.clear_attempts(store, name)
-        audit.record(store, ACTOR, "reset password", account.name)
+        audit.record(store, audit.COMMAND_LINE, "reset password", account.name)
         _print_password_link(store, account)
 
 
 @app.command()
-def remove(name: Name) -> None:
+def remove(
+    name: Name,
+    successor: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Who takes over the restricted profiles that nobody else sees.")
+    ] = None,
+) -> None:
     """Remove a user, with their sessions and API tokens."""
     from monitor.accounts import audit, users
 
     with open_store() as store:
-        account = users.remove(store, users.find_account(store, name).id)
-        audit.record(store, ACTOR, "remove user", account.name)
+        successor_id = users.find_account(store, successor).id if successor else None
+        account = users.remove(store, users.find_account(store, name).id, successor_id=successor_id)
+        audit.record(
+            store,
+            audit.COMMAND_LINE,
+            "remove user",
+            account.name + (f", succeeded by {successor}" if successor else ""),
+        )
         note(f"Removed {account.name}.")
 
 
 @app.command()
 def grant(name: Name, profile: ProfileName) -> None:
-    """Let a user see a restricted profile, as when its last user has left."""
+    """Let a user see a restricted profile."""
     from monitor.accounts import access, audit, users
 
     with open_profile(profile) as (store, profile_id):
         account = users.find_account(store, name)
         access.grant(store, profile_id, account.id)
-        audit.record(store, ACTOR, "grant access", f"/profiles/{profile_id} {account.name}")
+        audit.record(store, audit.COMMAND_LINE, "grant access", f"/profiles/{profile_id} {account.name}")
         note(f"{account.name} can see this profile.")
 
 

@@ -32,14 +32,18 @@ def change_password(ctx: Context, old_password: Text = "", password: Text = "") 
 
 @router.post("/tokens")
 def create_token(ctx: Context, label: Text = "") -> Response:
-    token = credentials.issue(ctx.store, CredentialKind.TOKEN, ctx.account.id, label.strip() or "Unnamed")
-    return ctx.done(Notice("Copy the token now. It will not be shown again.", secret=token), "/account")
+    label = label.strip() or "Unnamed"
+    token = credentials.issue(ctx.store, CredentialKind.TOKEN, ctx.account.id, label)
+    return ctx.done(
+        Notice("Copy the token now. It will not be shown again.", secret=token), "/account", detail=f"token “{label}”"
+    )
 
 
 @router.post("/credentials/{credential_id}/revoke")
 def revoke_credential(ctx: Context, credential_id: Id) -> Response:
-    credentials.revoke(ctx.store, ctx.account.id, credential_id)
-    return ctx.done("Revoked.", "/account")
+    revoked = credentials.revoke(ctx.store, ctx.account.id, credential_id)
+    named = f"{revoked.kind} “{revoked.label}”"
+    return ctx.done(f"The {named} is revoked.", "/account", detail=named)
 
 
 @router.post("/logout")

@@ -6,6 +6,7 @@ from fastapi import Form, Response
 
 from monitor.alerts import channels
 from monitor.alerts.delivery import try_channel
+from monitor.errors import SeepageError
 from monitor.progress import Progress
 from monitor.store.tables.alerts import AlertTopic
 from monitor.web.context import Context, PageContext, require_admin, signed_in_router
@@ -14,6 +15,8 @@ from monitor.web.jobs import RedirectResult
 from monitor.web.responses import Notice
 
 router = signed_in_router("/alerts", require_admin)
+
+Topics = Annotated[list[AlertTopic], Form(default_factory=list)]
 
 
 @router.get("")
@@ -24,7 +27,7 @@ def alerts(ctx: Context) -> Response:
 @router.post("")
 def add_channel(
     ctx: Context,
-    topics: Annotated[list[AlertTopic], Form(default_factory=list)],
+    topics: Topics,
     url: Text = "",
     name: Text = "",
     details: Flag = False,
@@ -39,22 +42,57 @@ def add_heartbeat(ctx: Context, url: Text = "") -> Response:
     return _test(ctx, channels.add_heartbeat(ctx.store, url))
 
 
+@router.get("/{channel_id}")
+def edit_channel(ctx: Context, channel_id: Id) -> Response:
+    channel = channels.get_channel(ctx.store, channel_id)
+    return ctx.render("settings/channel.html", channel=channel, url_digest=channels.url_digest(ctx.store, channel_id))
+
+
+@router.post("/{channel_id}")
+def change_channel(
+    ctx: Context,
+    channel_id: Id,
+    topics: Topics,
+    url: Text = "",
+    name: Text = "",
+    details: Flag = False,
+    restricted: Flag = False,
+) -> Response:
+    new_url = url.strip() or None
+    was = channels.get_channel(ctx.store, channel_id)
+    user_id = (was.user_id or ctx.account.id) if restricted else None
+    if user_id not in (None, ctx.account.id) and (new_url or details > was.details or {*topics} - {*was.topics}):
+        raise SeepageError(
+            f"This channel hears of the restricted profiles of {was.user}, so only they can send it elsewhere or tell "
+            "it more. Ask them, or untick those profiles."
+        )
+    channels.change_channel(
+        ctx.store, channel_id, url=new_url, name=name, topics=topics, details=details, user_id=user_id
+    )
+    if new_url:
+        return _test(ctx, channel_id)
+    return ctx.done("The channel is saved.", "/alerts", detail=channels.get_channel(ctx.store, channel_id).summary)
+
+
 @router.post("/{channel_id}/test")
 def test_channel(ctx: Context, channel_id: Id) -> Response:
-    return _test(ctx, channel_id)
+    return _test(ctx, channel_id, saved=False)
 
 
 @router.post("/{channel_id}/remove")
 def remove_channel(ctx: Context, channel_id: Id) -> Response:
+    channel = channels.get_channel(ctx.store, channel_id)
     channels.remove_channel(ctx.store, channel_id)
-    return ctx.done("The channel is removed.")
+    return ctx.done(f"“{channel.name}” is removed.", detail=channel.summary)
 
 
-def _test(ctx: PageContext, channel_id: int) -> Response:
+def _test(ctx: PageContext, channel_id: int, *, saved: bool = True) -> Response:
     def work(progress: Progress) -> RedirectResult:
         progress("Sending a test message", 0, None)
         if failure := try_channel(ctx.store, channel_id):
-            return RedirectResult(Notice(f"The channel is saved, but its test failed. {failure}", "bad"), "/alerts")
+            opening = "The channel is saved, but its test failed." if saved else "The test failed."
+            return RedirectResult(Notice(f"{opening} {failure}", "bad"), "/alerts")
         return RedirectResult(Notice("The test message was delivered."), "/alerts")
 
-    return ctx.run_job("Testing the channel", work)
+    summary = channels.get_channel(ctx.store, channel_id).summary
+    return ctx.run_job("Testing the channel", work, limited=not saved, detail=summary)

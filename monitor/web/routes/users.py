@@ -19,9 +19,17 @@ def list_users(ctx: Context) -> Response:
 @router.post("/users")
 def invite_user(ctx: Context, name: Text = "", admin: Flag = False) -> Response:
     account = users.add(ctx.store, name, admin=admin)
-    link = ctx.store.settings.link(links.password_link(ctx.store, account))
-    notice = Notice(f"Give {account.name} this link to choose a password. It works once, for three days.", secret=link)
-    return ctx.done(notice, "/users", detail=account.name)
+    role = "administrator" if admin else "analyst"
+    return ctx.done(
+        _invitation(ctx, account, links.password_link(ctx.store, account)), "/users", detail=f"{account.name}, {role}"
+    )
+
+
+@router.post("/users/{user_id}/invite")
+def invite_user_again(ctx: Context, user_id: Id) -> Response:
+    account = users.get_account(ctx.store, user_id)
+    link = links.new_invitation(ctx.store, account, by=ctx.account)
+    return ctx.done(_invitation(ctx, account, link), "/users", detail=account.name)
 
 
 @router.post("/users/{user_id}/remove")
@@ -34,3 +42,10 @@ def remove_user(ctx: Context, user_id: Id) -> Response:
 def audit_log(ctx: Context, before: OptionalId = None) -> Response:
     entries = audit.entries(ctx.store, before=before, limit=ENTRIES_A_PAGE + 1)
     return ctx.render("access/audit.html", entries=entries[:ENTRIES_A_PAGE], more=len(entries) > ENTRIES_A_PAGE)
+
+
+def _invitation(ctx: Context, account: users.Account, link: str) -> Notice:
+    text = (
+        f"Give {account.name} this link to choose a password. It works once, for three days, and voids any before it."
+    )
+    return Notice(text, secret=ctx.store.settings.link(link))

@@ -227,7 +227,18 @@ def test_every_page_is_accessible_on_a_phone_at_night(scanned_store, open_dashbo
     paths = [
         *("/", "/?profile=1", "/findings/1", f"/findings/1/versions/{version_id}", "/reports", "/reports/1"),
         *("/profiles", "/profiles/new", *(f"/profiles/1{path}" for path in profile), "/profiles/2/tuning"),
-        *("/scans", "/scans/1", "/ledger", "/sources", "/schedule", "/alerts", "/users", "/audit", "/account"),
+        *(
+            "/scans",
+            "/scans/1",
+            "/ledger",
+            "/sources",
+            "/schedule",
+            "/alerts",
+            "/alerts/1",
+            "/users",
+            "/audit",
+            "/account",
+        ),
         *("/login", password_link(scanned_store, users.add(scanned_store, "guest"))),
     ]
     routes = [route for group in PAGE_GROUPS for route in group.router.routes if "GET" in route.methods]

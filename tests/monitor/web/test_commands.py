@@ -54,8 +54,9 @@ def test_users_are_added_granted_a_profile_and_removed(seepage, store):
     assert seepage("user", "add", "FIRST").status == 2
     profile_id = create_profile(store, "Plans").id
     access.restrict(store, profile_id, [users.find_account(store, "second").id])
-    seepage("user", "remove", "second")
     seepage("user", "grant", "first", "Plans")
+    users.set_password(store, users.find_account(store, "first").id, "four plain words here")
+    seepage("user", "remove", "second")
     assert seepage("user", "list", "--json").records == [{"name": "first", "admin": True}]
     first = users.find_account(store, "first")
     with store.read() as session:

@@ -92,13 +92,6 @@ def test_a_restricted_profile_is_hidden_everywhere_even_from_an_administrator(an
     assert "Halden merger" in outsider.read("/profiles")
 
 
-def test_losing_its_last_user_does_not_open_a_restricted_profile(analyst):
-    owner = Client(analyst.store).signed_in(users.add(analyst.store, "owner"))
-    owner.submit("/profiles/1/access", restricted="on")
-    users.remove(analyst.store, owner.account.id)
-    assert analyst.get("/profiles/1").status_code == 404
-
-
 def test_only_an_administrator_manages_the_service(store):
     client = Client(store).signed_in(users.add(store, "plain"))
     managing = [route for route in ROUTES if route[1].startswith(("/users", "/audit", "/schedule", "/alerts"))]
