@@ -16,6 +16,7 @@ class User(TableBase):
     name: Mapped[Secret]
     name_digest: Mapped[Digest] = mapped_column(unique=True)
     password_hash: Mapped[str | None] = mapped_column(EncryptedType())  # none until an invitation is taken up
+    identity_digest: Mapped[Digest | None] = mapped_column(index=True, unique=True)  # of an OpenID issuer and subject
     admin: Mapped[bool]
     created: Mapped[Created]
 

@@ -27,6 +27,7 @@ class AlertChannel(TableBase):
     digest: Mapped[Digest] = mapped_column(unique=True)
     destination: Mapped[Secret]  # the part of the URL that is no secret
     heartbeat: Mapped[bool] = mapped_column(default=False)  # a plain URL that is only fetched, to show a sign of life
+    signing_secret: Mapped[Secret | None]  # a webhook's: with one, the URL is sent signed JSON and is not Apprise's
     topics: Mapped[SecretJson] = mapped_column(default=list)
     details: Mapped[bool] = mapped_column(default=False)  # its alerts may name profiles, documents and sites
     # It also hears of this user's restricted profiles.

@@ -45,6 +45,7 @@ class Profile(TableBase):
     name: Mapped[Secret]
     name_digest: Mapped[Digest] = mapped_column(unique=True)
     created_at: Mapped[Created]
+    registering_since: Mapped[datetime | None]  # while files are being added, or if that was cut short
     revision: Mapped[int] = mapped_column(default=1)  # rises with every change that can alter a score
     paused: Mapped[bool] = mapped_column(default=False)
     restricted: Mapped[bool] = mapped_column(default=False)  # to the users named for it
