@@ -7,12 +7,22 @@ from io import StringIO
 from ipaddress import IPv4Network, IPv6Network
 from pathlib import Path
 from typing import Annotated, Any
+from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo
 
 import platformdirs
 from dotenv import dotenv_values, set_key
 from dotenv.parser import parse_stream
-from pydantic import AfterValidator, BeforeValidator, Field, HttpUrl, SecretStr, ValidationError
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    HttpUrl,
+    SecretStr,
+    ValidationError,
+    ValidationInfo,
+    field_validator,
+)
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from monitor.errors import SeepageError
@@ -71,11 +81,38 @@ class Settings(BaseSettings):
     base_url: HttpUrl | None = Field(None, description="Where people reach the dashboard, if through a proxy.")
     trusted_proxies: Names = Field(("127.0.0.1",), description="Whose X-Forwarded headers the dashboard believes.")
 
+    oidc_issuer: str | None = Field(None, description="Your OpenID Connect provider's issuer, to sign in through it.")
+    oidc_client_id: str | None = Field(None, validate_default=True, description="Seepage's client id at the provider.")
+    oidc_client_secret: SecretStr | None = Field(None, description="That client's secret.")
+    oidc_scopes: Names = Field(("email", "profile"), description="The scopes to ask for, beside `openid`.")
+    oidc_name_claim: str = Field("email", description="The claim that holds a user's name. `email` must be verified.")
+    oidc_groups: Names = Field((), description="Admit these groups' members, and only them, without an invitation.")
+
+    @field_validator("oidc_issuer")
+    @classmethod
+    def _issuer_is_confidential(cls, issuer: str | None) -> str | None:
+        if issuer and not is_confidential_url(issuer):
+            raise ValueError("it must begin with https://")
+        return issuer
+
+    @field_validator("oidc_client_id")
+    @classmethod
+    def _issuer_has_a_client(cls, client_id: str | None, given: ValidationInfo) -> str | None:
+        if given.data.get("oidc_issuer") and not client_id:
+            raise ValueError("it is needed with an issuer")
+        return client_id
+
     def link(self, path: str) -> str:
         """Returns the absolute URL of a dashboard page, for a mail or a terminal."""
         host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(self.listen, self.listen)
         local = f"http://[{host}]:{self.port}" if ":" in host else f"http://{host}:{self.port}"
         return str(self.base_url or local).rstrip("/") + path
+
+
+def is_confidential_url(url: str) -> bool:
+    """Whether a request to it is hidden from the network: by TLS, or by staying on this machine."""
+    parts = urlsplit(url)
+    return parts.scheme == "https" or (parts.scheme == "http" and parts.hostname in ("127.0.0.1", "::1", "localhost"))
 
 
 def variable(name: str) -> str:

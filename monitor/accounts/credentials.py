@@ -44,10 +44,12 @@ class CredentialInfo:
     used: datetime | None
 
 
-def issue(store: Store, kind: CredentialKind, user_id: int | None, label: str = "") -> str:
+def issue(
+    store: Store, kind: CredentialKind, user_id: int | None, label: str = "", lifetime: timedelta | None = None
+) -> str:
     """Creates a credential and returns its secret, which cannot be read back later."""
     secret = ("seepage_" if kind is CredentialKind.TOKEN else "") + secrets.token_urlsafe(32)
-    expires = clock.now() + LIFETIMES[kind] if kind in LIFETIMES else None
+    expires = clock.now() + (lifetime or LIFETIMES[kind]) if kind in LIFETIMES else None
     with store.write() as session:
         session.execute(delete(Credential).where(Credential.expires <= clock.now()))
         session.add(Credential(kind=kind, digest=store.digest(secret), user_id=user_id, label=label, expires=expires))

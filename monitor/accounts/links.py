@@ -26,7 +26,7 @@ def password_link(store: Store, account: Account) -> str:
 
 def new_invitation(store: Store, account: Account, by: Account) -> str:
     """Returns a new link for a user who has not taken theirs up. Whoever holds it could enter as that user."""
-    if account.has_password:
+    if not account.invited:
         raise SeepageError(
             f"{account.name} has taken up the invitation. On the server, `seepage user reset` gives a new link."
         )

@@ -25,8 +25,7 @@ class LoginThrottledError(SeepageError):
 
 
 def log_in(store: Store, name: str, password: str, address: str) -> Account:
-    attempt = {"name_digest": name_digest(store, name), "address_digest": store.digest(address)}
-    _count_attempt(store, attempt)
+    attempt = count_attempt(store, name, address)
     with store.read() as session:
         user = session.scalar(select(User).filter_by(name_digest=attempt["name_digest"]))
     if not _verify(user.password_hash if user else None, password) or user is None:
@@ -43,8 +42,9 @@ def clear_attempts(store: Store, name: str) -> None:
         session.execute(delete(LoginAttempt).filter_by(name_digest=name_digest(store, name)))
 
 
-def _count_attempt(store: Store, attempt: dict[str, str]) -> None:
-    """Records an attempt, or raises if there are too many. Counting first stops parallel guesses."""
+def count_attempt(store: Store, name: str, address: str) -> dict[str, str]:
+    """Records and returns an attempt, or raises if there are too many. Counting first stops parallel guesses."""
+    attempt = {"name_digest": name_digest(store, name), "address_digest": store.digest(address)}
     tried = select(func.count(LoginAttempt.id))
     limits = [
         (tried.filter_by(**attempt), MAX_FOR_NAME_AT_ADDRESS),
@@ -56,6 +56,7 @@ def _count_attempt(store: Store, attempt: dict[str, str]) -> None:
         if any(session.execute(count).scalar_one() >= limit for count, limit in limits):
             raise LoginThrottledError(f"Too many failed logins. Try again in {WINDOW_MINUTES} minutes.")
         session.add(LoginAttempt(**attempt))
+    return attempt
 
 
 def _verify(password_hash: str | None, password: str) -> bool:

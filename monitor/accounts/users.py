@@ -27,10 +27,16 @@ class Account:
     name: str
     admin: bool
     has_password: bool
+    connected: bool  # to an identity at the sign-in provider
+
+    @property
+    def invited(self) -> bool:
+        """Whether a one-time link is the only way in."""
+        return not (self.has_password or self.connected)
 
     @classmethod
     def of(cls, user: User) -> Self:
-        return cls(user.id, user.name, user.admin, user.password_hash is not None)
+        return cls(user.id, user.name, user.admin, user.password_hash is not None, user.identity_digest is not None)
 
 
 def name_digest(store: Store, name: str) -> str:
@@ -89,6 +95,13 @@ def set_password(store: Store, user_id: int, password: str | None, *, keep: int 
         session.execute(delete(Credential).filter_by(user_id=user_id).where(revoked))
 
 
+def reset(store: Store, user_id: int) -> None:
+    """Voids every way into an account but its tokens: password, company account, sessions and links."""
+    with store.write() as session:
+        _user(session, user_id).identity_digest = None
+    set_password(store, user_id, None)
+
+
 def get_account(store: Store, user_id: int) -> Account:
     with store.read() as session:
         return Account.of(_user(session, user_id))
@@ -114,7 +127,8 @@ def remove(store: Store, user_id: int, *, successor_id: int | None = None) -> Ac
 
 def _seen_only_by(session: Session, user_id: int) -> list[int]:
     """Returns the ids of the user's restricted profiles that no one else, who can sign in, is named in."""
-    others = select(ProfileMember.profile_id).join(User).where(User.id != user_id, User.password_hash.is_not(None))
+    can_sign_in = User.password_hash.is_not(None) | User.identity_digest.is_not(None)
+    others = select(ProfileMember.profile_id).join(User).where(User.id != user_id, can_sign_in)
     own = select(Profile.id).join(ProfileMember).where(ProfileMember.user_id == user_id, Profile.restricted)
     return list(session.scalars(own.where(Profile.id.not_in(others))))
 

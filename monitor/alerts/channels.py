@@ -7,6 +7,7 @@ from datetime import datetime
 from sqlalchemy import delete, func, select
 from sqlalchemy.orm import Session
 
+from monitor.alerts.webhooks import new_secret
 from monitor.errors import NotFoundError, SeepageError
 from monitor.store.database import Store, row_by_id
 from monitor.store.locks import exclusive
@@ -51,20 +52,27 @@ def add_channel(
     user_id: int | None = None,
 ) -> int:
     """Adds a channel for events from now on, and returns its id. `user_id` adds that user's restricted profiles."""
-    from monitor.alerts.senders import AppriseSender
-
-    url, chosen = _checked(url), _checked_topics(topics)
-    destination = AppriseSender(url, store.settings).destination
-    channel = AlertChannel(url=url, destination=destination, topics=chosen, details=details, user_id=user_id)
+    channel = AlertChannel(url=_checked(url), topics=_checked_topics(topics), details=details, user_id=user_id)
     return _add(store, channel, name)
 
 
-def add_heartbeat(store: Store, url: str, name: str = "") -> int:
-    from monitor.alerts.senders import HeartbeatSender
+def add_webhook(
+    store: Store,
+    url: str,
+    name: str = "",
+    *,
+    topics: Collection[AlertTopic] = tuple(AlertTopic),
+    details: bool = False,
+    user_id: int | None = None,
+) -> tuple[int, str]:
+    """Adds a channel that is sent signed JSON. Returns its id and its signing secret, which is not shown again."""
+    secret, chosen = new_secret(), _checked_topics(topics)
+    channel = AlertChannel(url=_checked(url), signing_secret=secret, topics=chosen, details=details, user_id=user_id)
+    return _add(store, channel, name), secret
 
-    url = _checked(url)
-    destination = HeartbeatSender(url, store.settings).destination
-    return _add(store, AlertChannel(url=url, destination=destination, heartbeat=True), name)
+
+def add_heartbeat(store: Store, url: str, name: str = "") -> int:
+    return _add(store, AlertChannel(url=_checked(url), heartbeat=True), name)
 
 
 def change_channel(
@@ -175,6 +183,9 @@ def _start_topics(session: Session, channel: AlertChannel, topics: Collection[Al
 
 
 def _add(store: Store, channel: AlertChannel, name: str) -> int:
+    from monitor.alerts.senders import sender_for
+
+    channel.destination = sender_for(channel, store.settings).destination
     channel.name = _checked_name(name) or channel.destination
     with exclusive(store) as session:
         channel.digest = _unused_digest(store, session, channel.url)

@@ -92,10 +92,10 @@ def _transmit(
     store: Store, channel: AlertChannel, message: "AlertMessage", purpose: str, profile_id: int | None = None
 ) -> str | None:
     """Enters a message in the ledger, sends it, and records the channel's health. Returns the failure, if any."""
-    from monitor.alerts.senders import AppriseSender, DeliveryError, HeartbeatSender
+    from monitor.alerts.senders import DeliveryError, sender_for
 
     try:
-        sender = (HeartbeatSender if channel.heartbeat else AppriseSender)(channel.url, store.settings)
+        sender = sender_for(channel, store.settings)
         sender.check()
         with store.write() as session:
             url = sender.destination

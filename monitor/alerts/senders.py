@@ -1,7 +1,9 @@
-"""Sends one message through Apprise, or fetches one heartbeat URL."""
+"""Sends one message through Apprise, to a webhook, or as a heartbeat."""
 
 import logging
-from dataclasses import dataclass, replace
+import secrets
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 import httpx
 from apprise import Apprise, AppriseAsset, NotifyBase, NotifyFormat, NotifyType
@@ -13,13 +15,14 @@ from crawler.routing import Router
 from crawler.sources.http import GuardedTransport
 from crawler.urls import BadUrlError, host
 from monitor.alerts import mail_failures
+from monitor.alerts.webhooks import WebhookEvent, signed_request
 from monitor.errors import SeepageError
-from monitor.outbound.config import policy
+from monitor.outbound.config import own_server_policy
 from monitor.settings import Settings
 from monitor.store.tables.alerts import AlertChannel
 
 TIMEOUT_SECONDS = 60
-HEARTBEAT_SECONDS = 15
+REQUEST_SECONDS = 15
 IMPLICIT_TLS_PORT = 465
 LONGEST = 4000  # characters, wherever the service would take more
 
@@ -43,6 +46,7 @@ class AlertMessage:
     text: str
     link: str
     grave: bool = False
+    event: WebhookEvent = field(default_factory=lambda: WebhookEvent("test", f"test_{secrets.token_hex(16)}"))
 
     def body(self, limit: int) -> str:
         """Returns the text and the link within `limit` characters, shortening the text first."""
@@ -64,7 +68,7 @@ class AppriseSender:
                 "mailtos://user:password@example.com?to=security@example.com, a webhook like jsons://example.com/hook."
             )
         self._service: NotifyBase = service
-        self._policy = _own_server(settings)
+        self._policy = own_server_policy(settings)
         if isinstance(service, NotifyEmail) and service.port == IMPLICIT_TLS_PORT:
             service.secure_mode = "ssl"  # Apprise would wait there for a greeting in the clear
         attribute = _HOST_ATTRIBUTES.get(type(service).__name__)
@@ -102,46 +106,71 @@ class AppriseSender:
             raise DeliveryError(reasons[:500] or f"The service reported {result.status.name.lower()}.")
 
 
-class HeartbeatSender:
+class _HttpSender:
+    """Sends one request to a plain URL. No redirect is followed."""
+
+    kind: str
+    receiver: str
+
     def __init__(self, url: str, settings: Settings) -> None:
         try:
             self._host = host(url)
         except BadUrlError:
             raise SeepageError(
-                "A heartbeat URL is an http:// or https:// address that your monitor gave you."
+                f"A {self.kind} URL is an http:// or https:// address that your {self.receiver} gave you."
             ) from None
-        self._url, self._policy = url, _own_server(settings)
+        self._url, self._policy = url, own_server_policy(settings)
 
     @property
     def destination(self) -> str:
-        return f"Heartbeat at {self._host}"
+        return f"{self.kind.capitalize()} at {self._host}"
 
     def check(self) -> None:
         _check_host(self._host, self._policy)
 
-    def send(self, message: AlertMessage) -> None:
-        """Fetches the URL. The request itself is the signal, so `message` is ignored."""
+    def _request(self, method: str, **options: Any) -> None:
+        transport = GuardedTransport(Router(self._policy).choose(self._url), httpx.create_ssl_context())
         try:
             with (
-                httpx.Client(
-                    transport=GuardedTransport(Router(self._policy).choose(self._url)), trust_env=False
-                ) as client,
-                client.stream("GET", self._url, timeout=HEARTBEAT_SECONDS) as reply,
+                httpx.Client(transport=transport, trust_env=False) as client,
+                client.stream(method, self._url, timeout=REQUEST_SECONDS, **options) as reply,
             ):
                 status = reply.status_code
         except (httpx.HTTPError, httpx.InvalidURL, guard.ForbiddenAddressError) as error:
-            raise DeliveryError(f"The monitor could not be reached ({type(error).__name__}).") from None
+            if "CERTIFICATE_VERIFY_FAILED" in str(error):
+                raise DeliveryError(
+                    f"The {self.receiver}'s certificate is not trusted, or is for another name."
+                ) from None
+            raise DeliveryError(f"The {self.receiver} could not be reached ({type(error).__name__}).") from None
         if not httpx.codes.is_success(status):
-            raise DeliveryError(f"The monitor answered {status}.")
+            raise DeliveryError(f"The {self.receiver} answered {status}.")
 
 
-def sender_for(channel: AlertChannel, settings: Settings) -> AppriseSender | HeartbeatSender:
+class HeartbeatSender(_HttpSender):
+    kind, receiver = "heartbeat", "monitor"
+
+    def send(self, message: AlertMessage) -> None:
+        """Fetches the URL. The request itself is the signal, so `message` is ignored."""
+        self._request("GET")
+
+
+class WebhookSender(_HttpSender):
+    kind, receiver = "webhook", "receiver"
+
+    def __init__(self, url: str, settings: Settings, secret: str) -> None:
+        super().__init__(url, settings)
+        self._secret = secret
+
+    def send(self, message: AlertMessage) -> None:
+        data = {"title": message.title, "text": message.text, "link": message.link, **message.event.data}
+        headers, body = signed_request(replace(message.event, data=data), self._secret)
+        self._request("POST", headers=headers, content=body)
+
+
+def sender_for(channel: AlertChannel, settings: Settings) -> AppriseSender | HeartbeatSender | WebhookSender:
+    if channel.signing_secret:
+        return WebhookSender(channel.url, settings, channel.signing_secret)
     return (HeartbeatSender if channel.heartbeat else AppriseSender)(channel.url, settings)
-
-
-def _own_server(settings: Settings) -> NetworkPolicy:
-    """Returns the policy for a server that an administrator named: it may be private, and needs no proxy."""
-    return replace(policy(settings), proxy=None).for_own_server()
 
 
 def _check_host(name: str, rules: NetworkPolicy) -> None:

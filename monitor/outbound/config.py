@@ -1,5 +1,7 @@
 """Converts the settings into the crawler's `Policy` and `SourceConfig`."""
 
+from dataclasses import replace
+
 from pydantic import SecretStr
 
 from crawler.policy import NetworkPolicy
@@ -17,6 +19,11 @@ def policy(settings: Settings) -> NetworkPolicy:
         timeout=settings.fetch_timeout,
         user_agent=settings.user_agent or NetworkPolicy.user_agent,
     )
+
+
+def own_server_policy(settings: Settings) -> NetworkPolicy:
+    """Returns the policy for a server that an administrator named: it may be private, and needs no proxy."""
+    return replace(policy(settings), proxy=None).for_own_server()
 
 
 def source_context(name: str, settings: Settings, announce: Announce) -> SourceContext:

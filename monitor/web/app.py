@@ -31,6 +31,7 @@ from monitor.web.routes import (
     reports,
     review,
     scans,
+    single_sign_on,
     sources,
     terms,
     trials,
@@ -42,7 +43,7 @@ log = logging.getLogger(__name__)
 
 # A fixed path such as /profiles/new must come before /profiles/{id}.
 PAGE_GROUPS = (
-    *(login, account, users, jobs),
+    *(login, single_sign_on, account, users, jobs),
     *(inbox, review, finding),
     *(profiles, profile, documents, terms, queries, trials, tuning),
     *(reports, scans, sources, alerts),
@@ -67,6 +68,7 @@ def create_app(store: Store) -> FastAPI:
     app.state.notices = PendingNotices()
     app.state.posts = RecentPosts()
     app.state.tunings = {}
+    app.state.identity_provider = None
     app.state.jobs = JobRegistry()
     app.middleware("http")(guard)
     for group in PAGE_GROUPS:

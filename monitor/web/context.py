@@ -50,6 +50,11 @@ class PageContext(RequestContext):
     def form(self) -> FormData:
         return self.post.data if self.post else FormData()
 
+    @property
+    def connect_token(self) -> str:
+        """Shows that this session asked to connect a company account. It goes in a URL, so it is not `csrf`."""
+        return self.store.digest(f"connect {self.csrf}")
+
     @cached_property
     def scan_health(self) -> ScanHealth:
         return scan_health(self.store, self.visible)
@@ -147,7 +152,7 @@ class SignedInRoute(APIRoute):
         handle = super().get_route_handler()
 
         async def handle_signed_in(request: Request) -> Response:
-            ctx: PageContext | None = await run_in_threadpool(_authenticate, request)
+            ctx: PageContext | None = await run_in_threadpool(authenticate, request)
             request.state.ctx = ctx
             if ctx is None:
                 wanted = (
@@ -189,7 +194,7 @@ async def _receive(ctx: PageContext, handle: Handler) -> Response:
     return response
 
 
-def _authenticate(request: Request) -> PageContext | None:
+def authenticate(request: Request) -> PageContext | None:
     store = store_of(request)
     secret = request.cookies.get(cookie_name(store), "")
     session = credentials.use(store, secret, CredentialKind.SESSION)

@@ -36,16 +36,23 @@ def add(
     only: Annotated[list[TopicChoice] | None, typer.Option(help="Tell it only of this. May be repeated.")] = None,
     details: Annotated[bool, typer.Option("--details", help="Let alerts name profiles, documents and sites.")] = False,
     user: Annotated[str | None, typer.Option(help="Also tell it of this user's restricted profiles.")] = None,
+    webhook: Annotated[bool, typer.Option("--webhook", help="Post signed JSON to it, and print the secret.")] = False,
 ) -> None:
-    """Add a channel by its Apprise URL: mail, Slack, Teams, a webhook and many more."""
+    """Add a channel by its Apprise URL (mail, Slack, Teams and many more), or a webhook by its own."""
     from monitor.accounts.users import find_account
-    from monitor.alerts.channels import add_channel
+    from monitor.alerts.channels import add_channel, add_webhook
     from monitor.store.tables.alerts import AlertTopic
 
     with open_store() as store:
         topics = [AlertTopic(topic) for topic in only or TopicChoice]
         user_id = find_account(store, user).id if user else None
-        _added(store, add_channel(store, url or _ask(), name, topics=topics, details=details, user_id=user_id))
+        if not webhook:
+            _added(store, add_channel(store, url or _ask(), name, topics=topics, details=details, user_id=user_id))
+            return
+        channel_id, secret = add_webhook(store, url or _ask(), name, topics=topics, details=details, user_id=user_id)
+        _audit(store, "add channel", channel_id)
+    note(f"Added channel {channel_id}. Give its receiver this secret, which is not shown again:")
+    say(secret)
 
 
 @app.command()

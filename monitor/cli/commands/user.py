@@ -39,12 +39,12 @@ def add(name: Name, admin: Annotated[bool, typer.Option("--admin", help="Make an
 
 @app.command()
 def reset(name: Name) -> None:
-    """Void a user's password and sessions, and print a link by which they choose a new one."""
+    """Void a user's password, company sign-in and sessions, and print a link by which they choose a password."""
     from monitor.accounts import audit, logins, users
 
     with open_store() as store:
         account = users.find_account(store, name)
-        users.set_password(store, account.id, None)
+        users.reset(store, account.id)
         logins.clear_attempts(store, name)
         audit.record(store, audit.COMMAND_LINE, "reset password", account.name)
         _print_password_link(store, account)

@@ -5,6 +5,7 @@ from fastapi import Response
 from monitor.accounts import credentials, logins, users
 from monitor.accounts.credentials import CredentialKind
 from monitor.accounts.request_context import client_address
+from monitor.errors import SeepageError
 from monitor.web.context import Context, cookie_name, signed_in_router
 from monitor.web.forms import Id, Text
 from monitor.web.responses import Notice, redirect
@@ -24,6 +25,8 @@ def account(ctx: Context) -> Response:
 
 @router.post("/password")
 def change_password(ctx: Context, old_password: Text = "", password: Text = "") -> Response:
+    if ctx.account.connected and not ctx.account.has_password:  # or it would outlast their leaving the company
+        raise SeepageError("You sign in with your company account, so you have no password here.")
     if ctx.account.has_password:
         logins.log_in(ctx.store, ctx.account.name, old_password, client_address(ctx.request))
     users.set_password(ctx.store, ctx.account.id, password, keep=ctx.session_id)

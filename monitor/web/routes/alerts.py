@@ -37,6 +37,18 @@ def add_channel(
     return _test(ctx, channels.add_channel(ctx.store, url, name, topics=topics, details=details, user_id=user_id))
 
 
+@router.post("/webhook")
+def add_webhook(
+    ctx: Context, topics: Topics, url: Text = "", name: Text = "", details: Flag = False, restricted: Flag = False
+) -> Response:
+    user_id = ctx.account.id if restricted else None
+    channel_id, secret = channels.add_webhook(ctx.store, url, name, topics=topics, details=details, user_id=user_id)
+    notice = Notice(
+        "Give the receiver this signing secret, and then press Test. It will not be shown again.", secret=secret
+    )
+    return ctx.done(notice, "/alerts", detail=channels.get_channel(ctx.store, channel_id).summary)
+
+
 @router.post("/heartbeat")
 def add_heartbeat(ctx: Context, url: Text = "") -> Response:
     return _test(ctx, channels.add_heartbeat(ctx.store, url))

@@ -27,6 +27,8 @@ from tests.support.web import Web
 # Redirects, downloads, a part of a page, and the results of jobs, which the first journey checks.
 NOT_VISITED = {
     "step",
+    "go_to_provider",
+    "return_from_provider",
     "latest_report",
     "download_bundle",
     "export_confirmed_findings",

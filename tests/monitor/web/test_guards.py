@@ -11,7 +11,7 @@ from monitor.accounts import users
 from monitor.findings import inbox
 from monitor.profiles.queries.editing import list_queries
 from monitor.web import app
-from monitor.web.routes import login
+from monitor.web.routes import login, single_sign_on
 from tests.monitor.web.client import Client, notice, soup, titles, words
 from tests.support.scene import HOSTILE_TITLE, MEMO
 
@@ -20,7 +20,7 @@ ROUTES = [
     for group in app.PAGE_GROUPS
     for route in group.router.routes
     for method in route.methods
-    if group is not login
+    if group not in (login, single_sign_on)
 ]
 PAGES = [path for method, path in ROUTES if method == "GET"]
 EXPORTS = ["/reports/1/export?format=csv", "/reports/1/export?format=json"]
