@@ -25,8 +25,8 @@ FILE_NAMES, FILE_NAMES_A_DECADE, FILE_NAME_PAIRS = 4, 2, 1000
 REWORDING_RARE_WORDS = 4  # a standard clause shares none, however long it is
 
 # Translations. Each pair of sentences gives evidence by how far its similarity is above this, or below.
-TRANSLATED_SIMILARITY = 0.39
-TRANSLATION_EVIDENCE = 0.15  # of pairs in a row
+TRANSLATED_SIMILARITY = 0.34
+TRANSLATION_EVIDENCE = 0.13  # of pairs in a row
 TRANSLATED_SENTENCES = 2  # anyone might write one
 
 # Terms: the share of a profile's terms that a window must hold (the squared cosine), by the number of terms.

@@ -15,12 +15,15 @@ from scipy.sparse import csr_array
 from scoring.multilingual.model import MultilingualModel, concept_weights
 from scoring.numeric.arrays import Flags, Floats, Ints, ranges
 from scoring.numeric.sequences import running_sums
+from scoring.text.language import DEFAULT
+from scoring.text.segmentation import language_names
 
 RUN = 3
 PRIOR_SENTENCES = 1000  # keeps a few short documents from outweighing the language
 PAGE_SMOOTHING, SOURCE_SMOOTHING = 150, 30  # added to a sentence's weight, so that a short one cannot score high
 ROOMY, MAX_CROWDING = 40_000, 3  # sentences, above which more postings are read; and at most how many times more
 NEARNESS_POWER = 10  # a concept that is only fairly near its piece is seldom the source's
+NOT_ENGLISH = 0.88  # such a sentence has two concepts for each piece, and so scores higher by chance
 OWN_SHARE = 0.01  # of a pair's own score is added, so that the best of a run comes first
 
 _OFFSETS = np.arange(1 - RUN, RUN)
@@ -55,6 +58,7 @@ class ConceptMatrix:
         counts = matrix.sum(axis=0) + PRIOR_SENTENCES * prior + 1
         self._weights = concept_weights(counts / (len(sizes) + PRIOR_SENTENCES))
         self._scales = (matrix @ self._weights + SOURCE_SMOOTHING) ** -0.5
+        self._scales[languages != language_names().index(DEFAULT)] *= NOT_ENGLISH
         matrix.data = self._scales.repeat(sizes)
         self._inverted = matrix.T.tocsr()
         # Most pages are in the main language, and need read only the few sentences that are not.

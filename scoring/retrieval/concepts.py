@@ -18,6 +18,7 @@ from scoring.numeric.arrays import Floats, Ints
 from scoring.numeric.groups import group_numbers, indices_by_group, top_indices
 from scoring.retrieval.documents import ProfileTexts
 from scoring.retrieval.retriever import Candidates
+from scoring.text.language import DEFAULT
 from scoring.text.segmentation import Sentences, is_all_in, split_sentences
 
 if TYPE_CHECKING:
@@ -38,7 +39,7 @@ class SearchEffort:
     floor: float
 
 
-THOROUGH, QUICK = SearchEffort(4000, 10, 0.092), SearchEffort(1200, 3, 0.115)
+THOROUGH, QUICK = SearchEffort(4000, 10, 0.088), SearchEffort(1200, 3, 0.115)
 
 
 @dataclass(frozen=True)
@@ -72,7 +73,9 @@ class ConceptRetriever:
             for number, text in enumerate(texts.all):
                 prose = Document(text.id, text.name, "") if texts.store.has_rows[number] else text
                 sentences = split_sentences(prose.text, prose.tokens)
-                owners, own, _ = model.concepts(sentences.quotes(text.text), nearest=1)
+                # An English word is its own concept. Another language's may be nearest to the wrong one.
+                nearest = 1 if texts.store.languages[number] == DEFAULT else 2
+                owners, own, _ = model.concepts(sentences.quotes(text.text), nearest)
                 languages.append(sentences.languages)
                 sizes.append(np.bincount(owners, minlength=len(sentences)).astype(np.uint16))
                 concepts.append(own.astype(np.uint16))

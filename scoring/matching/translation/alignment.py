@@ -9,10 +9,10 @@ from dataclasses import dataclass
 from scoring.matching.translation.sides import Side
 from scoring.matching.translation.similarity import coverages, similarity
 
-ALIKE = 0.32  # the least similarity of a pair
-PROMISING = 0.42  # the least coverage of one side by the other, for a merge to be tried
-MAX_MERGED = 3  # sentences on one side of a pair
+ALIKE = 0.26  # the least similarity of a pair
+PROMISING = 0.38  # the least coverage of one side by the other, for a merge to be tried
 UNEVEN = 1.2  # a side must be so much longer than the other for that
+_ANY_WAY = ((1, 1), (-1, -1), (1, -1))  # in which a side can grow by two sentences: forwards, backwards or both
 _SKIPS = ((0, 0), (1, 1), (0, 1), (1, 0))  # sentences of the page and of the source
 
 
@@ -36,7 +36,7 @@ def _extend(page: Side, source: Side, last: SentencePair, direction: int, most: 
     for _ in range(most):
         on_page, in_source = (side.stop if direction > 0 else side.start - 1 for side in (last.page, last.source))
         tried = (
-            best_pair(page, source, on_page + direction * here, in_source + direction * there, (direction,))
+            best_pair(page, source, on_page + direction * here, in_source + direction * there, [(direction, direction)])
             for here, there in _SKIPS
         )
         if not (found := next(filter(None, tried), None)):
@@ -45,21 +45,21 @@ def _extend(page: Side, source: Side, last: SentencePair, direction: int, most: 
 
 
 def best_pair(
-    page: Side, source: Side, on_page: int, in_source: int, directions: Sequence[int] = (1, -1)
+    page: Side, source: Side, on_page: int, in_source: int, ways: Sequence[tuple[int, ...]] = _ANY_WAY
 ) -> SentencePair | None:
-    """Of these sentences, with the shorter side grown in these directions if that brings their meanings closer."""
+    """Of these sentences, with the shorter side grown in one of these ways if that brings their meanings closer."""
     sides = range(on_page, on_page + 1), range(in_source, in_source + 1)
     if not (page.is_free(sides[0]) and source.is_free(sides[1])):
         return None
-    grown = [each for direction in directions for each in _merged(page, source, *sides, direction)]
+    grown = [each for way in ways for each in _merged(page, source, *sides, way)]
     best = max((_pair(page, source, *each) for each in [sides, *grown]), key=lambda pair: pair.similarity)
     return best if best.similarity >= ALIKE else None
 
 
 def _merged(
-    page: Side, source: Side, on_page: range, in_source: range, direction: int
+    page: Side, source: Side, on_page: range, in_source: range, way: tuple[int, ...]
 ) -> Iterator[tuple[range, range]]:
-    for _ in range(MAX_MERGED - 1):
+    for direction in way:
         own, other = page[on_page], source[in_source]
         if max(coverages(own, other)) < PROMISING:
             return

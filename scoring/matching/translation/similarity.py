@@ -16,9 +16,9 @@ import numpy as np
 from scoring.multilingual.model import EncodedSentence
 from scoring.numeric.arrays import Floats
 
-RIVALRY = 0.0  # a match is worth less by this share of how much better another piece fits the same partner
+RIVALRY = 0.5  # a match is worth less by this share of how much better another piece fits the same partner
 USUAL_LENGTH = 25  # pieces
-UNEVEN_COST, EVEN = 0.2, 1.25  # for each e-fold by which one side is longer than languages differ anyway
+UNEVEN_COST, EVEN = 0.08, 1.25  # for each e-fold by which one side is longer than languages differ anyway
 LENGTH_COST = 0.06  # for each e-fold above the usual length, since more pieces offer more chance matches
 LONE_FIGURE_COST, OTHER_FIGURE_COST = 0.015, 0.08  # for one that only one side has; more if the other has its own
 MAX_FIGURES = 3
@@ -57,16 +57,16 @@ def coverages(one: Stretch, other: Stretch) -> tuple[float, float]:
     if not (len(one.weights) and len(other.weights)):
         return 0, 0
     cosines = one.pieces @ other.pieces.T
-    own, others = cosines.max(axis=1), cosines.max(axis=0)
-    own, others = (
-        own - RIVALRY * (others[cosines.argmax(axis=1)] - own),
-        others - RIVALRY * (own[cosines.argmax(axis=0)] - others),
-    )
-    return float(own @ one.weights / one.weights.sum()), float(others @ other.weights / other.weights.sum())
+    return _coverage(cosines, one.weights), _coverage(cosines.T, other.weights)
+
+
+def _coverage(cosines: Floats, weights: Floats) -> float:
+    best, partners_best = cosines.max(axis=1), cosines.max(axis=0)[cosines.argmax(axis=1)]
+    return float((best - RIVALRY * (partners_best - best)) @ weights / weights.sum())
 
 
 def similarity(one: Stretch, other: Stretch) -> float:
-    """About 0.6 for a translation, and 0.3 for another sentence on the same subject."""
+    """About 0.55 for a translation, and 0.25 for another sentence on the same subject."""
     shorter, longer = sorted((one.length, other.length))
     own, others = len(one.figures - other.figures), len(other.figures - one.figures)
     return (

@@ -1,38 +1,42 @@
 """Standard wording in any language, known by how near its meaning lies to that of a listed English sentence."""
 
-from collections.abc import Sequence
 from functools import lru_cache
 from importlib.resources import files
 
 import numpy as np
 
+from scoring.matching.translation.alignment import SentencePair
+from scoring.matching.translation.sides import Side
 from scoring.matching.translation.similarity import Stretch
 from scoring.multilingual.model import MultilingualModel
-from scoring.numeric.arrays import Flags, Floats, Hashes
+from scoring.numeric.arrays import Floats, Hashes
 from scoring.text.language import DEFAULT, stem_rarities
 from scoring.text.tokens import tokenize
 
-# Cosines with the nearest listed sentence: of one pair, and on average over the pairs around it.
-NOTICE, CLAUSE = (0.62, 0.55), (0.55, 0.42)
-REACH = 2  # pairs on either side
+# Cosines with the nearest listed sentence: of one sentence, and on average over those around it in the document.
+NOTICE, CLAUSE = (0.62, 0.52), (0.57, 0.42)
+REACH = 3  # sentences on either side
 NAME_RARITY = 6.2  # above that of the places and courts that every contract names
 TELLING_DIGITS = 3
 
-Pair = tuple[Stretch, Stretch]
 
-
-def are_standard(chain: Sequence[Pair], model: MultilingualModel) -> Flags:
+def is_standard(pair: SentencePair, page: Side, source: Side) -> bool:
     """A notice always is. A contract's clause is unless both sides have the same party or amount in it."""
-    notices = _resemble(chain, _listed("notices.txt", model), *NOTICE)
-    clauses = _resemble(chain, _listed("clauses.txt", model), *CLAUSE)
-    clauses[clauses] = [not _share_particulars(*chain[place]) for place in np.flatnonzero(clauses).tolist()]
-    return notices | clauses
+    own, other = page[pair.page], source[pair.source]
+    around = source[range(max(0, pair.source.start - REACH), pair.source.stop + REACH)]
+
+    def resembles(name: str, alone: float, together: float) -> bool:
+        listed = _listed(name, page.model)
+        highest = max(_nearness(own, listed).max(), _nearness(other, listed).max())
+        return bool(highest >= alone or _nearness(around, listed).mean() >= together)
+
+    return resembles("notices.txt", *NOTICE) or (
+        resembles("clauses.txt", *CLAUSE) and not _share_particulars(own, other)
+    )
 
 
-def _resemble(chain: Sequence[Pair], listed: Floats, alone: float, together: float) -> Flags:
-    cosines = np.array([max((listed @ one.meaning).max() for side in pair for one in side.sentences) for pair in chain])
-    around = np.array([cosines[max(0, at - REACH) : at + REACH + 1].mean() for at in range(len(chain))])
-    return (cosines >= alone) | (around >= together)
+def _nearness(stretch: Stretch, listed: Floats) -> Floats:
+    return np.array([(listed @ sentence.meaning).max() for sentence in stretch.sentences])
 
 
 def _share_particulars(page: Stretch, source: Stretch) -> bool:

@@ -9,7 +9,7 @@ from scoring.matching.span import TextSpan
 from scoring.matching.translation.alignment import SentencePair, align, best_pair
 from scoring.matching.translation.evidence import confidence, weigh
 from scoring.matching.translation.sides import Side
-from scoring.matching.translation.standard import are_standard
+from scoring.matching.translation.standard import is_standard
 from scoring.matching.verifier import MatchContext
 from scoring.numeric.arrays import Flags
 from scoring.results import MatchKind, Passage
@@ -73,9 +73,7 @@ class _TranslationCandidate:
     def passages(self, chain: Sequence[SentencePair], is_proved: bool) -> list[PassageMatch]:
         """One for each pair. A lone sentence is shown only if others have proved that the document is on the page."""
         secret = np.array([self._is_secret(pair) for pair in chain])
-        standard = are_standard(
-            [(self._page[pair.page], self._source[pair.source]) for pair in chain], self._page.model
-        )
+        standard = np.array([is_standard(pair, self._page, self._source) for pair in chain])
         evidence, pairs = weigh(chain, secret & ~standard)
         # Standard wording proves nothing, but a sentence amid the same wording on both sides is not alone.
         company = pairs + [pair for pair, flag in zip(chain, secret & standard, strict=True) if flag]
