@@ -66,8 +66,8 @@ class MultilingualModel:
         return MultilingualModel, (self.folder,)
 
     def pieces(self, sentences: Sequence[str]) -> list[Pieces]:
-        encoded = [sentence.encode(errors="replace") for sentence in sentences]
-        return self.vocabulary.encode(encoded, return_type="numpy", num_threads=1) if encoded else []
+        """One by one, since a batch would start a thread."""
+        return [self.vocabulary.encode(one.encode(errors="replace"), return_type="numpy") for one in sentences]
 
     def concepts(self, sentences: Sequence[str], nearest: int | None = None) -> tuple[Ints, Ints, Floats]:
         """Each distinct concept of each sentence: the sentence's number, the concept, and how near a piece is to it."""

@@ -24,8 +24,8 @@ from scoring.text.segmentation import Sentences, is_all_in, split_sentences
 if TYPE_CHECKING:
     from scoring.retrieval.concept_matrix import ConceptMatrix
 
-# The more sentences there are, the higher a page scores by chance. The floor is that for so few, and rises from there.
-FEW_SENTENCES, FLOOR_RISE = 500, 0.008  # for each e-fold
+# The more pairs of sentences there are, the higher the best scores by chance. So the floor rises from so many on.
+FEW_PAIRS, FLOOR_RISE = 20_000, 0.008  # for each e-fold
 _BLOCK = 128  # sentences of the page that are searched at once
 _MIXED = -1  # in place of a language
 
@@ -36,10 +36,12 @@ class SearchEffort:
 
     postings: int  # read for each of its sentences; up to three times as many in a large index
     rescored: int  # the best sentences among those, which are then scored in full and with their neighbours
+    shortest: int  # words of a sentence that is searched for
     floor: float
 
 
-THOROUGH, QUICK = SearchEffort(4000, 10, 0.088), SearchEffort(1200, 3, 0.115)
+THOROUGH = SearchEffort(postings=4000, rescored=10, shortest=0, floor=0.088)
+QUICK = SearchEffort(postings=1200, rescored=3, shortest=7, floor=0.118)
 
 
 @dataclass(frozen=True)
@@ -98,11 +100,11 @@ class ConceptRetriever:
         if only != _MIXED and is_all_in(only, page.text, page.tokens):
             return {}
         sentences = split_sentences(page.text, page.tokens)
-        if not len(foreign := np.flatnonzero(sentences.languages != only)):
-            return {}
         effort = QUICK if page.bulk else THOROUGH
+        if not len(foreign := np.flatnonzero((sentences.languages != only) & (sentences.lengths >= effort.shortest))):
+            return {}
         on_page, sources, scores = self._search(page.text, sentences, foreign, effort)
-        crowding = math.log(max(1, self._first_sentences[-1] / FEW_SENTENCES))
+        crowding = math.log(max(1, len(foreign) * self._first_sentences[-1] / FEW_PAIRS))
         floor = 0 if exhaustive else effort.floor + FLOOR_RISE * crowding
         found = {}
         for number, own in indices_by_group(self._first_sentences.searchsorted(sources, side="right") - 1).items():

@@ -1,9 +1,9 @@
 """Cuts a text of any script into sentences, and tells the language of each by naive Bayes over its words."""
 
+import math
 import re
 from dataclasses import dataclass
 from functools import cache
-from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -43,6 +43,7 @@ class Sentences:
 
     starts: Ints  # in characters
     ends: Ints
+    lengths: Ints  # in words
     languages: NDArray[np.uint8]  # see `language_names`
 
     def __len__(self) -> int:
@@ -57,11 +58,10 @@ def language_names() -> list[str]:
 
 
 def split_sentences(text: str, tokens: Tokens) -> Sentences:
-    spans = _sentence_spans(text, tokens)
-    if not spans:
-        return Sentences(np.zeros(0, np.int64), np.zeros(0, np.int64), np.zeros(0, np.uint8))
-    starts, ends = np.array(spans).T
-    return Sentences(starts, ends, _languages(_word_rows(text, tokens), tokens.starts.searchsorted(spans)))
+    spans = np.array(_sentence_spans(text, tokens), np.int64).reshape(-1, 2)
+    words = tokens.starts.searchsorted(spans)
+    languages = _languages(_word_rows(text, tokens), words) if len(spans) else np.zeros(0, np.uint8)
+    return Sentences(spans[:, 0], spans[:, 1], words[:, 1] - words[:, 0], languages)
 
 
 def is_all_in(language: int, text: str, tokens: Tokens) -> bool:
@@ -83,12 +83,19 @@ def _sentence_spans(text: str, tokens: Tokens) -> list[tuple[int, int]]:
     spans, start, first = [], 0, 0
     for (end, paragraph), stop in zip(found, words_before, strict=True):
         if stop - first >= MIN_WORDS:
-            parts = -((first - stop) // MAX_WORDS)
-            cuts = [int(tokens.starts[first + part * (stop - first) // parts]) for part in range(1, parts)]
-            spans += [_trimmed(text, *span) for span in pairwise([start, *cuts, end]) if span[0] < span[1]]
+            for cut in _cuts(tokens, first, stop) if stop - first > MAX_WORDS else ():
+                spans.append(_trimmed(text, start, cut))
+                start = cut
+            spans.append(_trimmed(text, start, end))
         if paragraph or stop - first >= MIN_WORDS:
             start, first = end, stop
     return spans
+
+
+def _cuts(tokens: Tokens, first: int, stop: int) -> list[int]:
+    """The characters at which to cut run-on text into even parts."""
+    parts = math.ceil((stop - first) / MAX_WORDS)
+    return [int(tokens.starts[first + part * (stop - first) // parts]) for part in range(1, parts)]
 
 
 def _trimmed(text: str, start: int, end: int) -> tuple[int, int]:
