@@ -16,9 +16,20 @@ MIN_WORDS, MAX_WORDS = 4, 100  # of a sentence
 # Nats by which a sentence must fit another language better than the text's main one, and more for each of its words.
 MARGIN, MARGIN_A_WORD = 7, 0.25
 
-# Scripts of languages that have no word list, each by its range of code points.
-_SCRIPTS = {"hy": (0x530, 0x590), "gu": (0xA80, 0xB00), "th": (0xE00, 0xE80), "my": (0x1000, 0x10A0)}
-_SCRIPTS |= {"ka": (0x10A0, 0x1100)}
+# A word that no list has still speaks for the languages of its script, here by their range of code points.
+_SCRIPTS = {
+    (0x0370, 0x0400): "el",
+    (0x0400, 0x0530): "bg mk ru uk",
+    (0x0530, 0x0590): "hy",
+    (0x0590, 0x0600): "he",
+    (0x0600, 0x0700): "ar fa ur",
+    (0x0900, 0x0980): "hi",
+    (0x0A80, 0x0B00): "gu",
+    (0x0E00, 0x0E80): "th",
+    (0x1000, 0x10A0): "my",
+    (0x10A0, 0x1100): "ka",
+    (0xAC00, 0xD7B0): "ko",
+}
 _SCRIPT_SCORE = 3
 _BLOCK = 12  # words; the scores of two blocks fit in a byte
 _SLOT_MASK = (1 << 21) - 1
@@ -53,8 +64,9 @@ class Sentences:
         return [text[a:b] for a, b in zip(self.starts[which].tolist(), self.ends[which].tolist(), strict=True)]
 
 
+@cache
 def language_names() -> list[str]:
-    return [*listed_languages(), *_SCRIPTS]
+    return list(dict.fromkeys([*listed_languages(), *" ".join(_SCRIPTS.values()).split()]))
 
 
 def split_sentences(text: str, tokens: Tokens) -> Sentences:
@@ -119,7 +131,8 @@ def _word_rows(text: str, tokens: Tokens) -> NDArray[np.int32]:
     rows = by_slot.take(tokens.roots.view(np.int64) & _SLOT_MASK)
     if text.isascii():
         return rows
-    return np.maximum(rows, by_character.take(np.array([text]).view(np.uint32).take(tokens.starts), mode="clip"))
+    initials = np.array([text]).view(np.uint32).take(tokens.starts)
+    return np.where(rows, rows, by_character.take(initials, mode="clip"))
 
 
 @cache
@@ -130,11 +143,11 @@ def _scores() -> tuple[NDArray[np.int32], NDArray[np.uint8], NDArray[np.int32]]:
     """
     roots, listed = language_scores()
     scores = np.zeros((1 + len(roots) + len(_SCRIPTS), len(language_names())), np.uint8)
-    by_slot, by_character = np.zeros(_SLOT_MASK + 1, np.int32), np.zeros(0x1101, np.int32)
+    by_slot, by_character = np.zeros(_SLOT_MASK + 1, np.int32), np.zeros(1 << 16, np.int32)
     scores[1 : 1 + len(roots), : listed.shape[1]] = listed
     commonest_last = listed.max(axis=1).argsort(kind="stable")
     by_slot[roots[commonest_last].view(np.int64) & _SLOT_MASK] = 1 + commonest_last
-    for number, (first, end) in enumerate(_SCRIPTS.values()):
-        by_character[first:end] = row = 1 + len(roots) + number
-        scores[row, listed.shape[1] + number] = _SCRIPT_SCORE
+    for row, ((first, end), languages) in enumerate(_SCRIPTS.items(), 1 + len(roots)):
+        by_character[first:end] = row
+        scores[row, np.isin(language_names(), languages.split())] = _SCRIPT_SCORE
     return by_slot, scores, by_character

@@ -11,7 +11,8 @@ from scoring.matching.translation.similarity import coverages, similarity
 
 ALIKE = 0.26  # the least similarity of a pair
 PROMISING = 0.38  # the least coverage of one side by the other, for a merge to be tried
-UNEVEN = 1.2  # a side must be so much longer than the other for that
+MERGING_COST = 0.02  # of similarity, for each sentence of a pair
+UNEVEN = 1.2  # a side must be so much longer than the other for a merge to be tried
 _ANY_WAY = ((1, 1), (-1, -1), (1, -1))  # in which a side can grow by two sentences: forwards, backwards or both
 _SKIPS = ((0, 0), (1, 1), (0, 1), (1, 0))  # sentences of the page and of the source
 
@@ -52,7 +53,7 @@ def best_pair(
     if not (page.is_free(sides[0]) and source.is_free(sides[1])):
         return None
     grown = [each for way in ways for each in _merged(page, source, *sides, way)]
-    best = max((_pair(page, source, *each) for each in [sides, *grown]), key=lambda pair: pair.similarity)
+    best = max((_pair(page, source, *each) for each in [sides, *grown]), key=_merit)
     return best if best.similarity >= ALIKE else None
 
 
@@ -70,6 +71,10 @@ def _merged(
         else:
             return
         yield on_page, in_source
+
+
+def _merit(pair: SentencePair) -> float:
+    return pair.similarity - MERGING_COST * (len(pair.page) + len(pair.source))
 
 
 def _pair(page: Side, source: Side, on_page: range, in_source: range) -> SentencePair:

@@ -1,5 +1,7 @@
 """Standard wording in any language, known by how near its meaning lies to that of a listed English sentence."""
 
+from dataclasses import dataclass
+from enum import Enum, auto
 from functools import lru_cache
 from importlib.resources import files
 
@@ -13,30 +15,48 @@ from scoring.numeric.arrays import Floats, Hashes
 from scoring.text.language import DEFAULT, stem_rarities
 from scoring.text.tokens import tokenize
 
-# Cosines with the nearest listed sentence: of one sentence, and on average over those around it in the document.
-NOTICE, CLAUSE = (0.62, 0.52), (0.57, 0.42)
-REACH = 3  # sentences on either side
+REACH = 3  # sentences of the document on either side
 NAME_RARITY = 6.2  # above that of the places and courts that every contract names
 TELLING_DIGITS = 3
 
 
-def is_standard(pair: SentencePair, page: Side, source: Side) -> bool:
-    """A notice always is. A contract's clause is unless both sides have the same party or amount in it."""
-    own, other = page[pair.page], source[pair.source]
-    around = source[range(max(0, pair.source.start - REACH), pair.source.stop + REACH)]
-
-    def resembles(name: str, alone: float, together: float) -> bool:
-        listed = _listed(name, page.model)
-        highest = max(_nearness(own, listed).max(), _nearness(other, listed).max())
-        return bool(highest >= alone or _nearness(around, listed).mean() >= together)
-
-    return resembles("notices.txt", *NOTICE) or (
-        resembles("clauses.txt", *CLAUSE) and not _share_particulars(own, other)
-    )
+class Wording(Enum):
+    ORDINARY = auto()
+    STANDARD = auto()  # a notice, or a clause that any contract might have
+    PARTICULAR = auto()  # a clause with the same party or amount on both sides
 
 
-def _nearness(stretch: Stretch, listed: Floats) -> Floats:
-    return np.array([(listed @ sentence.meaning).max() for sentence in stretch.sentences])
+@dataclass(frozen=True)
+class _Listing:
+    """A file of standard sentences, and the cosines with the nearest of them from which another is one too."""
+
+    file: str
+    alone: float
+    beside_one: float
+    on_average: float  # of the sentences around it
+
+    def covers(self, pair: SentencePair, page: Side, source: Side) -> bool:
+        def nearness(side: Side, numbers: range, reach: int = 0) -> Floats:
+            sentences = side[range(max(0, numbers.start - reach), numbers.stop + reach)].sentences
+            return np.array([(_meanings(self.file, side.model) @ one.meaning).max() for one in sentences])
+
+        own = max(nearness(page, pair.page).max(), nearness(source, pair.source).max())
+        return bool(
+            own >= self.alone
+            or (own >= self.beside_one and nearness(source, pair.source, 1).max() >= self.alone)
+            or nearness(source, pair.source, REACH).mean() >= self.on_average
+        )
+
+
+_NOTICES, _CLAUSES = _Listing("notices.txt", 0.62, 0.45, 0.52), _Listing("clauses.txt", 0.57, 0.45, 0.42)
+
+
+def wording_of(pair: SentencePair, page: Side, source: Side) -> Wording:
+    if _NOTICES.covers(pair, page, source):
+        return Wording.STANDARD
+    if not _CLAUSES.covers(pair, page, source):
+        return Wording.ORDINARY
+    return Wording.PARTICULAR if _share_particulars(page[pair.page], source[pair.source]) else Wording.STANDARD
 
 
 def _share_particulars(page: Stretch, source: Stretch) -> bool:
@@ -52,6 +72,6 @@ def _capitalised(text: str) -> Hashes:
 
 
 @lru_cache(maxsize=2)
-def _listed(name: str, model: MultilingualModel) -> Floats:
+def _meanings(name: str, model: MultilingualModel) -> Floats:
     sentences = files(__package__).joinpath(name).read_text(encoding="utf-8").splitlines()
     return np.array([model.encode(sentence).meaning for sentence in sentences])

@@ -9,7 +9,7 @@ from scoring.matching.span import TextSpan
 from scoring.matching.translation.alignment import SentencePair, align, best_pair
 from scoring.matching.translation.evidence import confidence, weigh
 from scoring.matching.translation.sides import Side
-from scoring.matching.translation.standard import is_standard
+from scoring.matching.translation.standard import Wording, wording_of
 from scoring.matching.verifier import MatchContext
 from scoring.numeric.arrays import Flags
 from scoring.results import MatchKind, Passage
@@ -23,7 +23,7 @@ NEIGHBOURS = 2  # candidates so few sentences apart on both sides are one
 MIN_PRIVATE = 0.5  # of a sentence's words
 CONTEXT_WORDS = 120  # on either side of a sentence, by which a notice is recognised
 MAX_SHARED_WORDS = 0.6  # of the page's side of a pair; with more, a language was mistaken
-MAX_RIVALS, RIVAL_MARGIN = 2, 0.03  # a public sentence that is so nearly as similar explains the page's as well
+MAX_RIVALS, RIVAL_MARGIN = 2, 0.06  # a public sentence that is so nearly as similar explains the page's as well
 
 
 def verify_translations(context: MatchContext, hits: ConceptCandidates) -> Iterator[PassageMatch]:
@@ -72,11 +72,11 @@ class _TranslationCandidate:
 
     def passages(self, chain: Sequence[SentencePair], is_proved: bool) -> list[PassageMatch]:
         """One for each pair. A lone sentence is shown only if others have proved that the document is on the page."""
-        secret = np.array([self._is_secret(pair) for pair in chain])
-        standard = np.array([is_standard(pair, self._page, self._source) for pair in chain])
-        evidence, pairs = weigh(chain, secret & ~standard)
-        # Standard wording proves nothing, but a sentence amid the same wording on both sides is not alone.
-        company = pairs + [pair for pair, flag in zip(chain, secret & standard, strict=True) if flag]
+        wordings = {pair: wording_of(pair, self._page, self._source) for pair in chain if self._is_secret(pair)}
+        counted = [wordings.get(pair) in (Wording.ORDINARY, Wording.PARTICULAR) for pair in chain]
+        evidence, pairs = weigh(chain, np.array(counted))
+        # A contract may name its parties just once, and then the standard clauses around keep that sentence company.
+        company = chain if Wording.PARTICULAR in map(wordings.get, pairs) else pairs
         sentences = max(sum(len(pair.page) for pair in company), sum(len(pair.source) for pair in company))
         if sentences < TRANSLATED_SENTENCES and not is_proved:
             return []
