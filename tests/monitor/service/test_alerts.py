@@ -97,7 +97,7 @@ def test_alerts_wait_while_the_mail_server_is_down(harness, mail):
     mail.stop()
     assert [deliver(harness.store), deliver(harness.store), len(sent(harness))] == [2, 2, 1]
     [channel] = list_channels(harness.store)
-    assert (channel.waiting, channel.delivered_at, "Connection error" in channel.failure) == (2, None, True)
+    assert (channel.waiting, channel.delivered_at, "Nothing listens" in channel.failure) == (2, None, True)
     assert (
         "alerts are not reaching"
         in get_report(harness.store, harness.visible, building.make_report(harness.store)).sentence
