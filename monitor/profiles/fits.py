@@ -8,6 +8,7 @@ from sqlalchemy import Select, delete, insert, select
 
 from monitor.model import Models, load_models, load_multilingual
 from monitor.profiles.catalogue import profile_row
+from monitor.profiles.large_tables import split_earlier_documents
 from monitor.profiles.loading import load_profile, load_without_texts
 from monitor.progress import Progress, no_progress
 from monitor.store.database import Store
@@ -115,6 +116,7 @@ def _fit(
     from scoring.terms.extraction import propose_terms
 
     progress("Proposing terms", 0, None)
+    split_earlier_documents(store, profile_id)
     with store.read() as session:
         revision = profile_row(session, profile_id).revision  # read first, so that it is never newer than the rest
         profile, wanted = load_profile(session, profile_id), wants_proposals(session, profile_id)

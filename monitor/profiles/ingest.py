@@ -1,27 +1,32 @@
 """Adds files to a profile. Only new and changed ones are read, and a file that fails does not stop the rest."""
 
+import hashlib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import insert, update
+from sqlalchemy import func, insert, select, update
 
 from crawler.files import FileListing, walk
-from crawler.formats import ExtractedText
+from crawler.formats.limits import TOO_LARGE
 from monitor.errors import SeepageError
-from monitor.processes.child import Failure
+from monitor.processes.child import Failure, ResourceLimits
 from monitor.processes.pool import ProcessPool
 from monitor.processes.reading import RawContent, read_content
 from monitor.profiles.catalogue import bump_revision
 from monitor.profiles.documents import list_documents, remove_documents
+from monitor.profiles.large_tables import SplitText, drop_appendices, read_large_file, save_appendix, split_text
 from monitor.progress import Progress, no_progress
 from monitor.store.database import Store
 from monitor.store.tables.profiles import Document, DocumentKind
+from scoring.inputs import AppendixPart
 
 _BATCH_CHARACTERS = 4_000_000  # written in one transaction, during which other writers wait
+_LARGE_FILE_SECONDS = 1800
 
 
 @dataclass
@@ -42,6 +47,7 @@ class _IncomingFile:
     name: str
     path: str | None
     content: RawContent
+    is_large: bool = False  # over the readers' limit, as only a table may be; it is never loaded whole
 
 
 _FileToRead = tuple[_IncomingFile, str, int | None]  # with its digest, and the id of its earlier version
@@ -63,6 +69,11 @@ def add_files(
     files = {str(one.path): _IncomingFile(one.name, str(one.path), RawContent(str(one.path))) for one in listing.files}
     ingester = _FileIngester(store, profile_id, kind, released_at)
     for skipped in listing.skipped:
+        if skipped.reason == TOO_LARGE and kind is DocumentKind.CONFIDENTIAL:
+            path, root = skipped.path, next(root for root in roots if skipped.path.is_relative_to(root))
+            name = path.name if path == root else path.relative_to(root).as_posix()
+            files[str(path)] = _IncomingFile(name, str(path), RawContent(str(path)), is_large=True)
+            continue
         passed_over = ingester.result.skipped if skipped.deliberate else ingester.result.unreadable
         passed_over.append((str(skipped.path), skipped.reason))
     ingester.note_vanished(roots, listing)
@@ -111,7 +122,8 @@ class _FileIngester:
                 self.vanished[documents[0].digest] += documents
 
     def ingest(self, files: Sequence[_IncomingFile], progress: Progress) -> IngestResult:
-        with ProcessPool(_read) as pool:
+        limits = ResourceLimits(seconds=_LARGE_FILE_SECONDS) if any(file.is_large for file in files) else None
+        with ProcessPool(partial(_read, self.kind), limits=limits) as pool:
             for (file, digest, known_id), reading in pool.map(self._to_read(files, progress)):
                 self._queue_write(file, digest, known_id, reading)
         self._write()
@@ -124,7 +136,7 @@ class _FileIngester:
         for done, file in enumerate(files):
             progress(f"Reading {self.kind} text", done, len(files))
             try:
-                data = file.content.load()
+                data = _checksum(Path(file.content.name)) if file.is_large else file.content.load()
             except OSError as error:
                 self.result.unreadable.append((file.content.name, Failure.of(error).reason))
                 continue
@@ -135,7 +147,7 @@ class _FileIngester:
             elif known and known.digest == digest:
                 self._note_unchanged(file, known)
             else:
-                loaded = _IncomingFile(file.name, file.path, RawContent(file.content.name, data))
+                loaded = file if file.is_large else replace(file, content=RawContent(file.content.name, data))
                 yield loaded, digest, known.id if known else None
 
     def _earlier(self, file: _IncomingFile, digest: str) -> Document | None:
@@ -152,22 +164,22 @@ class _FileIngester:
         if moved or self.release.get("released_at", known.released_at) != known.released_at:
             self.unwritten.append({"id": known.id, **moved, **self.release})
 
-    def _queue_write(
-        self, file: _IncomingFile, digest: str, known_id: int | None, reading: ExtractedText | Failure
-    ) -> None:
-        if isinstance(reading, Failure) or not reading.text.strip():
-            reason = reading.reason if isinstance(reading, Failure) else "holds no text"
+    def _queue_write(self, file: _IncomingFile, digest: str, known_id: int | None, read: SplitText | Failure) -> None:
+        if isinstance(read, Failure) or not (read.appendix or read.reading.text.strip()):
+            reason = read.reason if isinstance(read, Failure) else "holds no text"
             self.result.unreadable.append((file.content.name, reason))
             return
-        self.result.incomplete += [(file.content.name, part) for part in reading.skipped]
+        self.result.incomplete += [(file.content.name, part) for part in read.reading.skipped]
         (self.result.changed if known_id else self.result.added).append(file.name)
-        row = {"id": known_id} if known_id else {"profile_id": self.profile_id, "kind": self.kind}
-        self.unwritten.append(row | _columns(file, digest, reading) | self.release)
-        self.unwritten_length += len(reading.text)
-        if self.unwritten_length > _BATCH_CHARACTERS:
-            self._write()
+        row: dict[str, Any] = {"id": known_id} if known_id else {"profile_id": self.profile_id, "kind": self.kind}
+        row |= {"name": file.name, "path": file.path, "digest": digest, "format": read.reading.format}
+        self.unwritten.append(row | read.columns() | self.release)
+        self.unwritten_length += len(read.reading.text)
+        if read.appendix or self.unwritten_length > _BATCH_CHARACTERS:
+            self._write(read.appendix)
 
-    def _write(self) -> None:
+    def _write(self, appendix: Sequence[AppendixPart] = ()) -> None:
+        """`appendix` is that of the last row."""
         if not self.unwritten:
             return
         with self.store.write() as session:
@@ -176,6 +188,10 @@ class _FileIngester:
                 session.execute(insert(Document), new)
             if changed := [row for row in self.unwritten if "id" in row]:
                 session.execute(update(Document), changed)
+                drop_appendices(session, [row["id"] for row in changed if "text" in row])
+            if appendix:
+                newest = select(func.max(Document.id)).filter_by(profile_id=self.profile_id)
+                save_appendix(session, self.unwritten[-1].get("id") or session.scalars(newest).one(), appendix)
         self.unwritten, self.unwritten_length = [], 0
 
 
@@ -184,18 +200,14 @@ def _identity(file: Document | _IncomingFile) -> tuple[str | None, str]:
     return file.path, "" if file.path else file.name
 
 
-def _read(item: _FileToRead) -> ExtractedText | Failure:
-    return read_content(item[0].content)
+def _checksum(path: Path) -> bytes:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").digest()
 
 
-def _columns(file: _IncomingFile, digest: str, reading: ExtractedText) -> dict[str, Any]:
-    return {
-        "name": file.name,
-        "path": file.path,
-        "digest": digest,
-        "format": reading.format,
-        "length": len(reading.text),
-        "text": reading.text,
-        "spans": [[span.label, span.start, span.end] for span in reading.spans],
-        "queries_stale": True,
-    }
+def _read(kind: DocumentKind, item: _FileToRead) -> SplitText | Failure:
+    if (file := item[0]).is_large:
+        return read_large_file(Path(file.content.name))
+    if isinstance(reading := read_content(file.content), Failure):
+        return reading
+    return split_text(reading) if kind is DocumentKind.CONFIDENTIAL else SplitText(reading)

@@ -7,6 +7,7 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from monitor.profiles.catalogue import profile_row
+from monitor.profiles.large_tables import load_appendices
 from monitor.store.tables import profiles as tables
 from monitor.store.tables.profiles import DocumentKind
 from scoring.inputs import Document, Profile, Term, Tripwire
@@ -44,8 +45,19 @@ def load_texts(
 def load_profile(session: Session, profile_id: int) -> Profile:
     return replace(
         load_without_texts(session, profile_id),
-        documents=load_texts(session, profile_id, DocumentKind.CONFIDENTIAL),
+        documents=_with_tables(session, profile_id, load_texts(session, profile_id, DocumentKind.CONFIDENTIAL)),
         public=load_texts(session, profile_id, DocumentKind.PUBLIC),
         exclusions=load_texts(session, profile_id, DocumentKind.EXCLUSION),
         background=load_texts(session, profile_id, DocumentKind.BACKGROUND),
     )
+
+
+def _with_tables(session: Session, profile_id: int, documents: list[Document]) -> list[Document]:
+    """Adds what only the index of records needs."""
+    row, appendices = tables.Document, load_appendices(session, profile_id)
+    corrected = select(row.id, row.identifying).filter_by(profile_id=profile_id).where(row.identifying.is_not(None))
+    chosen = dict(session.execute(corrected).all())
+    return [
+        replace(one, appendix=tuple(appendices.get(one.id, ())), identifying=chosen.get(one.id) or {})
+        for one in documents
+    ]

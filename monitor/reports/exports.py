@@ -1,9 +1,6 @@
 """Exports a report as a standalone HTML page, a CSV table of its findings, or JSON."""
 
-import csv
-import io
 import json
-import re
 from collections.abc import Collection, Iterator
 from datetime import date
 from enum import StrEnum
@@ -12,6 +9,7 @@ from monitor.downloads import Download
 from monitor.rendering import render, static_text
 from monitor.reports.views import ReportView, get_report
 from monitor.settings import Settings
+from monitor.spreadsheets import safe_csv
 from monitor.store.database import Store
 from monitor.store.tables.reports import ReportSection
 
@@ -19,7 +17,6 @@ COLUMNS = (
     *("section", "finding", "verdict", "score", "exposure", "state", "profile", "documents"),
     *("url", "title", "found_at", "note", "link"),
 )
-_FORMULA_START = re.compile(r'(^|;)(?=[ "]*[-=+@＝＋－＠])')
 
 
 class ExportFormat(StrEnum):
@@ -49,13 +46,7 @@ def _as_json(value: object) -> object:
 
 
 def _table(report: ReportView, settings: Settings) -> str:
-    table = io.StringIO()
-    table.write("\ufeff")  # without which Excel takes UTF-8 for a local code page
-    # With every cell quoted, none can be split where the separator is a semicolon.
-    writer = csv.DictWriter(table, COLUMNS, quoting=csv.QUOTE_ALL)
-    writer.writeheader()
-    writer.writerows({name: _escape_formula(cell) for name, cell in row.items()} for row in _rows(report, settings))
-    return table.getvalue()
+    return safe_csv([COLUMNS, *([row.get(name, "") for name in COLUMNS] for row in _rows(report, settings))])
 
 
 def _rows(report: ReportView, settings: Settings) -> Iterator[dict[str, object]]:
@@ -88,10 +79,3 @@ def _rows(report: ReportView, settings: Settings) -> Iterator[dict[str, object]]
         yield {"section": "unreadable", "url": page.url, "note": page.reason}
     for limit in report.limits:
         yield {"section": "limit", "note": limit}
-
-
-def _escape_formula(cell: object) -> object:
-    """Guards a cell against CSV injection, even in a spreadsheet that splits the line at semicolons."""
-    if not isinstance(cell, str):
-        return cell
-    return _FORMULA_START.sub(r"\1'", " ".join(cell.replace("\0", " ").split()))

@@ -11,7 +11,6 @@ from scoring.records.indexing import can_be_found
 from scoring.records.tables import BLOCK_ROWS, TABLE_END, RowBlock, Table, split_tables
 from scoring.text.language import DEFAULT, stem_rarities
 
-MIN_LENGTH = 10 * BLOCK_ROWS  # characters; a shorter text has no large table
 MAX_PROSE = 20_000_000  # characters of long cells, which can be quoted and so stay in the text as well
 _PART = 1 << 20
 

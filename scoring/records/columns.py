@@ -21,6 +21,7 @@ MIN_DISTINCT = 0.5  # the share of an identifying column's values that differ
 MIN_DISTINCT_IF_LONG = 0.05  # a customer's name, address or account may stand in many of the rows
 MIN_DIGITS, LONG_DIGITS = 4, 7
 MAX_NAME_WORDS = 8
+MAX_HEADING = 100  # characters
 RARE_WORD = 6.0  # see `WordRarities`
 
 _AMOUNT = re.compile(
@@ -100,9 +101,13 @@ def sample_columns(names: Sequence[str], rows: Sequence[Sequence[str]]) -> list[
 
 
 def column_names(given: Sequence[str], count: int) -> list[str]:
-    return [
-        " ".join(name.split()) or f"column {at}" for at, name in enumerate([*given, *[""] * (count - len(given))], 1)
-    ]
+    """At least `count` of them, and no two alike."""
+    names: dict[str, str] = {}
+    for at, heading in enumerate([*given, *[""] * (count - len(given))], 1):
+        name = " ".join(heading.split())[:MAX_HEADING] or f"column {at}"
+        name = f"{name} (column {at})" if name.casefold() in names else name
+        names[name.casefold()] = name
+    return list(names.values())
 
 
 def describe_columns(

@@ -4,12 +4,13 @@ An entry has the high half of a cell's key above the cell's slot. The low half, 
 an entry has named a row, the rest of that row can be looked for on the page.
 """
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
-from scoring.numeric.arrays import Flags, Hashes, Ints
+from scoring.numeric.arrays import Flags, Hashes, Ints, lookup
 from scoring.records.cells import Kind
 from scoring.records.columns import Column
 from scoring.records.tables import Layout
@@ -53,6 +54,11 @@ class IndexedTable:
 
     def __len__(self) -> int:
         return len(self.starts)
+
+    def rows_at(self, offsets: Sequence[int]) -> Iterator[tuple[int, int]]:
+        """The start and end of each of its rows that starts at one of these offsets."""
+        rows, is_own = lookup(self.starts, np.array(offsets, np.uint32))
+        return zip(self.starts[rows[is_own]].tolist(), self.ends[rows[is_own]].tolist(), strict=True)
 
 
 @dataclass(frozen=True)

@@ -76,12 +76,12 @@ class _FieldReader:
         self.columns, self.sample, self.identifying, self.rounding = columns, sample, identifying, rounding
         self._rarities = rarities
         self._rare = sample.kind is Kind.WORDS and sample.holds_rare_words(rarities)
+        self.particular = self._is_particular()
         self._checks: list[Checks] = []
         self._anchors: list[Hashes] = []
         self._numbers: list[Ints] = []
 
-    @property
-    def particular(self) -> bool:
+    def _is_particular(self) -> bool:
         sample = self.sample
         if sample.kind is not Kind.WORDS:
             return sample.distinct > 0.05 and (sample.kind is Kind.EMAIL or sample.digits >= MIN_DIGITS)
@@ -175,6 +175,8 @@ class _TableReader:
                 if sample.kind is Kind.AMOUNT:
                     self.readers.append(_FieldReader((at,), sample, rarities, False, sample.rounding))
         self.readers.sort(key=lambda one: (_BY_STRENGTH.index(one.sample.kind), one.rounding))
+        for reader in self.readers:  # a person's word that a column identifies is taken for that too
+            reader.particular |= reader.identifying and self.columns[reader.columns[0]].chosen
         particular = {one.sample.kind for one in self.readers if one.particular}
         if not first.table.layout.separator and len(first.rows) < MIN_LISTED_NAMES:
             particular.discard(Kind.WORDS)

@@ -108,12 +108,25 @@ class Document(TableBase):
     path: Mapped[Secret | None]  # absolute; None for an upload
     digest: Mapped[Digest]  # of the bytes
     format: Mapped[str]
-    length: Mapped[int]  # in characters
+    length: Mapped[int]  # in characters, with the appendix
     text: Mapped[str] = mapped_column(EncryptedType(), deferred=True)
     spans: Mapped[SecretJson] = mapped_column(deferred=True, default=list)  # of [label, start, end]
     released_at: Mapped[datetime | None]  # public text counts as public from then; None means always
     added_at: Mapped[Created]
     queries_stale: Mapped[bool] = mapped_column(default=True)  # its queries are yet to be proposed
+    appendix_length: Mapped[int | None] = mapped_column(default=0)  # None until it is looked at for large tables
+    identifying: Mapped[SecretJson | None]  # whether a table's column identifies records, by heading in lower case
+
+
+class AppendixPart(TableBase):
+    """Some rows of a document's large tables, which count as following its text."""
+
+    __tablename__ = "appendix_parts"
+
+    document_id: Mapped[int] = mapped_column(ForeignKey("documents.id", ondelete="CASCADE"), primary_key=True)
+    start: Mapped[int] = mapped_column(primary_key=True)  # this and the next: in characters of the appendix
+    length: Mapped[int]
+    data: Mapped[SecretBytes]  # UTF-8, compressed with zlib
 
 
 class CachedFit(TableBase):
