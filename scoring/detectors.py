@@ -1,6 +1,7 @@
 """The detectors, which score a page against a profile's terms, tripwires and learnt models. None of them decides."""
 
 import json
+import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property, lru_cache
@@ -17,7 +18,7 @@ from scoring.numeric.arrays import Flags, Ints, ranges
 from scoring.results import DetectorResult, Highlights, Match, MatchKind, Offsets
 from scoring.retrieval.prefilter import PrefilterRule
 from scoring.terms import i2r
-from scoring.terms.vectors import WINDOW, TermSpace, TermWindow
+from scoring.terms.vectors import WINDOW, TermSpace, TermWindow, distance_at
 from scoring.text import boilerplate
 from scoring.text.phrases import PhraseOccurrences
 
@@ -149,18 +150,24 @@ class LabelDetector(Detector):
         return not given.expected_words[ranges(near.positions, near.lengths)].all()
 
 
+@dataclass(frozen=True)
 class ContextDetector(Detector):
     """CoBAn, CBDLP, AGW and the two classifiers, which cost more than the other detectors together."""
+
+    ranking_only: bool = False
 
     def rules(self, profile: FittedProfile) -> Iterator[PrefilterRule]:
         yield profile.context.prefilter_rule
 
+    def is_needed(self, given: DetectorInput, rule_met: bool) -> bool:
+        return rule_met or not given.profile.context.models  # to abstain costs nothing, and spares a second reading
+
     def score(self, given: DetectorInput) -> dict[str, DetectorResult]:
         if not given.profile.sealed:
-            return given.profile.context.score(given.page)
+            return given.profile.context.score(given.page, ranking_only=self.ranking_only)
         # A file may hold graphs whose arrays do not fit together. That must not cost other profiles the page.
         try:
-            results = given.profile.context.score(given.page)
+            results = given.profile.context.score(given.page, ranking_only=self.ranking_only)
             json.dumps(list(map(asdict, results.values())), allow_nan=False)  # as they will be stored
         except Exception:  # noqa: BLE001 - the graphs fail in any way that their maker likes
             return dict.fromkeys(
@@ -177,6 +184,7 @@ DETECTORS: tuple[Detector, ...] = (
     ContextDetector(),
     I2rDetector(),
 )
+RANKING_DETECTORS = (TermDetector(), ContextDetector(ranking_only=True), I2rDetector())
 DETECTOR_NAMES = ("passages", "hyperbolic", "cosine", "dice", "i2r", *models.NAMES, "label")  # those that users see
 
 
@@ -184,6 +192,16 @@ def near_miss_rule(space: TermSpace) -> PrefilterRule:
     """Met by a window with two typed terms, one name, or a fair share of the proposed terms."""
     typed = space.typed * np.where(space.surprise >= thresholds.NAME_SURPRISE, 1, 0.5)
     return space.prefilter_rule(np.maximum(typed, ~space.typed * space.shares / thresholds.NEAR_SHARE))
+
+
+def measured_within(space: TermSpace, line: float) -> float:
+    """The distance within which every page is nominated, and so has its distance taken, under this alarm line."""
+    if space.typed.all():
+        return math.inf
+    # The most that a window holds without meeting the rule for near misses: proposed terms, or one typed word and some.
+    words = space.shares[space.typed & (space.surprise < thresholds.NAME_SURPRISE)]
+    share = max(thresholds.NEAR_SHARE, words.max(initial=0) + thresholds.NEAR_SHARE / 2)
+    return max(line, distance_at(math.sqrt(min(1.0, share))))
 
 
 def _tie_to_profile(space: TermSpace, terms: Ints, window: TermWindow | None) -> bool:

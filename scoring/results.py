@@ -120,6 +120,7 @@ class Assessment:
     distance: float | None = None  # the hyperbolic measure's d, for any page that holds two terms
     term_counts: Mapping[int, int] = field(default_factory=dict)  # by the term's hash, for I²R
     resembles: bool = False  # close enough to the profile for its links to be worth following
+    other_grounds: bool = False  # a finding wherever the alarm line is drawn
 
     @property
     def tripped(self) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 
 from scoring import verdict
-from scoring.detectors import DETECTORS, DetectorInput, near_miss_rule, page_label
+from scoring.detectors import DETECTORS, RANKING_DETECTORS, DetectorInput, near_miss_rule, page_label
 from scoring.fitting import FittedProfile
 from scoring.inputs import Page
 from scoring.matching.matcher import Matcher
@@ -49,6 +49,14 @@ class Scorer:
         assessments = [self._assess(number, page, matches.get(number, ()), met, every_detector) for number in nominated]
         return sorted(assessments, key=lambda one: verdict.gravest_first(one.verdict, one.score))
 
+    def rank(self, page: Page, profile_id: int) -> Assessment:
+        """What the ranking methods make of a page that has proved clear. It seeks no passages, and decides nothing."""
+        profile = next(profile for profile in self._profiles if profile.id == profile_id)
+        given = DetectorInput(profile, profile.documents.store.public.blanked_from(page), ())
+        results = {name: result for one in RANKING_DETECTORS for name, result in one.score(given).items()}
+        distance, counts = (given.window.distance, given.window.term_counts) if given.window else (None, {})
+        return Assessment(profile.id, profile.name, Verdict.CLEAR, 0.0, "", (), results, (), distance, counts)
+
     def _assess(
         self, number: int, page: Page, matches: Sequence[Match], met: Collection[tuple[int, int]], every_detector: bool
     ) -> Assessment:
@@ -59,7 +67,10 @@ class Scorer:
                 results |= detector.score(given)
             else:
                 waiting.append(detector)
+        other_grounds = False
         if (decision := verdict.decide(matches, results, profile.measure)).verdict != Verdict.CLEAR:
+            without_terms = results | {"hyperbolic": DetectorResult(None)}
+            other_grounds = verdict.decide(matches, without_terms, profile.measure).verdict != Verdict.CLEAR
             for detector in waiting:
                 results |= detector.score(given)
             decision = verdict.decide(matches, results, profile.measure)
@@ -76,4 +87,5 @@ class Scorer:
             distance=given.window.distance if given.window else None,
             term_counts=given.window.term_counts if given.window else {},
             resembles=decision.resembles,
+            other_grounds=other_grounds,
         )

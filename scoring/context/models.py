@@ -7,6 +7,8 @@ names, so those are a stored format.
 
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from scoring.context import cbdlp, coban
 from scoring.context.agw import AgwModel
 from scoring.context.classifiers.ngrams import TOO_FEW, NgramFeatures
@@ -52,7 +54,7 @@ class ContextDetectors:
         )
         if not corpus.confidential.any():
             return cls(None, NO_LEGEND)
-        spelt = {term: words for words in profile.graph_edits if (term := _hash(words)) is not None}
+        spelt = {term: words for words in profile.graph_edits if (term := term_hash(words)) is not None}
         edits = {term: profile.graph_edits[words] for term, words in spelt.items()}
         models = ContextModels(coban.fit(corpus, edits), cbdlp.fit(corpus, edits), AgwModel.fit(corpus))
         if features := NgramFeatures.of(corpus, struck_out(edits)):
@@ -66,17 +68,22 @@ class ContextDetectors:
         """It is never met unless the section classifier can raise a suspicion."""
         return self.models.likeness.watch if self.models and self.models.likeness else NEVER_MET
 
-    def score(self, page: Page) -> dict[str, DetectorResult]:
+    def score(self, page: Page, *, ranking_only: bool = False) -> dict[str, DetectorResult]:
+        """`ranking_only` runs just the two that the fusion takes, CoBAn and the sliding classifier."""
         if not (models := self.models):
             return dict.fromkeys(NAMES, DetectorResult(None, ("The profile has no documents to learn from.",)))
         if not len(page.content):
             return dict.fromkeys(NAMES, DetectorResult(None, ("The page has no words to score.",)))
         passages = CandidatePassages.of(page, models.coban.graph.promise(page.content.stems))
+        by_graph = models.coban.score(passages)
+        sliding = models.linear.score(page) if models.linear else DetectorResult(None, (TOO_FEW,))
+        if ranking_only:
+            return {"coban": by_graph, "linear": sliding}
         results = {
-            "coban": models.coban.score(passages),
+            "coban": by_graph,
             "cbdlp": models.cbdlp.score(passages),
             "agw": models.agw.score(passages),
-            "linear": models.linear.score(page) if models.linear else DetectorResult(None, (TOO_FEW,)),
+            "linear": sliding,
             "likeness": models.likeness.score(page) if models.likeness else DetectorResult(None, (TOO_FEW,)),
         }
         if not (results["coban"].score or results["cbdlp"].score):
@@ -90,11 +97,25 @@ class ContextDetectors:
         listed = learnt[:limit] + [key for key in terms if key.edited]
         return sorted(listed, key=lambda term: -term.score)
 
+    def key_score(self, term: int) -> float | None:
+        """A key term's highest score in CoBAn's graph or, failing that, in CBDLP's."""
+        graphs = (self.models.coban.graph, self.models.cbdlp.graph) if self.models else ()
+        scores = (graph.scores[graph.terms == np.uint64(term)] for graph in graphs)
+        return next((float(found.max()) for found in scores if len(found)), None)
+
+    def heeds(self, term: int) -> bool:
+        """Whether a term counts in a graph, as a key term or as context, or in the classifiers."""
+        if not (models := self.models):
+            return False
+        known = [hashes for graph in (models.coban.graph, models.cbdlp.graph) for hashes in (graph.terms, graph.words)]
+        return any(np.uint64(term) in hashes for hashes in known + ([models.linear.features] if models.linear else []))
+
     def masked(self) -> "ContextDetectors":
         """Without a spelling anywhere. It scores and explains exactly the same."""
         return replace(self, legend=NO_LEGEND)
 
 
-def _hash(words: str) -> int | None:
+def term_hash(words: str) -> int | None:
+    """The same for every inflection. None if the words cannot be a term of a graph."""
     stems = tokenize(words).content().stems
     return phrase_hash(stems) if 0 < len(stems) <= LONGEST_TERM else None

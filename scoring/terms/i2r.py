@@ -31,6 +31,14 @@ class I2rRanking(Generic[Key]):
     circle: list[Key]  # the retrieved pages, the most strongly activated first
     order: list[Key]  # every page: the circle, the rest of the path, then the others by strength
 
+    @property
+    def scores(self) -> dict[Key, float]:
+        """Each page's link from the profile. The path has the strongest link, and the circle its activation on top."""
+        strongest, activations = max(self.strengths.values(), default=0.0), dict(self.path)
+        retrieved = sorted((activations[key] for key in self.circle), reverse=True)
+        raised = {key: strongest + activation for key, activation in zip(self.circle, retrieved, strict=True)}
+        return self.strengths | dict.fromkeys(activations, strongest) | raised
+
 
 class _Network:
     def __init__(self, objects: Sequence[Relevance]) -> None:
