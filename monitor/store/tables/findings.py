@@ -27,14 +27,20 @@ class Finding(TableBase):
     """A page that matches a profile. It has only plain columns, for the inbox to sort; `Evidence` has the text."""
 
     __tablename__ = "findings"
-    __table_args__ = (UniqueConstraint("page_id", "profile_id"), {"sqlite_autoincrement": True})
+    __table_args__ = (
+        UniqueConstraint("page_id", "profile_id"),
+        Index(None, "state", "leak_id", "profile_id"),  # all that the inbox needs to group copies
+        {"sqlite_autoincrement": True},
+    )
 
     id: Mapped[Id]
     page_id: Mapped[PageId]
     profile_id: Mapped[ProfileId]
     site_digest: Mapped[Digest] = mapped_column(index=True)
     leak_id: Mapped[int] = mapped_column(index=True)  # copies of one leak share it: the first one's id
+    text_digest: Mapped[Digest | None] = mapped_column(index=True)  # of its passages, if no document places them
     verdict: Mapped[Verdict] = mapped_column(Enum(Verdict, native_enum=False))
+    by_hand: Mapped[bool] = mapped_column(default=False)  # a person made it of a near miss, so no scan clears it
     tripped: Mapped[bool]  # a tripwire
     score: Mapped[float]
     exposure: Mapped[float]  # the greatest share of a document
@@ -61,9 +67,22 @@ class Evidence(TableBase):
     query: Mapped[Secret | None]
     assessment: Mapped[SecretJson] = mapped_column(deferred=True)  # a `scoring.evidence.Assessment`
     excerpts: Mapped[SecretJson] = mapped_column(deferred=True)  # of `monitor.findings.excerpts.Excerpt`
+    last_number: Mapped[int] = mapped_column(default=0)  # given to an excerpt; none is given twice
     ranking: Mapped[SecretJson | None] = mapped_column(deferred=True)  # a `monitor.findings.view.PageRanking`
     # What the page showed when a person dismissed it. Only more than that opens the finding again.
     dismissed: Mapped[SecretJson | None] = mapped_column(deferred=True)
+
+
+class EarlierEvidence(TableBase):
+    """Excerpts that a finding's evidence once held and then lost, with the version of the page that showed them."""
+
+    __tablename__ = "earlier_evidence"
+
+    id: Mapped[Id]
+    finding_id: Mapped[FindingId] = mapped_column(index=True)
+    version_id: Mapped[int] = mapped_column(ForeignKey("versions.id", ondelete="CASCADE"), index=True)
+    verdict: Mapped[Verdict] = mapped_column(Enum(Verdict, native_enum=False))
+    excerpts: Mapped[SecretJson]
 
 
 class LeakedSpan(TableBase):
@@ -92,8 +111,19 @@ class EventKind(StrEnum):
     IGNORED = "ignored"
     TAKEN_DOWN = "taken-down"
     REOPENED = "reopened"
+    RAISED = "raised"  # from a near miss
     NOTE = "note"
     UNDONE = "undone"
+
+
+class Difference(StrEnum):
+    """What lies behind a `changed` event."""
+
+    MORE = "more"  # the page shows more of the leak
+    LESS = "less"
+    OTHER = "other"  # it shows other passages in place of some
+    FULLER = "fuller"  # a fuller copy of it was read, as the page itself after its snippet
+    REJUDGED = "rejudged"  # it shows what it did, and the profile has changed
 
 
 class FindingEvent(TableBase):
@@ -110,6 +140,8 @@ class FindingEvent(TableBase):
     version_id: Mapped[int | None] = mapped_column(ForeignKey("versions.id", ondelete="SET NULL"), index=True)
     user: Mapped[Secret | None]
     text: Mapped[Secret | None]  # a reason or a note
+    difference: Mapped[Difference | None] = mapped_column(Enum(Difference, native_enum=False))
+    action_id: Mapped[int | None] = mapped_column(index=True)  # the events of one action share the first one's id
     # What undoing it restores and takes back.
     state_before: Mapped[ReviewState] = mapped_column(Enum(ReviewState, native_enum=False))
     exclusion_id: Mapped[int | None]
@@ -124,4 +156,5 @@ class IgnoredSite(TableBase):
     profile_id: Mapped[ProfileId]
     site: Mapped[Secret]
     digest: Mapped[Digest]
+    action_id: Mapped[int | None]  # that ignored it
     added_at: Mapped[Created]

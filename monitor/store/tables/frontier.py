@@ -5,7 +5,7 @@ from enum import StrEnum
 from sqlalchemy import Enum, ForeignKey, Index, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column
 
-from monitor.store.columns import Id, Secret, TableBase
+from monitor.store.columns import Id, Secret, SecretJson, TableBase
 from monitor.store.tables.pages import PageId
 from monitor.store.tables.profiles import ProfileId
 from monitor.store.tables.scans import ScanId
@@ -51,12 +51,36 @@ class FrontierEntry(TableBase):
     route: Mapped[FoundVia] = mapped_column(Enum(FoundVia, native_enum=False))
     source: Mapped[str | None]
     watch_id: Mapped[int | None]
-    profile_id: Mapped[ProfileId | None]  # for whose sake it is fetched
+    profile_id: Mapped[ProfileId | None]  # for whose sake it was first added
     query_id: Mapped[int | None]
     snippet: Mapped[Secret | None]
     hops: Mapped[int] = mapped_column(default=0)  # links followed for resemblance, to get here
     depth: Mapped[int] = mapped_column(default=0)  # links yet to follow on a watched site, among URLs `within`
     within: Mapped[Secret | None]
+
+
+class FurtherLead(TableBase):
+    """Another profile that led to a page which was on the frontier already. None stands for a watch."""
+
+    __tablename__ = "further_leads"
+
+    id: Mapped[Id]
+    entry_id: Mapped[int] = mapped_column(ForeignKey("frontier.id", ondelete="CASCADE"), index=True)
+    profile_id: Mapped[ProfileId | None]
+    source: Mapped[str | None]
+    query_id: Mapped[int | None]
+
+
+class ScanOverlap(TableBase):
+    """How many of a scan's pages the same several profiles led to. Each of them counts these, and a total once."""
+
+    __tablename__ = "scan_overlaps"
+
+    id: Mapped[Id]
+    scan_id: Mapped[ScanId] = mapped_column(index=True)
+    profile_ids: Mapped[SecretJson]  # None among them stands for a watch
+    pages: Mapped[int]
+    unreadable: Mapped[int]
 
 
 IS_DONE = FrontierEntry.step == FrontierState.DONE

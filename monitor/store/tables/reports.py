@@ -45,10 +45,11 @@ class ReportSection(StrEnum):
     CHANGED = "changed"  # or back
     REMOVED = "removed"
     SUSPECTED = "suspected"
+    COPY = "copy"  # a further page of a leak that one of the others lists
 
 
 class ReportLine(TableBase):
-    """A finding in a report, with its verdict and scores at that time."""
+    """A finding in a report, as it stood at that time."""
 
     __tablename__ = "report_lines"
     __table_args__ = (Index(None, "report_id", "section", "score"),)
@@ -60,3 +61,7 @@ class ReportLine(TableBase):
     verdict: Mapped[Verdict] = mapped_column(Enum(Verdict, native_enum=False))
     score: Mapped[float]
     exposure: Mapped[float]
+    # A report of 1.0.0 has none of these.
+    listed_with: Mapped[int | None]  # for a copy, the finding whose line stands for the leak
+    fusion: Mapped[float | None]
+    content: Mapped[SecretJson | None]  # a `monitor.reports.leaks.ReportedLeak`
