@@ -106,9 +106,8 @@ def main() -> None:
         print(f"| {case.name} | {' | '.join(f'{area:.3f}' for area in table[-1].values())} |", flush=True)
     means = {name: fmean(row[name] for row in table) for name in COLUMNS}
     print(f"| Mean | {' | '.join(f'{area:.3f}' for area in means.values())} |")
-    print(
-        f"The best method of each case, chosen afterwards: {fmean(max(map(row.__getitem__, METHODS)) for row in table):.3f}"
-    )
+    best = fmean(max(row[name] for name in METHODS) for row in table)
+    print(f"The best method of each case, chosen afterwards: {best:.3f}")
     sys.exit(any(means[name] > means["fusion"] for name in METHODS))
 
 

@@ -14,6 +14,10 @@ class NotFoundError(SeepageError):
     """The profile, finding or report does not exist, or this user may not see it."""
 
 
+class ConflictError(SeepageError):
+    """Nothing was done, since it would have overridden a change that the user had not seen."""
+
+
 def describe_crash(error: BaseException) -> str:
     """Returns an exception's type and location. Its message is left out, since it can quote confidential text."""
     frames = traceback.extract_tb(error.__traceback__)[:-5:-1]

@@ -7,7 +7,7 @@ from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from monitor.accounts.access import visible_to
-from monitor.findings.states import IS_LEAK, IS_ONLINE
+from monitor.findings.states import IS_DISCOVERY, IS_LEAK, IS_ONLINE
 from monitor.store.database import Store
 from monitor.store.locks import exclusive
 from monitor.store.tables.alerts import Alert, AlertChannel, AlertTopic
@@ -16,7 +16,7 @@ from monitor.store.tables.reports import Report
 from monitor.store.tables.scans import ProblemKind, Scan
 
 FAILING_SCANS = 2  # in a row
-_LEAK_EVENTS = (EventKind.NEW, EventKind.CHANGED, EventKind.BACK)
+_IS_NEWS = IS_DISCOVERY | FindingEvent.kind.in_([EventKind.CHANGED, EventKind.BACK])
 
 
 def queue_alerts(store: Store) -> None:
@@ -41,7 +41,7 @@ def _leaks(session: Session, channel: AlertChannel) -> Iterator[Alert]:
     events = (
         select(Finding.leak_id, Finding.id, FindingEvent.kind, FindingEvent.state_before)
         .join(FindingEvent)
-        .where(FindingEvent.id > after, FindingEvent.kind.in_(_LEAK_EVENTS), IS_LEAK)
+        .where(FindingEvent.id > after, _IS_NEWS, IS_LEAK)
         .where(Finding.state.in_([ReviewState.OPEN, ReviewState.CONFIRMED]))
         .where(Finding.profile_id.in_(visible_to(session, channel.user_id)))
     )

@@ -16,7 +16,7 @@ from monitor.api.common import ErrorResponse
 from monitor.api.routes import audit, checks, findings, profiles, queries, reports, scans
 from monitor.api.schema_names import with_published_names
 from monitor.api.warm_pool import WarmScoringPool
-from monitor.errors import CRASHED, NotFoundError, SeepageError, describe_crash
+from monitor.errors import CRASHED, ConflictError, NotFoundError, SeepageError, describe_crash
 from monitor.store.database import Store
 from monitor.store.tables.home import Home
 
@@ -84,7 +84,8 @@ async def _validation_error(request: Request, error: RequestValidationError) -> 
 
 
 async def _user_error(request: Request, error: SeepageError) -> Response:
-    return _AsciiJsonResponse({"error": str(error)}, 404 if isinstance(error, NotFoundError) else 400)
+    status = {NotFoundError: 404, ConflictError: 409}.get(type(error), 400)
+    return _AsciiJsonResponse({"error": str(error)}, status)
 
 
 async def _database_error(request: Request, error: OperationalError) -> Response:

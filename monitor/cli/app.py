@@ -43,6 +43,7 @@ SECTIONS: dict[str, dict[str, typer.Typer | Callable[..., None]]] = {
         "findings": findings.findings,
         "review": review.app,
         "bundle": report.bundle,
+        "takedown": report.takedown,
         "report": report.report,
         "reports": report.reports,
         "alerts": alerts.app,

@@ -20,7 +20,7 @@ from monitor import clock
 from monitor.downloads import Download
 from monitor.errors import NotFoundError, SeepageError
 from monitor.findings.states import IS_CONFIRMED, SEEN_BY_SCANS
-from monitor.findings.view import FindingView, view
+from monitor.findings.view import FindingView, VersionPassages, view
 from monitor.rendering import render, static_text
 from monitor.store.database import Store
 from monitor.store.tables.findings import Finding
@@ -73,23 +73,43 @@ def _files(store: Store, finding: FindingView, include_documents: bool) -> Files
 
 def _contents(store: Store, finding: FindingView, include_documents: bool) -> Files:
     versions: list[dict[str, Any]] = []
+    passages: list[dict[str, Any]] = []
     for version in sorted(finding.versions, key=lambda version: (version.first_seen_at, version.id)):
         with store.read() as session:
             kept = session.get(PageBody, version.id, options=[undefer("*")])
         if kept is None:  # a clear version that was forgotten just now
             continue
-        folder, cited = f"versions/{len(versions) + 1}", version.id == finding.version.id
+        folder = f"versions/{len(versions) + 1}"
+        cited = [one for one in (_current(finding), *finding.earlier) if one.version.id == version.id]
+        passages += _passage_records(cited, folder, current=version.id == finding.version.id)
         # Under a name that no program opens by itself: a stranger made it.
         yield f"{folder}/body.bin", kept.data
         headers = "".join(f"{name}: {value}\n" for name, value in version.headers.items())
         yield f"{folder}/headers.txt", headers.encode(errors="replace")
         if cited and kept.text is not None:
             yield f"{folder}/text.txt", kept.text.encode(errors="replace")
-        versions.append({"folder": folder, "sha256": kept.sha256, "cited": cited} | _version_record(version))
-    manifest = _page_record(finding) | {"versions": versions, "ours": _our_side(finding) if include_documents else None}
+        versions.append({"folder": folder, "sha256": kept.sha256, "cited": bool(cited)} | _version_record(version))
+    passages.sort(key=lambda passage: not passage["current"])
+    ours = _our_side(finding) if include_documents else None
+    manifest = _page_record(finding) | {"passages": passages, "versions": versions, "ours": ours}
     yield "manifest.json", json.dumps(manifest, indent=2, default=lambda moment: moment.isoformat()).encode()
     summary = render("export/bundle.html", ZoneInfo("UTC"), css=static_text("seepage.css"), **manifest)
     yield "summary.html", summary.encode(errors="replace")
+
+
+def _current(finding: FindingView) -> VersionPassages:
+    return VersionPassages(finding.version, finding.row.verdict, finding.excerpts)
+
+
+def _passage_records(cited: list[VersionPassages], folder: str, *, current: bool) -> list[dict[str, Any]]:
+    """Returns where the confidential passages lie. The place of a tripwire would give it away."""
+    return [
+        {"start": excerpt.page.start, "end": excerpt.page.end, "where": excerpt.page.where}
+        | {"version": folder, "verdict": passages.verdict, "current": current}
+        for passages in cited
+        for excerpt in passages.excerpts
+        if excerpt.document_name and not excerpt.exclusion_id
+    ]
 
 
 def _version_record(version: PageVersion) -> dict[str, Any]:
@@ -106,12 +126,7 @@ def _page_record(finding: FindingView) -> dict[str, Any]:
         "found_at": row.found_at,
         "last_seen_at": row.last_seen_at,
         "removed_at": row.removed_at,
-        # The place of a tripwire would give it away.
-        "passages": [
-            {"start": excerpt.page.start, "end": excerpt.page.end, "where": excerpt.page.where}
-            for excerpt in finding.excerpts
-            if excerpt.document_name
-        ],
+        "all_public": not finding.earlier and all(excerpt.exclusion_id for excerpt in finding.excerpts),
         "sightings": [{"at": event.at, "kind": event.kind} for event in finding.history if event.kind in SEEN_BY_SCANS],
     }
 
@@ -125,6 +140,7 @@ def _our_side(finding: FindingView) -> dict[str, Any]:
         "source": finding.source,
         "query": finding.query,
         "excerpts": list(map(asdict, finding.excerpts)),
+        "earlier_excerpts": [asdict(excerpt) for passages in finding.earlier for excerpt in passages.excerpts],
         "review": [
             {"at": event.at, "kind": event.kind, "user": event.user, "text": event.text, "undone": event.undone}
             for event in finding.history

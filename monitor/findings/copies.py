@@ -1,12 +1,16 @@
-"""Which findings are copies of one leak: those that expose much the same stretch of a document, or the same bytes."""
+"""Which findings are copies of one leak.
 
-from sqlalchemy import case, func, select
-from sqlalchemy.orm import Session
+They expose much the same stretches of the same documents or, where no document's text places them, hold the same words.
+"""
+
+from sqlalchemy import ColumnElement, Select, case, exists, func, select, update
+from sqlalchemy.orm import Session, aliased
 
 from monitor.findings.excerpts import Excerpt
 from monitor.store.tables.findings import Evidence, Finding, LeakedSpan
 from monitor.store.tables.pages import PageVersion
 
+COMPARED_SPANS = 5  # of a page that draws on many documents
 OVERLAP = 0.7  # of each stretch
 
 
@@ -21,20 +25,40 @@ def leaked_spans(finding_id: int, excerpts: list[Excerpt]) -> list[LeakedSpan]:
     return list(spans.values())
 
 
-def leak_id(session: Session, finding: Finding, version: PageVersion, excerpts: list[Excerpt]) -> int:
-    """Returns the id of the leak that a new finding repeats, or else the finding's own id."""
-    copies = select(func.min(Finding.leak_id)).select_from(Finding)
-    if spans := leaked_spans(finding.id, excerpts):
-        span = spans[0]
-        start = case((LeakedSpan.start > span.start, LeakedSpan.start), else_=span.start)
-        end = case((LeakedSpan.end < span.end, LeakedSpan.end), else_=span.end)
-        copies = copies.join(LeakedSpan).where(
-            LeakedSpan.document_id == span.document_id,
-            end - start >= OVERLAP * (span.end - span.start),
-            end - start >= OVERLAP * (LeakedSpan.end - LeakedSpan.start),
-        )
-    else:
+def assign_leak(session: Session, finding: Finding, version: PageVersion, excerpts: list[Excerpt]) -> None:
+    """Gives a finding the id of the leak that it repeats, or else its own. One that outgrows its copies leaves them."""
+    alike = _alike(finding, version, excerpts).limit(1)
+    copies = (Finding.leak_id == finding.leak_id) & (Finding.id != finding.id)
+    if finding.leak_id and session.scalar(alike.where(copies)):
+        return
+    if finding.leak_id == finding.id and (heir := session.scalar(select(func.min(Finding.id)).where(copies))):
+        session.execute(update(Finding).where(copies).values(leak_id=heir))
+    finding.leak_id = session.scalar(alike) or finding.id
+
+
+def _alike(finding: Finding, version: PageVersion, excerpts: list[Excerpt]) -> Select[int]:
+    """Selects the leak ids of the other findings that show what this one does."""
+    others = select(Finding.leak_id).where(Finding.id != finding.id, Finding.tripped == finding.tripped)
+    if not (spans := leaked_spans(finding.id, excerpts)):
         same_bytes = select(Evidence.finding_id).join(PageVersion).where(PageVersion.digest == version.digest)
+        same = Finding.text_digest == finding.text_digest if finding.text_digest else Finding.id.in_(same_bytes)
         # Adding 0 keeps SQLite off the index on profiles, which narrows far less.
-        copies = copies.where(Finding.id.in_(same_bytes), Finding.profile_id + 0 == finding.profile_id)
-    return session.scalar(copies) or finding.id
+        return others.where(same, Finding.profile_id + 0 == finding.profile_id)
+    further = aliased(LeakedSpan)
+    of_other = further.finding_id == Finding.id
+    return others.join(LeakedSpan).where(
+        _overlaps(LeakedSpan, spans[0]),
+        Finding.exposure.between(OVERLAP * finding.exposure, finding.exposure / OVERLAP),
+        select(func.count()).where(of_other).scalar_subquery() == len(spans),
+        *(exists().where(of_other, _overlaps(further, span)) for span in spans[1:COMPARED_SPANS]),
+    )
+
+
+def _overlaps(stored: type[LeakedSpan], span: LeakedSpan) -> ColumnElement[bool]:
+    start = case((stored.start > span.start, stored.start), else_=span.start)
+    end = case((stored.end < span.end, stored.end), else_=span.end)
+    return (
+        (stored.document_id == span.document_id)
+        & (end - start >= OVERLAP * (span.end - span.start))
+        & (end - start >= OVERLAP * (stored.end - stored.start))
+    )

@@ -3,7 +3,8 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import count
 
 from crawler.formats import ExtractedText
 from scoring.results import Assessment, MatchKind, Passage, Verdict
@@ -45,8 +46,14 @@ class Excerpt:
     document_id: int | None = None
     document_name: str | None = None
     tripwire: bool = False
-    exclusion_id: int | None = None  # set once it is declared public
+    exclusion_id: int | None = None  # set when it is viewed, if it has been declared public
     kind: MatchKind = MatchKind.WORDING  # what it shares with the document
+    number: int = 0  # within its finding, from 1. A scan that changes its words gives it another
+
+    @property
+    def texts(self) -> tuple[str, ...]:
+        """The document's side, if there is one, and the page's."""
+        return tuple(quote.text for quote in (self.document, self.page) if quote)
 
 
 def quote(reading: ExtractedText, start: int, end: int) -> Quote:
@@ -72,11 +79,67 @@ def excerpts_of(assessment: Assessment, page: ExtractedText, documents: Mapping[
     return excerpts or [Excerpt(quote(page, *window)) for window in _suspected_windows(assessment, page)]
 
 
+def numbered(excerpts: Iterable[Excerpt], before: Iterable[Excerpt], last_number: int) -> list[Excerpt]:
+    """Returns the excerpts with the numbers that the same words had before, or else with those after `last_number`."""
+    known, fresh = defaultdict(list), count(last_number + 1)
+    for excerpt in before:
+        known[_wording(excerpt)].append(excerpt.number)
+    return [replace(one, number=same.pop(0) if (same := known[_wording(one)]) else next(fresh)) for one in excerpts]
+
+
+def with_exclusions(excerpts: Iterable[Excerpt], exclusions: Mapping[int, str]) -> list[Excerpt]:
+    """Returns the excerpts, each with the id of the public passage that holds nearly all of it, if one does."""
+    public = {exclusion_id: _shingles([text]) for exclusion_id, text in exclusions.items()}
+
+    def holders(text: str) -> Iterator[int]:
+        own = _shingles([text]) if public else set()
+        spare = min(MIN_NEW_SHINGLES, len(own) / 4)
+        return (key for key, held in public.items() if text in exclusions[key] or len(own - held) < spare)
+
+    return [
+        replace(one, exclusion_id=None if one.tripwire else next((k for t in one.texts for k in holders(t)), None))
+        for one in excerpts
+    ]
+
+
+def fingerprint(excerpts: Iterable[Excerpt]) -> str:
+    """Returns the excerpts' words, whatever their layout. A short one, such as a tripwire, brings its surroundings."""
+
+    def words(page: Quote) -> str:
+        paragraph = page.before.rpartition("\n")[2] + page.text + page.after.partition("\n")[0]
+        widening = (_words(text) for text in (page.text, paragraph, page.before + page.text + page.after))
+        return " ".join(next((found for found in widening if len(found) >= MIN_NEW_SHINGLES), ()))
+
+    each = {words(excerpt.page) for excerpt in excerpts}
+    return "" if "" in each else "\n".join(sorted(each))
+
+
 def shows_more(now: Iterable[Excerpt], before: Iterable[Excerpt]) -> bool:
     """Whether the page now shows a tripwire, or about a sentence, that it did not show before."""
     now, before = list(now), list(before)
     fresh = _shingles(excerpt.page.text for excerpt in now) - _shingles(_in_context(before))
     return len(fresh) >= MIN_NEW_SHINGLES or not _tripwires(now) <= _tripwires(before)
+
+
+def beyond(excerpts: Iterable[Excerpt], others: Iterable[Excerpt], public: Iterable[str] = ()) -> list[Excerpt]:
+    """Returns the excerpts that hold a tripwire, or about a sentence, that the others and the public texts lack."""
+    others = list(others)
+    known, tripped = _shingles([*(one.page.text for one in others), *public]), _tripwires(others)
+
+    def is_beyond(excerpt: Excerpt) -> bool:
+        if excerpt.tripwire:
+            return not _tripwires([excerpt]) <= tripped
+        own = _shingles([excerpt.page.text])
+        return len(own - known) >= min(MIN_NEW_SHINGLES, len(own)) > 0
+
+    return list(filter(is_beyond, excerpts))
+
+
+def missing_from(text: str, excerpts: Iterable[Excerpt]) -> bool:
+    """Whether a page's text lacks a tripwire, or about a sentence, of these excerpts."""
+    excerpts, spelt = list(excerpts), f" {' '.join(_words(text))} "
+    lacking = _shingles(excerpt.page.text for excerpt in excerpts) - _shingles([text])
+    return len(lacking) >= MIN_NEW_SHINGLES or any(f" {' '.join(one)} " not in spelt for one in _tripwires(excerpts))
 
 
 def still_shown(excerpts: Iterable[Excerpt], text: str) -> bool:
@@ -116,12 +179,20 @@ def _in_context(excerpts: list[Excerpt]) -> Iterator[str]:
 
 
 def _tripwires(excerpts: list[Excerpt]) -> set[tuple[str, ...]]:
-    return {tuple(_WORD.findall(excerpt.page.text.casefold())) for excerpt in excerpts if excerpt.tripwire}
+    return {tuple(_words(excerpt.page.text)) for excerpt in excerpts if excerpt.tripwire}
+
+
+def _wording(excerpt: Excerpt) -> tuple[str, ...]:
+    return tuple(" ".join(_words(text)) for text in excerpt.texts)
+
+
+def _words(text: str) -> list[str]:
+    return _WORD.findall(text.casefold())
 
 
 def _shingles(texts: Iterable[str]) -> set[int]:
     shingles: set[int] = set()
     for text in texts:
-        words = _WORD.findall(text.casefold())
+        words = _words(text)
         shingles.update(map(hash, zip(*(words[skip:] for skip in range(SHINGLE)), strict=False)))
     return shingles

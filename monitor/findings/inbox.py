@@ -3,18 +3,21 @@
 `visible` is always the ids of the profiles that the caller may see.
 """
 
+from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
 from typing import Any
 
-from sqlalchemy import ColumnElement, case, func, select
+from sqlalchemy import ColumnElement, Select, case, func, select, tuple_
 from sqlalchemy.orm import Session
 
 from crawler.urls import host
-from monitor.findings.states import IS_LEAK
-from monitor.store.database import Store
+from monitor import clock
+from monitor.errors import NotFoundError
+from monitor.findings.states import IS_CLEARED, IS_LEAK
+from monitor.store.database import Store, row_by_id
 from monitor.store.tables.findings import Evidence, Finding, LeakedSpan, ReviewState
 from monitor.store.tables.pages import Page
 from monitor.store.tables.profiles import Profile, Severity
@@ -33,6 +36,7 @@ class FindingFilter:
     leak_id: int | None = None
     since: datetime | None = None  # of when it was found, inclusive
     until: datetime | None = None  # exclusive
+    by_leak: bool = False  # of each leak's findings that match, only the first
 
 
 EVERYTHING = FindingFilter()
@@ -68,6 +72,19 @@ class FindingRow:
     leak_id: int
     copies: int  # other pages with the same leak
     change: int
+    cleared: bool  # dismissed by a change to the profile, and by nobody's judgement of the page
+    copies_in_state: int  # of its copies, those in the same state, which are reviewed with it
+    leak_first_site: str  # where the leak was first seen, and when
+    leak_first_seen_at: datetime
+    leak_change: int  # the highest `change` of it and its copies
+
+
+@dataclass
+class _LeakSummary:
+    first_site: str
+    first_seen_at: datetime
+    pages: Counter[ReviewState] = field(default_factory=Counter)
+    change: int = 0
 
 
 def inbox(
@@ -84,15 +101,17 @@ def inbox(
 
 
 def counts(store: Store, visible: Collection[int], wanted: FindingFilter = EVERYTHING) -> dict[ReviewState, int]:
-    """Returns how many findings match in each state, ignoring the filter's own states."""
-    tallies = select(*(func.count().filter(Finding.state == state) for state in ReviewState))
+    """Returns how many findings or leaks match in each state, ignoring the filter's own states."""
+    tally = func.count(Finding.leak_id.distinct()) if wanted.by_leak else func.count()
+    tallies = select(Finding.state, tally).where(*_conditions(visible, wanted)).group_by(Finding.state)
     with store.read() as session:
-        return dict(zip(ReviewState, session.execute(tallies.where(*_conditions(visible, wanted))).one(), strict=True))
+        return dict.fromkeys(ReviewState, 0) | dict(session.execute(tallies).all())
 
 
 def open_by_profile(store: Store, visible: Collection[int]) -> dict[int, int]:
-    """Returns the number of open findings of each profile that has any."""
-    waiting = select(Finding.profile_id, func.count()).filter_by(state=ReviewState.OPEN).group_by(Finding.profile_id)
+    """Returns the number of leaks and suspected pages that each profile has to review, if it has any."""
+    waiting = select(Finding.profile_id, func.count(Finding.leak_id.distinct())).filter_by(state=ReviewState.OPEN)
+    waiting = waiting.group_by(Finding.profile_id)
     with store.read() as session:
         return {profile_id: count for profile_id, count in session.execute(waiting) if profile_id in visible}
 
@@ -118,28 +137,68 @@ def matching_ids(
     offset: int = 0,
     limit: int | None = None,
 ) -> Sequence[int]:
-    query = select(Finding.id).where(*_conditions(visible, wanted))
-    if wanted.states:
-        query = query.where(Finding.state.in_(wanted.states))
-    return session.scalars(query.order_by(*_sort_keys(order)).offset(offset).limit(limit)).all()
+    keys = (key.desc() for key in _sort_keys(order))
+    return session.scalars(_matching(visible, wanted).order_by(*keys).offset(offset).limit(limit)).all()
+
+
+def neighbour(
+    store: Store, visible: Collection[int], wanted: FindingFilter, order: SortOrder, finding_id: int, *, after: bool
+) -> int | None:
+    """Returns the id that is listed after or before a finding, or where it would be if it still matched."""
+    keys = _sort_keys(order)
+    with store.read() as session:
+        [finding] = visible_findings(session, visible, [finding_id])
+        own = tuple_(*session.execute(select(*keys).where(Finding.id == finding_id)).one())
+        beyond = _matching(visible, wanted).where(tuple_(*keys) < own if after else tuple_(*keys) > own)
+        if wanted.by_leak:
+            beyond = beyond.where(Finding.leak_id != finding.leak_id)
+        return session.scalar(beyond.order_by(*(key.desc() if after else key for key in keys)).limit(1))
+
+
+def visible_findings(session: Session, visible: Collection[int], ids: Collection[int]) -> list[Finding]:
+    """Returns these findings. Raises NotFoundError unless the caller may see every one."""
+    findings = []
+    for finding_id in dict.fromkeys(ids):
+        finding = row_by_id(session, Finding, finding_id, "finding")
+        if finding.profile_id not in visible:
+            raise NotFoundError(f"There is no finding {finding_id}.")
+        findings.append(finding)
+    return findings
 
 
 def rows(session: Session, ids: Sequence[int]) -> list[FindingRow]:
     """Returns the rows of these findings, in the order of `ids`."""
     found = session.execute(
-        select(Finding, Evidence, Page.url, Profile.name, Profile.severity)
+        select(Finding, Evidence, Page.url, Profile.name, Profile.severity, IS_CLEARED)
         .join(Evidence, Evidence.finding_id == Finding.id)
         .join(Page, Page.id == Finding.page_id)
         .join(Profile, Profile.id == Finding.profile_id)
         .where(Finding.id.in_(ids))
     ).all()
-    leaks = select(Finding.leak_id, func.count()).where(Finding.leak_id.in_({row[0].leak_id for row in found}))
-    sizes = dict(session.execute(leaks.group_by(Finding.leak_id)).all())
-    by_id = {row[0].id: _row(*row, copies=sizes[row[0].leak_id] - 1) for row in found}
+    leaks = _summaries(session, {row[0].leak_id for row in found})
+    by_id = {row[0].id: _row(*row, leak=leaks[row[0].leak_id]) for row in found}
     return [by_id[finding_id] for finding_id in ids if finding_id in by_id]
 
 
-def _row(finding: Finding, evidence: Evidence, url: str, profile: str, severity: int, copies: int) -> FindingRow:
+def _summaries(session: Session, leak_ids: set[int]) -> dict[int, _LeakSummary]:
+    """Returns a summary of each leak. One that a scan regroups meanwhile, on PostgreSQL, gets an empty one."""
+    among = Finding.leak_id.in_(leak_ids)
+    place = func.row_number().over(partition_by=Finding.leak_id, order_by=(Finding.first_seen_at, Finding.id))
+    seen = select(Finding.leak_id, Finding.page_id, Finding.first_seen_at, place.label("place")).where(among).subquery()
+    first = select(seen.c.leak_id, Page.url, seen.c.first_seen_at).join(Page, Page.id == seen.c.page_id)
+    leaks = defaultdict(lambda: _LeakSummary("", clock.now()))
+    for leak_id, url, seen_at in session.execute(first.where(seen.c.place == 1)):
+        leaks[leak_id] = _LeakSummary(host(url), seen_at)
+    tallies = select(Finding.leak_id, Finding.state, func.count(), func.max(Finding.change)).where(among)
+    for leak_id, state, pages, change in session.execute(tallies.group_by(Finding.leak_id, Finding.state)):
+        leak = leaks[leak_id]
+        leak.pages[state], leak.change = pages, max(leak.change, change)
+    return leaks
+
+
+def _row(
+    finding: Finding, evidence: Evidence, url: str, profile: str, severity: int, cleared: bool, leak: _LeakSummary
+) -> FindingRow:
     return FindingRow(
         id=finding.id,
         url=url,
@@ -160,9 +219,22 @@ def _row(finding: Finding, evidence: Evidence, url: str, profile: str, severity:
         last_seen_at=finding.last_seen_at,
         removed_at=finding.removed_at,
         leak_id=finding.leak_id,
-        copies=copies,
+        copies=max(0, leak.pages.total() - 1),
         change=finding.change,
+        cleared=cleared,
+        copies_in_state=max(0, leak.pages[finding.state] - 1),
+        leak_first_site=leak.first_site,
+        leak_first_seen_at=leak.first_seen_at,
+        leak_change=leak.change,
     )
+
+
+def _matching(visible: Collection[int], wanted: FindingFilter) -> Select[int]:
+    conditions = _conditions(visible, wanted) + ([Finding.state.in_(wanted.states)] if wanted.states else [])
+    if not wanted.by_leak:
+        return select(Finding.id).where(*conditions)
+    firsts = select(func.min(Finding.id)).where(*conditions).group_by(Finding.leak_id).correlate(None)
+    return select(Finding.id).where(Finding.id.in_(firsts))
 
 
 def _conditions(visible: Collection[int], wanted: FindingFilter) -> list[ColumnElement[bool]]:
@@ -185,8 +257,8 @@ def _conditions(visible: Collection[int], wanted: FindingFilter) -> list[ColumnE
     return conditions
 
 
-def _sort_keys(order: SortOrder) -> list[ColumnElement[Any]]:
-    """Returns the ORDER BY keys. Confidence is rounded to 5%, so that exposure and severity break the many ties."""
+def _sort_keys(order: SortOrder) -> list[Any]:
+    """Returns the keys to sort by, falling. Confidence is rounded to 5%, so that exposure and severity break ties."""
     certain = case((IS_LEAK, 1), else_=0)
     confidence = certain * 100 + func.round(Finding.score * 20)
     severity = select(Profile.severity).where(Profile.id == Finding.profile_id).scalar_subquery()
@@ -196,4 +268,4 @@ def _sort_keys(order: SortOrder) -> list[ColumnElement[Any]]:
         SortOrder.SEVERITY: [severity, confidence, Finding.exposure],
         SortOrder.NEWEST: [],
     }
-    return [key.desc() for key in (*keys[order], Finding.id)]
+    return [*keys[order], Finding.id]

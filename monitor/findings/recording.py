@@ -3,17 +3,18 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from sqlalchemy import delete, select
+from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from crawler.formats import ExtractedText, PartSpan
 from monitor import clock
-from monitor.findings.copies import leak_id, leaked_spans
-from monitor.findings.excerpts import Excerpt, excerpts_of, shows_more, still_shown
-from monitor.findings.review import ignored_site
-from monitor.findings.serialisation import dump_assessment, dump_excerpts, load_excerpts
-from monitor.findings.states import ACTIVE_STATES, add_event
-from monitor.store.tables.findings import EventKind, Evidence, Finding, LeakedSpan, ReviewState
+from monitor.findings.copies import assign_leak
+from monitor.findings.evidence import keep_lost, save_excerpts
+from monitor.findings.excerpts import Excerpt, excerpts_of, fingerprint, missing_from, shows_more, still_shown
+from monitor.findings.serialisation import dump_assessment, load_excerpts
+from monitor.findings.states import ACTIVE_STATES, add_event, ignored_site, state_after_scan
+from monitor.store.database import Store
+from monitor.store.tables.findings import Difference, EventKind, Evidence, Finding, ReviewState
 from monitor.store.tables.pages import ContentOrigin, Page, PageBody, PageVersion
 from monitor.store.tables.profiles import Document
 from monitor.store.tables.queries import Query
@@ -35,9 +36,10 @@ class PageObservation:
 
 
 class FindingRecorder:
-    """Creates and updates findings, within one `exclusive` transaction of a scan."""
+    """Creates and updates findings, within one `exclusive` transaction."""
 
-    def __init__(self, session: Session, scan_id: int) -> None:
+    def __init__(self, store: Store, session: Session, scan_id: int | None) -> None:
+        self._store = store
         self._session = session
         self._scan_id = scan_id
         self._documents: dict[int, ExtractedText] = {}
@@ -60,12 +62,10 @@ class FindingRecorder:
         evidence = Evidence(finding_id=finding.id, source=observed.source)
         if observed.query and observed.query.profile_id == finding.profile_id:  # another profile's may be restricted
             evidence.query = observed.query.text
-        finding.leak_id = leak_id(self._session, finding, observed.version, excerpts)
         self._save_evidence(evidence, observed, assessment, excerpts)
-        if ignored_site(self._session, finding):
-            self._event(finding, EventKind.IGNORED, observed.version, ReviewState.IGNORED)
-        else:
-            self._event(finding, EventKind.NEW, observed.version)
+        self._group(finding, observed.version, excerpts)
+        state = state_after_scan(None, alarm=True, upheld=False, ignored=self._is_ignored(finding))
+        self._event(finding, EventKind.NEW if state is ReviewState.OPEN else EventKind.IGNORED, observed.version, state)
         return finding
 
     def found_again(self, finding: Finding, observed: PageObservation, assessment: Assessment) -> bool:
@@ -82,15 +82,23 @@ class FindingRecorder:
             if observed.live:
                 self.seen(finding, observed.version)
             return False
+        difference = self._difference(evidence, observed, now) if more or less else Difference.REJUDGED
+        keep_lost(self._session, finding, evidence, now)
         _summarise(finding, assessment)
         self._save_evidence(evidence, observed, assessment, now)
-        if finding.state is ReviewState.DISMISSED and (graver or _outgrows_dismissal(evidence, now)):
+        if more or not (less or finding.text_digest or evidence.documents):  # the latter was found by 1.0.0
+            self._group(finding, observed.version, now)
+        upheld = not (graver or _outgrows_dismissal(evidence, now))
+        state = state_after_scan(finding.state, alarm=True, upheld=upheld, ignored=self._is_ignored(finding))
+        is_news = more or difference is not Difference.REJUDGED
+        if state is not finding.state:
             finding.removed_at = None if observed.live else finding.removed_at
-            state = ReviewState.IGNORED if ignored_site(self._session, finding) else ReviewState.OPEN
-            kind = EventKind.IGNORED if state is ReviewState.IGNORED else EventKind.CHANGED
-            self._event(finding, kind, observed.version, state)
-        elif (more or less) and finding.state in ACTIVE_STATES and not (observed.live and _was_gone(finding)):
-            self._event(finding, EventKind.CHANGED, observed.version)
+            if state is ReviewState.IGNORED:
+                self._event(finding, EventKind.IGNORED, observed.version, state)
+            else:
+                self._event(finding, EventKind.CHANGED, observed.version, state, difference)
+        elif is_news and finding.state in ACTIVE_STATES and not (observed.live and _was_gone(finding)):
+            self._event(finding, EventKind.CHANGED, observed.version, difference=difference)
         if observed.live:
             self.seen(finding, observed.version)
         return True
@@ -105,7 +113,8 @@ class FindingRecorder:
             if observed.live and not observed.version.cut_off and not reading.skipped:
                 self.removed(finding, observed.version)
             return False
-        if finding.state is ReviewState.OPEN and all(map(self._still_registered, excerpts)):
+        upheld = finding.by_hand or not all(map(self._still_registered, excerpts))
+        if state_after_scan(finding.state, alarm=False, upheld=upheld, ignored=False) is not finding.state:
             evidence.dismissed = None
             self._event(finding, EventKind.CLEARED, observed.version, ReviewState.DISMISSED)
             return False
@@ -145,22 +154,45 @@ class FindingRecorder:
             self.removed(finding)
 
     def _event(
-        self, finding: Finding, kind: EventKind, version: PageVersion | None, state: ReviewState | None = None
+        self,
+        finding: Finding,
+        kind: EventKind,
+        version: PageVersion | None,
+        state: ReviewState | None = None,
+        difference: Difference | None = None,
     ) -> None:
-        add_event(self._session, finding, kind, state, scan_id=self._scan_id, version_id=version and version.id)
+        columns = {"scan_id": self._scan_id, "version_id": version and version.id, "difference": difference}
+        add_event(self._session, finding, kind, state, **columns)
 
     def _save_evidence(
         self, evidence: Evidence, observed: PageObservation, assessment: Assessment, excerpts: list[Excerpt]
     ) -> None:
         self._session.get_one(PageBody, observed.version.id).text = observed.reading.text
-        self._session.execute(delete(LeakedSpan).where(LeakedSpan.finding_id == evidence.finding_id))
         evidence.version_id = observed.version.id
         evidence.title = observed.reading.title[:MAX_TITLE]
         evidence.why = assessment.why
-        evidence.documents = list(dict.fromkeys(one.document_name for one in excerpts if one.document_name))
         evidence.assessment = dump_assessment(assessment)
-        evidence.excerpts = dump_excerpts(excerpts)
-        self._session.add_all([evidence, *leaked_spans(evidence.finding_id, excerpts)])
+        save_excerpts(self._session, evidence, excerpts)
+
+    def _group(self, finding: Finding, version: PageVersion, excerpts: list[Excerpt]) -> None:
+        words = "" if any(excerpt.document for excerpt in excerpts) else fingerprint(excerpts)
+        finding.text_digest = self._store.digest(words) if words else None
+        assign_leak(self._session, finding, version, excerpts)
+
+    def _is_ignored(self, finding: Finding) -> bool:
+        return ignored_site(self._session, finding) is not None
+
+    def _difference(self, evidence: Evidence, observed: PageObservation, now: list[Excerpt]) -> Difference:
+        """Returns how a page differs from its evidence. The texts decide: a changed profile moves excerpts too."""
+        if observed.version.id == evidence.version_id:
+            return Difference.REJUDGED
+        grew = missing_from(self._session.get_one(PageBody, evidence.version_id).text or "", now)
+        shrank = missing_from(observed.reading.text, load_excerpts(evidence.excerpts))
+        if grew and observed.version.origin is not self._session.get_one(PageVersion, evidence.version_id).origin:
+            return Difference.FULLER
+        if grew:
+            return Difference.OTHER if shrank else Difference.MORE
+        return Difference.LESS if shrank else Difference.REJUDGED
 
     def _supersedes(self, version: PageVersion, evidence: Evidence) -> bool:
         """Whether a version replaces the evidence's. A snippet or archived copy cannot speak for the whole page."""

@@ -1,5 +1,6 @@
 """Converts assessments and excerpts to and from the JSON that is stored."""
 
+from dataclasses import replace
 from typing import Any
 
 from pydantic import TypeAdapter
@@ -26,4 +27,6 @@ def dump_excerpts(excerpts: list[Excerpt]) -> Any:
 
 
 def load_excerpts(stored: Any) -> list[Excerpt]:
-    return _EXCERPTS.validate_python(stored)
+    """Returns stored excerpts. Those of 1.0.0 are numbered by their places."""
+    excerpts = enumerate(_EXCERPTS.validate_python(stored), 1)
+    return [excerpt if excerpt.number else replace(excerpt, number=place) for place, excerpt in excerpts]

@@ -2,25 +2,54 @@
 
 from typing import Any
 
-from sqlalchemy.orm import Session
+from sqlalchemy import exists, select
+from sqlalchemy.orm import Session, aliased
 
-from monitor.store.tables.findings import EventKind, Finding, FindingEvent, ReviewState
+from monitor.store.tables.findings import EventKind, Evidence, Finding, FindingEvent, IgnoredSite, ReviewState
 from scoring.results import Verdict
 
 # Scans fetch findings in these states again, and report their changes.
 ACTIVE_STATES = (ReviewState.OPEN, ReviewState.CONFIRMED, ReviewState.TAKEN_DOWN)
 SEEN_BY_SCANS = (EventKind.NEW, EventKind.CHANGED, EventKind.REMOVED, EventKind.BACK)
-IS_CONFIRMED = Finding.state.in_([ReviewState.CONFIRMED, ReviewState.TAKEN_DOWN])
+CONFIRMED_STATES = (ReviewState.CONFIRMED, ReviewState.TAKEN_DOWN)
+IS_CONFIRMED = Finding.state.in_(CONFIRMED_STATES)
+# Dismissed by a change to the profile, such as a new threshold, and not by anyone's judgement of the page.
+IS_CLEARED = (Finding.state == ReviewState.DISMISSED) & Evidence.dismissed.is_(None)
 IS_LEAK = (Finding.verdict != Verdict.SUSPECTED) | Finding.tripped
 IS_ONLINE = Finding.state.in_([ReviewState.OPEN, ReviewState.CONFIRMED]) & Finding.removed_at.is_(None)
+
+_first = aliased(FindingEvent)
+# An event that makes a finding known. One that was found on an ignored site becomes so when the ignoring ends.
+IS_DISCOVERY = (FindingEvent.kind == EventKind.NEW) | (
+    (FindingEvent.state_before == ReviewState.IGNORED)
+    & ~exists().where(_first.finding_id == FindingEvent.finding_id, _first.kind == EventKind.NEW)
+)
+
+
+def state_after_scan(state: ReviewState | None, *, alarm: bool, upheld: bool, ignored: bool) -> ReviewState | None:
+    """Returns the state in which a scan leaves a page's finding, or None if the page still has none.
+
+    `upheld` says that the present state holds whatever the page scores, as a person's dismissal does, and `ignored`
+    that the page's site is.
+    """
+    if alarm and (state is None or (state is ReviewState.DISMISSED and not upheld)):
+        return ReviewState.IGNORED if ignored else ReviewState.OPEN
+    if not alarm and state is ReviewState.OPEN and not upheld:
+        return ReviewState.DISMISSED
+    return state
+
+
+def ignored_site(session: Session, finding: Finding) -> IgnoredSite | None:
+    return session.scalar(select(IgnoredSite).filter_by(profile_id=finding.profile_id, digest=finding.site_digest))
 
 
 def add_event(
     session: Session, finding: Finding, kind: EventKind, state: ReviewState | None = None, **columns: Any
-) -> None:
+) -> FindingEvent:
     """Records an event and sets the finding's new `state`, if any. Call it only in an `exclusive` transaction."""
     event = FindingEvent(finding_id=finding.id, kind=kind, state_before=finding.state, **columns)
     session.add(event)
     session.flush()
     finding.state = state or finding.state
     finding.change = event.id
+    return event

@@ -12,7 +12,7 @@ from monitor.outbound.throttle import forget_idle_hosts
 from monitor.store.database import Store
 from monitor.store.locks import exclusive
 from monitor.store.tables.alerts import Alert
-from monitor.store.tables.findings import Evidence, Finding, FindingEvent
+from monitor.store.tables.findings import EarlierEvidence, Evidence, Finding, FindingEvent
 from monitor.store.tables.frontier import IS_DONE, IS_UNFINISHED, FoundVia, FrontierEntry
 from monitor.store.tables.home import DailyRun
 from monitor.store.tables.pages import Page, PageVersion
@@ -96,6 +96,7 @@ def _is_prunable() -> ColumnElement[bool]:
 
     return (
         ~exists().where(Evidence.version_id == PageVersion.id)
+        & ~exists().where(EarlierEvidence.version_id == PageVersion.id)
         & ~exists().where(FindingEvent.version_id == PageVersion.id)
         & ~exists().where(Finding.page_id == PageVersion.page_id, IS_CONFIRMED)
         & ~exists().where(FrontierEntry.version_id == PageVersion.id, ~IS_DONE)

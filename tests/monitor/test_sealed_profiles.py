@@ -73,7 +73,7 @@ def test_a_scan_finds_a_copy_of_text_that_the_server_never_had(seal, seepage, ha
     assert excerpt.page.text in CLOSURES
     assert "document 1" in seepage("findings", harness.view(leak).row.id).out
 
-    review.declare_public(harness.store, harness.visible, harness.view(leak).row.id, "analyst", 0)
+    review.declare_public(harness.store, harness.visible, harness.view(leak).row.id, "analyst", 1)
     (tmp_path / "page.txt").write_text(CLOSURES)
     assert not seepage("check", tmp_path / "page.txt", "--json").records[0]["matches"]
 

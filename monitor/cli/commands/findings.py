@@ -38,6 +38,7 @@ def findings(
     since: Annotated[
         datetime | None, typer.Option(metavar="YYYY-MM-DD", formats=["%Y-%m-%d"], help="Found on this day or later.")
     ] = None,
+    by_leak: Annotated[bool, typer.Option("--by-leak", help="Each leak once, with its number of copies.")] = False,
     order: Annotated[str, typer.Option(metavar="BY", help="confidence, exposure, severity or newest.")] = "confidence",
     limit: Annotated[
         int | None,
@@ -59,6 +60,7 @@ def findings(
         if finding_id is not None:
             shown = view.view(store, every_profile(store), finding_id)
             details = {"excerpts": list(map(asdict, shown.excerpts)), "source": shown.source, "query": shown.query}
+            details["earlier_excerpts"] = [asdict(one) for passages in shown.earlier for one in passages.excerpts]
             print_json(asdict(shown.row) | details) if as_json else _show(shown, store.settings.timezone)
             return
         profile_id = find_profile(store, profile).id if profile else None
@@ -72,6 +74,7 @@ def findings(
                 document_id=_document_id(store, document, profile_id) if document else None,
                 site_digest=inbox.site_digest(store, site) if site else None,
                 since=since and since.replace(tzinfo=store.settings.timezone),
+                by_leak=by_leak,
             )
         except BadUrlError:
             raise SeepageError(f"{site} is not the name of a host.") from None
@@ -113,27 +116,34 @@ def _list(store: "Store", wanted: "FindingFilter", order: "SortOrder", limit: in
         last = list_scans(store, limit=1)
         note(f"No findings match. The last scan is {last[0].state}." if last else "There has been no scan yet.")
         return
-    headings = ["Id", "Verdict", "Score", "Exposed", "State", "Profile", "Document", "Page"]
+    headings = ["Id", "Verdict", "Score", "Exposed", "State", "Profile", "Document", "Copies", "Page"]
     print_table(headings, map(_cells, rows[:limit]))
+    note(f"This is up to change {max(row.leak_change for row in rows)}, for `seepage review --seen`.")
     if len(rows) > limit:
         note(f"These are the first {limit:,}. Raise --limit for more.")
 
 
 def _cells(row: "FindingRow") -> list[object]:
     exposed = percent(row.exposure) if row.documents else ""
-    state = f"{row.state}, removed" if row.removed_at else row.state
-    return [row.id, row.verdict, f"{row.score:.2f}", exposed, state, row.profile, ", ".join(row.documents), row.url]
+    state = ("cleared" if row.cleared else row.state) + ", removed" * bool(row.removed_at)
+    documents = ", ".join(row.documents)
+    return [row.id, row.verdict, f"{row.score:.2f}", exposed, state, row.profile, documents, row.copies or "", row.url]
 
 
 def _show(shown: "FindingView", zone: ZoneInfo) -> None:
+    from monitor.findings.history import describe
+
     row = shown.row
     say(f"Finding {row.id}, {row.verdict} ({row.score:.2f}), {row.state}, in the profile {row.profile}")
+    note(f"This is up to change {row.leak_change}, for `seepage review --seen`.")
     say(row.url)
     say(row.why)
-    for number, excerpt in enumerate(shown.excerpts, 1):
+    places = [("on the page", shown.excerpts)]
+    places += [(f"as seen {local_time(one.version.last_seen_at, zone)}", one.excerpts) for one in shown.earlier]
+    for place, excerpt in ((place, excerpt) for place, excerpts in places for excerpt in excerpts):
         say()
         remarks = ", translated" * (excerpt.kind == "translation") + ", declared public" * bool(excerpt.exclusion_id)
-        _quote(f"Passage {number} on the page{remarks}", excerpt.page)
+        _quote(f"Passage {excerpt.number} {place}{remarks}", excerpt.page)
         if excerpt.document:
             _quote(f"In {excerpt.document_name}", excerpt.document)
     say()
@@ -145,12 +155,13 @@ def _show(shown: "FindingView", zone: ZoneInfo) -> None:
         say("This is a feed's or an archive's copy of the page.")
     if shown.copies:
         say(f"{plural(row.copies, 'copy', 'copies')}: {', '.join(f'{one.id} on {one.site}' for one in shown.copies)}")
+        say(f"First seen on {row.leak_first_site}, {local_time(row.leak_first_seen_at, zone)}")
     for name, result in shown.assessment.detectors.items():
         score = "abstains" if result.score is None else f"{result.score:.3g}"
         say(f"  {name:<11}{score:<9}{' '.join(result.reasons)}")
     say()
     for event in shown.history:
-        say("  ".join(filter(None, [local_time(event.at, zone), event.kind, event.user, event.text])))
+        say("  ".join(filter(None, [local_time(event.at, zone), describe(event), event.text])))
 
 
 def _quote(heading: str, quote: "Quote") -> None:

@@ -1,4 +1,4 @@
-"""`seepage report`, `reports` and `bundle`."""
+"""`seepage report`, `reports`, `bundle` and `takedown`."""
 
 import sys
 from collections.abc import Sequence
@@ -72,6 +72,19 @@ def bundle(
     with open_store() as store:
         download = bundles.bundle(store, every_profile(store), finding_id, include_documents=with_documents)
     say(f"Saved {download.save(output)}.")
+
+
+def takedown(
+    finding_id: Annotated[int, typer.Argument(metavar="FINDING", help="The id of a confirmed finding.")],
+    output: Annotated[Path | None, typer.Option("--output", "-o", help="A file or folder to save it to.")] = None,
+) -> None:
+    """Draft a takedown notice for the page's host. It holds only what the page itself shows."""
+    from monitor.findings.takedown import draft_notice
+
+    with open_store() as store:
+        notice = draft_notice(store, every_profile(store), finding_id)
+    for line in [f"Saved {notice.download().save(output)}."] if output else notice.text.splitlines():
+        say(line)
 
 
 def _format_of(output: Path) -> str:

@@ -1,76 +1,84 @@
 """`seepage review`."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from monitor.cli.common import AsJson, every_profile, open_store, row_id
-from monitor.cli.output import print_records, say
-from monitor.rendering import plural
+from monitor.cli.output import ExitStatus, print_records, say
 
 if TYPE_CHECKING:
-    from monitor.store.database import Store
+    from monitor.findings.actions import Outcome
 
 app = typer.Typer(no_args_is_help=True, help="Confirm, dismiss or annotate findings.")
 
 USER = "command line"
 Ids = Annotated[list[int], typer.Argument(metavar="ID", help="Findings, as `seepage findings` numbers them.")]
+Copies = Annotated[bool, typer.Option("--copies", help="Also their copies that are in the same state.")]
+Seen = Annotated[
+    int | None,
+    typer.Option(
+        metavar="N", parser=row_id, help="The change that `seepage findings` was up to. Override no later one."
+    ),
+]
 
 
 @app.command()
-def confirm(ids: Ids) -> None:
+def confirm(ids: Ids, copies: Copies = False, seen: Seen = None) -> None:
     """They are leaks. Every version of their pages is kept from now on."""
     from monitor.findings import review
 
-    with _acting("Confirmed", ids) as store:
-        review.confirm(store, every_profile(store), ids, USER)
+    _act(review.confirm, "Confirmed {}.", ids, USER, seen=seen, copies=copies)
 
 
 @app.command()
-def dismiss(ids: Ids, reason: Annotated[str, typer.Option(help="Why they are no leak.")]) -> None:
+def dismiss(
+    ids: Ids,
+    reason: Annotated[str, typer.Option(help="Why they are no leak.")],
+    copies: Copies = False,
+    seen: Seen = None,
+) -> None:
     """They stay dismissed until their pages leak something new."""
     from monitor.findings import review
 
-    with _acting("Dismissed", ids) as store:
-        review.dismiss(store, every_profile(store), ids, USER, reason)
+    _act(review.dismiss, "Dismissed {}.", ids, USER, reason, seen=seen, copies=copies)
 
 
 @app.command()
-def taken_down(ids: Ids) -> None:
+def taken_down(ids: Ids, copies: Copies = False, seen: Seen = None) -> None:
     """Their hosts have removed them. A scan that still finds one says that it is back."""
     from monitor.findings import review
 
-    with _acting("Marked as taken down:", ids) as store:
-        review.mark_taken_down(store, every_profile(store), ids, USER)
+    _act(review.mark_taken_down, "Marked {} as taken down.", ids, USER, seen=seen, copies=copies)
 
 
 @app.command()
-def reopen(ids: Ids) -> None:
+def reopen(ids: Ids, copies: Copies = False, seen: Seen = None) -> None:
     """They need another look."""
     from monitor.findings import review
 
-    with _acting("Reopened", ids) as store:
-        review.reopen(store, every_profile(store), ids, USER)
+    _act(review.reopen, "Reopened {}.", ids, USER, seen=seen, copies=copies)
 
 
 @app.command()
-def note(ids: Ids, text: Annotated[str, typer.Option(help="The note.")]) -> None:
+def note(
+    ids: Ids, text: Annotated[str, typer.Option(help="The note.")], copies: Copies = False, seen: Seen = None
+) -> None:
     """Add a note to their history."""
     from monitor.findings import review
 
-    with _acting("Added the note to", ids) as store:
-        review.add_note(store, every_profile(store), ids, USER, text)
+    _act(review.add_note, "Added the note to {}.", ids, USER, text, seen=seen, copies=copies)
 
 
 @app.command()
-def ignore_site(ids: Ids) -> None:
+def ignore_site(ids: Ids, seen: Seen = None) -> None:
     """Set aside every open and future finding of their profiles on their hosts."""
     from monitor.findings import review
 
-    with _acting("Ignoring the site of", ids) as store:
-        review.ignore_sites(store, every_profile(store), ids, USER)
+    _act(
+        review.ignore_sites, "Set aside {}, with all that is found on the same site from now on.", ids, USER, seen=seen
+    )
 
 
 @app.command()
@@ -97,26 +105,34 @@ def ignored(
 def public(
     finding_id: Annotated[int, typer.Argument(metavar="ID", help="The finding.")],
     passage: Annotated[int, typer.Option(help="Its number in `seepage findings ID`.")] = 1,
+    seen: Seen = None,
 ) -> None:
     """One of its passages is public, and raises no more alarms on any page."""
     from monitor.findings import review
 
-    with open_store() as store:
-        review.declare_public(store, every_profile(store), finding_id, USER, passage - 1)
-    say(f"Passage {passage} is public. The next scan clears the other open findings that rest on it alone.")
+    done = f"Passage {passage} is public. The next scan clears the other open findings that rest on it alone."
+    _act(review.declare_public, done, finding_id, USER, passage, seen=seen)
 
 
 @app.command()
-def undo(ids: Ids) -> None:
-    """Take back the last thing that was done to each."""
-    from monitor.findings import review
+def undo(ids: Ids, copies: Copies = False) -> None:
+    """Take back the last thing that was done to each from the command line."""
+    from monitor.findings import undoing
 
-    with _acting("Undid the last action on", ids) as store:
-        review.undo(store, every_profile(store), ids, USER)
-
-
-@contextmanager
-def _acting(done: str, ids: list[int]) -> Iterator["Store"]:
     with open_store() as store:
-        yield store
-    say(f"{done} {plural(len(set(ids)), 'finding')}.")
+        tell(undoing.undo(store, every_profile(store), ids, USER, copies=copies), "Undid the last action on {}.")
+
+
+def tell(outcome: "Outcome", done: str) -> None:
+    """Says what an action changed. One that had to leave some findings alone ends as partial."""
+    for line in (outcome.sentence(done), *outcome.reasons):
+        say(line)
+    if outcome.left:
+        raise typer.Exit(ExitStatus.PARTIAL)
+
+
+def _act(action: Callable[..., "Outcome"], done: str, *given: object, seen: int | None, copies: bool = False) -> None:
+    from monitor.findings.actions import Scope
+
+    with open_store() as store:
+        tell(action(store, every_profile(store), *given, scope=Scope(seen, copies)), done)

@@ -85,7 +85,7 @@ def _store_responses(store: Store, session: Session, scan: Scan, responses: dict
     with_content = [(entry, one) for entry, one in fetches if one.outcome is Outcome.OK or len(one.body) > BARE_ERROR]
     kept = versions.save(store, session, [_content_of(entry, fetched) for entry, fetched in with_content])
     by_page = _unmodified(session, fetches) | {version.page_id: version for version in kept}
-    _count_misses(session, scan, fetches)
+    _count_misses(store, session, scan, fetches)
     for entry, fetched in fetches:
         entry.failure = fetched.failure
         entry.retry = fetched.outcome is Outcome.TRANSIENT and entry.retries < RETRIES
@@ -112,7 +112,7 @@ def _unmodified(session: Session, fetches: list[tuple[FrontierEntry, FetchResult
     return {version.page_id: version for version in found}
 
 
-def _count_misses(session: Session, scan: Scan, fetches: list[tuple[FrontierEntry, FetchResult]]) -> None:
+def _count_misses(store: Store, session: Session, scan: Scan, fetches: list[tuple[FrontierEntry, FetchResult]]) -> None:
     returned = select(Page.id).where(Page.id.in_(_pages(fetches, Outcome.OK, Outcome.NOT_MODIFIED)), Page.misses > 0)
     if page_ids := session.scalars(returned).all():
         session.execute(update(Page).where(Page.id.in_(page_ids)).values(misses=0))
@@ -121,7 +121,8 @@ def _count_misses(session: Session, scan: Scan, fetches: list[tuple[FrontierEntr
         session.execute(fetched.values(scored_with=None))
     missing = update(Page).where(Page.id.in_(_pages(fetches, Outcome.GONE))).values(misses=Page.misses + 1)
     counts = session.execute(missing.returning(Page.id, Page.misses))
-    FindingRecorder(session, scan.id).gone([page_id for page_id, misses in counts if misses >= MISSES_TO_REMOVAL])
+    gone = [page_id for page_id, misses in counts if misses >= MISSES_TO_REMOVAL]
+    FindingRecorder(store, session, scan.id).gone(gone)
 
 
 def _pages(fetches: list[tuple[FrontierEntry, FetchResult]], *outcomes: Outcome) -> list[int]:

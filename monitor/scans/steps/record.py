@@ -31,7 +31,7 @@ class ScoreRecorder:
         self._scan = scan
         self._profile_ids = profile_ids
         self._scoring_digest = digest
-        self._recorder = FindingRecorder(session, scan.id)
+        self._recorder = FindingRecorder(store, session, scan.id)
         self._findings: dict[int, dict[int, Finding]] = defaultdict(dict)  # by page, then profile
         self._scored_pages: dict[int, ScoredPage] = {}  # by page
 

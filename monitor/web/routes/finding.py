@@ -1,34 +1,48 @@
 """One finding, with its evidence."""
 
-from typing import Literal
+from dataclasses import replace
+from typing import Annotated, Literal
 
-from fastapi import Response
+from fastapi import Query, Response
 
-from monitor.findings import inbox, review
+from monitor.findings import history, inbox
 from monitor.findings.bundles import bundle
+from monitor.findings.takedown import draft_notice
+from monitor.findings.undoing import last_action
 from monitor.findings.view import page_text, view
-from monitor.store.tables.findings import ReviewState
 from monitor.web.context import Context, signed_in_router
 from monitor.web.forms import Id
 from monitor.web.graph_layout import matched_graphs
 from monitor.web.highlighting import highlight_passages
+from monitor.web.inbox_params import InboxParams
 from monitor.web.responses import Notice, redirect
 
 router = signed_in_router("/findings/{finding_id}")
-MOST_STEPS = 2000
 MOST_TEXT = 1_000_000  # characters of a stored page; a browser crawls with more
 
 
+class FindingParams(InboxParams):
+    whole: bool = False
+
+
+class StepParams(InboxParams):
+    to: Literal["next", "previous"] = "next"
+
+
 @router.get("")
-def finding(ctx: Context, finding_id: Id, whole: bool = False) -> Response:
-    found = view(ctx.store, ctx.visible, finding_id)
+def finding(ctx: Context, finding_id: Id, listed: Annotated[FindingParams, Query()]) -> Response:
+    found, whole = view(ctx.store, ctx.visible, finding_id), listed.whole
+    unmarked = replace(found.assessment, detectors={})  # its spans count in another version
     return ctx.render(
         "findings/finding.html",
         finding=found,
         row=found.row,
         passages=highlight_passages(found.excerpts, found.assessment, whole=whole),
         drawings=matched_graphs(found.assessment.detectors),
-        can_undo=any(event.kind in review.UNDOABLE and not event.undone for event in found.history),
+        earlier=[(one.version, highlight_passages(one.excerpts, unmarked, whole=whole)) for one in found.earlier],
+        listed=listed,
+        describe=history.describe,
+        undoable=last_action(found.history, ctx.account.name),
     )
 
 
@@ -40,16 +54,27 @@ def stored_page(ctx: Context, finding_id: Id, version_id: Id) -> Response:
 
 
 @router.get("/step")
-def step(ctx: Context, finding_id: Id, to: Literal["next", "previous"] = "next") -> Response:
-    """Goes to the next or previous open finding. From one that is not in that list, it goes to the first."""
-    to_review = inbox.FindingFilter([ReviewState.OPEN])
-    with ctx.store.read() as session:
-        ids = inbox.matching_ids(session, ctx.visible, to_review, inbox.SortOrder.CONFIDENCE, limit=MOST_STEPS)
-    place = ids.index(finding_id) + (1 if to == "next" else -1) if finding_id in ids else 0
-    if 0 <= place < len(ids):
-        return redirect(f"/findings/{ids[place]}")
-    at_end = Notice("That was the last finding to step through.")
-    return ctx.redirect_with(at_end, "/") if to == "next" else redirect("/")
+def step(ctx: Context, finding_id: Id, listed: Annotated[StepParams, Query()]) -> Response:
+    """Goes to the next or previous finding of the list, also from one whose review has taken it off that list."""
+    wanted, onwards = listed.filter(ctx.store.settings.timezone), listed.to == "next"
+    if neighbour := inbox.neighbour(ctx.store, ctx.visible, wanted, listed.order, finding_id, after=onwards):
+        return redirect(f"/findings/{neighbour}{listed.query()}")
+    to_list = f"/{listed.query()}"
+    return (
+        ctx.redirect_with(Notice("That was the last finding of the list."), to_list) if onwards else redirect(to_list)
+    )
+
+
+@router.get("/takedown")
+def takedown_notice(ctx: Context, finding_id: Id) -> Response:
+    draft = draft_notice(ctx.store, ctx.visible, finding_id)
+    ctx.audit()
+    return ctx.render("findings/takedown.html", draft=draft)
+
+
+@router.get("/takedown.txt")
+def download_takedown_notice(ctx: Context, finding_id: Id) -> Response:
+    return ctx.download(draft_notice(ctx.store, ctx.visible, finding_id).download())
 
 
 @router.get("/bundle")

@@ -3,9 +3,20 @@
 const rows = () => [...document.querySelectorAll("[data-row]")];
 const currentRow = () => document.activeElement.closest("[data-row]");
 
+// An action reloads the list. j then goes to the row that has taken the place of those acted on, and k to the one before.
+const PLACE = `place in ${location.pathname}${location.search}`;
+const resumeAt = Number(sessionStorage.getItem(PLACE));
+sessionStorage.removeItem(PLACE);
+
+document.addEventListener("submit", () => {
+  const acted = rows().findIndex((row) => row.querySelector(":checked"));
+  if (rows().length) sessionStorage.setItem(PLACE, acted < 0 ? resumeAt : acted);
+});
+
 function move(step) {
   const all = rows();
-  const index = Math.min(Math.max(all.indexOf(currentRow()) + step, 0), all.length - 1);
+  const wanted = currentRow() ? all.indexOf(currentRow()) + step : resumeAt + Math.min(step, 0);
+  const index = Math.min(Math.max(wanted, 0), all.length - 1);
   all[index].querySelector("[data-key=o]").focus({ focusVisible: true });
 }
 

@@ -9,6 +9,7 @@ from monitor import clock
 from monitor.errors import NotFoundError, SeepageError
 from monitor.findings import inbox, review, view
 from monitor.findings.excerpts import Excerpt, quote, shows_more, still_shown
+from monitor.findings.undoing import undo
 from monitor.profiles import catalogue
 from monitor.profiles.documents import list_documents
 from monitor.profiles.terms import parse_tripwire
@@ -41,11 +42,11 @@ def test_a_public_passage_raises_no_alarm_anywhere_until_that_is_undone(harness)
     first, second = publish(harness.site, "/a", PRICE), publish(harness.site, "/b", PRICE)
     other = publish(harness.site, "/c", PRICE, CLOSURES)
     harness.scan()
-    review.declare_public(harness.store, harness.visible, harness.view(first).row.id, "analyst", 0)
+    review.declare_public(harness.store, harness.visible, harness.view(first).row.id, "analyst", 1)
     assert state(harness, first) == "dismissed"
     harness.scan()
     assert (harness.found(states=["open"]), harness.history(second)) == ([other], ["new", "cleared"])
-    harness.act(review.undo, first)
+    harness.act(undo, first)
     harness.scan()
     assert harness.found(states=["open"]) == [first, second, other]
 
@@ -59,7 +60,7 @@ def test_an_ignored_site_covers_later_findings_and_undoing_it_restores_them(harn
     harness.act(review.ignore_sites, first)
     later = publish(harness.site, "/c", FINANCING)
     assert (harness.scan().new_findings, harness.found(states=["ignored"])) == (0, [first, later])
-    harness.act(review.undo, first)
+    harness.act(undo, first)
     assert harness.found(states=["open"]) == [first, later, elsewhere]
     assert review.ignored_sites(harness.store, harness.visible) == []
 
@@ -76,10 +77,10 @@ def test_actions_are_undone_one_by_one_and_the_cursor_tells_of_each(harness):
     harness.act(review.add_note, url, "Asked legal")
     assert [row.url for row in inbox.changes(harness.store, harness.visible, rows[-1].change)] == [url]
     for expected in ("dismissed", "confirmed", "open"):
-        harness.act(review.undo, url)
+        harness.act(undo, url)
         assert state(harness, url) == expected
     with pytest.raises(SeepageError, match="nothing to undo"):
-        harness.act(review.undo, url)
+        harness.act(undo, url)
     with pytest.raises(SeepageError, match="a reason"):
         harness.act(review.dismiss, url, " ")
 
@@ -103,7 +104,8 @@ def test_the_inbox_filters_orders_and_groups_copies(harness):
     assert harness.found(verdicts=["suspected"]) == [rumour]
     assert (harness.found(since=clock.now()), len(harness.found(until=clock.now() + timedelta(1)))) == ([], 4)
     assert ([row.url for row in harness.view(half).copies], harness.view(loan).row.copies) == ([copy], 0)
-    assert inbox.counts(harness.store, {merger})["open"] == inbox.open_by_profile(harness.store, {merger})[merger] == 3
+    assert inbox.counts(harness.store, {merger})["open"] == 3
+    assert inbox.open_by_profile(harness.store, {merger}) == {merger: 2}
 
 
 def test_findings_of_other_profiles_can_be_neither_seen_nor_touched(harness):

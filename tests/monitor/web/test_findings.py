@@ -61,8 +61,8 @@ def test_a_bulk_action_moves_findings_and_can_be_undone(analyst, action, state):
     reply = analyst.submit(f"/findings/{action}", page="/", ids=ids, reason="Not our text")
     assert PASTE not in titles(reply)
     assert set(titles(analyst.get(f"/?state={state}"))) == {PASTE, REWORDING}
-    offered = [field["value"] for field in soup(reply).select(".notice [name=ids]")]
-    assert {PASTE, REWORDING} <= set(titles(analyst.submit("/findings/undo", page="/", ids=offered)))
+    offered = soup(reply).select_one(".notice [name=action_id]")["value"]
+    assert {PASTE, REWORDING} <= set(titles(analyst.submit("/findings/undo", page="/", action_id=offered)))
 
 
 def test_a_dismissal_needs_a_reason_and_an_action_needs_a_finding(analyst):
@@ -100,7 +100,7 @@ def test_a_stored_page_is_shown_as_text_and_only_under_its_own_finding(analyst):
 
 
 def test_a_passage_declared_public_is_listed_with_the_profile(analyst):
-    analyst.submit(f"/findings/{row_of(analyst.store, REWORDING).id}/public", passage=0)
+    analyst.submit(f"/findings/{row_of(analyst.store, REWORDING).id}/public", passage=1)
     assert "refrigerated traffic" in analyst.read("/profiles/1/documents?kind=exclusion")
 
 
