@@ -42,6 +42,7 @@ GOOD_BODIES = {
     "strike_words": {"words": ["board"]},
     "run_check": {"texts": [PRICE]},
     "review_finding": {"action": "confirm"},
+    "review_findings": {"action": "note", "text": "Seen", "finding_ids": [1]},
 }
 
 
