@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 
 from fastapi import Query, Response
 
+from monitor.errors import NotFoundError, SeepageError
 from monitor.findings import history, inbox
 from monitor.findings.bundles import bundle
 from monitor.findings.takedown import draft_notice
@@ -66,15 +67,17 @@ def step(ctx: Context, finding_id: Id, listed: Annotated[StepParams, Query()]) -
 
 
 @router.get("/takedown")
-def takedown_notice(ctx: Context, finding_id: Id) -> Response:
-    draft = draft_notice(ctx.store, ctx.visible, finding_id)
+def takedown_notice(ctx: Context, finding_id: Id, download: bool = False) -> Response:
+    try:
+        draft = draft_notice(ctx.store, ctx.visible, finding_id)
+    except NotFoundError:
+        raise
+    except SeepageError as error:  # the finding has changed since its page offered the notice
+        return ctx.redirect_with(Notice(str(error), "bad"), f"/findings/{finding_id}")
+    if download:
+        return ctx.download(draft.download())
     ctx.audit()
     return ctx.render("findings/takedown.html", draft=draft)
-
-
-@router.get("/takedown.txt")
-def download_takedown_notice(ctx: Context, finding_id: Id) -> Response:
-    return ctx.download(draft_notice(ctx.store, ctx.visible, finding_id).download())
 
 
 @router.get("/bundle")

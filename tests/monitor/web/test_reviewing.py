@@ -73,6 +73,7 @@ def test_choosing_another_profile_drops_the_document_and_no_filter_is_hidden(ana
 def test_a_confirmed_finding_offers_its_takedown_notice(analyst):
     home = f"/findings/{row_of(analyst.store, PASTE).id}"
     assert "Takedown notice" not in analyst.read(home)
+    assert "Confirm the finding first" in notice(analyst.get(f"{home}/takedown"))
     link = soup(Form(analyst, home, "/findings/confirm").send()).select_one("[href$=takedown]")["href"]
     assert "The board is asked" in analyst.read(link)
-    assert analyst.get(f"{link}.txt").text.startswith("Subject:")
+    assert analyst.get(f"{link}?download=1").text.startswith("Subject:")
