@@ -13,12 +13,14 @@ from crawler.policy import ProxyError
 from crawler.sources.base import SourceError
 from crawler.sources.registry import query_source
 from monitor import clock, model
+from monitor.accounts.access import members
 from monitor.alerts.channels import list_channels
 from monitor.errors import SeepageError
 from monitor.outbound.config import source_context
 from monitor.outbound.sources import list_sources
 from monitor.outbound.watches import list_watches
 from monitor.profiles.catalogue import list_profiles
+from monitor.profiles.interruptions import CUT_SHORT, REMEDY, was_cut_short
 from monitor.profiles.queries.status import query_statuses
 from monitor.profiles.seals import stored_seal
 from monitor.rendering import ago
@@ -153,6 +155,10 @@ def _profiles(store: Store) -> Iterator[Diagnosis]:
         except SeepageError as error:
             yield Diagnosis(FAULT, "profiles", str(error))
             continue
+        if was_cut_short(store, profile):
+            yield Diagnosis(WARNING, "profiles", f"{CUT_SHORT.format(profile.name)} {REMEDY}")
+        if profile.restricted and not members(store, profile.id):
+            yield Diagnosis(WARNING, "profiles", f"Nobody can see {profile.name}. Run `seepage user grant`.")
         if sealed and not sealed.seal.graphs():
             yield Diagnosis(WARNING, "profiles", f"{profile.name} has an older release's graphs. Seal it again.")
         if not (polled or statuses[profile.id].approved):

@@ -19,6 +19,7 @@ from monitor.processes.pool import ProcessPool
 from monitor.processes.reading import RawContent, read_content
 from monitor.profiles.catalogue import bump_revision
 from monitor.profiles.documents import list_documents, remove_documents
+from monitor.profiles.interruptions import registering
 from monitor.profiles.large_tables import SplitText, drop_appendices, read_large_file, save_appendix, split_text
 from monitor.progress import Progress, no_progress
 from monitor.store.database import Store
@@ -65,19 +66,22 @@ def add_files(
     """Adds files and folders. A file that has since left one of these folders is removed from the profile."""
     require_existing(paths)
     roots = [path.parent.resolve() / path.name if path.is_file() else path.resolve() for path in paths]
-    listing = walk(roots, honour_gitignore=True)
-    files = {str(one.path): _IncomingFile(one.name, str(one.path), RawContent(str(one.path))) for one in listing.files}
-    ingester = _FileIngester(store, profile_id, kind, released_at)
-    for skipped in listing.skipped:
-        if skipped.reason == TOO_LARGE and kind is DocumentKind.CONFIDENTIAL:
-            path, root = skipped.path, next(root for root in roots if skipped.path.is_relative_to(root))
-            name = path.name if path == root else path.relative_to(root).as_posix()
-            files[str(path)] = _IncomingFile(name, str(path), RawContent(str(path)), is_large=True)
-            continue
-        passed_over = ingester.result.skipped if skipped.deliberate else ingester.result.unreadable
-        passed_over.append((str(skipped.path), skipped.reason))
-    ingester.note_vanished(roots, listing)
-    return ingester.ingest(list(files.values()), progress)
+    with registering(store, profile_id):
+        listing = walk(roots, honour_gitignore=True)
+        files = {
+            str(one.path): _IncomingFile(one.name, str(one.path), RawContent(str(one.path))) for one in listing.files
+        }
+        ingester = _FileIngester(store, profile_id, kind, released_at)
+        for skipped in listing.skipped:
+            if skipped.reason == TOO_LARGE and kind is DocumentKind.CONFIDENTIAL:
+                path, root = skipped.path, next(root for root in roots if skipped.path.is_relative_to(root))
+                name = path.name if path == root else path.relative_to(root).as_posix()
+                files[str(path)] = _IncomingFile(name, str(path), RawContent(str(path)), is_large=True)
+                continue
+            passed_over = ingester.result.skipped if skipped.deliberate else ingester.result.unreadable
+            passed_over.append((str(skipped.path), skipped.reason))
+        ingester.note_vanished(roots, listing)
+        return ingester.ingest(list(files.values()), progress)
 
 
 def add_uploads(
@@ -91,7 +95,8 @@ def add_uploads(
 ) -> IngestResult:
     """Adds uploads, each a name and its bytes. An upload replaces an earlier one of the same name."""
     files = [_IncomingFile(name, None, RawContent(name, data)) for name, data in uploads]
-    return _FileIngester(store, profile_id, kind, released_at).ingest(files, progress)
+    with registering(store, profile_id):
+        return _FileIngester(store, profile_id, kind, released_at).ingest(files, progress)
 
 
 def require_existing(paths: Iterable[Path]) -> None:

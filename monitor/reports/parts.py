@@ -19,6 +19,7 @@ class WarningKind(StrEnum):
     SOURCE = "source"
     UNWATCHED = "unwatched"
     UNSCANNED = "unscanned"
+    CUT_SHORT = "cut-short"
     CRAWL = "crawl"
     UNAPPROVED = "unapproved"
     UNSEARCHED = "unsearched"

@@ -17,6 +17,7 @@ _WORDING = {
     WarningKind.SOURCE: "a source failed, so leaks may have been missed: mend it and scan again",
     WarningKind.UNWATCHED: "a profile went unwatched: give it approved queries and the budget to send them",
     WarningKind.UNSCANNED: "a profile has not been scanned for yet: start a scan",
+    WarningKind.CUT_SHORT: "a registration was cut short, so some files are not watched: add them again",
     WarningKind.CRAWL: "many pages went unread, so leaks may have been missed: see the scan for the reasons",
     WarningKind.UNAPPROVED: "some of what is registered is not searched for: approve its queries",
     WarningKind.UNSEARCHED: (

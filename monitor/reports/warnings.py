@@ -7,6 +7,7 @@ from sqlalchemy.orm import Session
 
 from monitor import clock
 from monitor.accounts.access import visible_to
+from monitor.profiles.interruptions import CUT_SHORT, REMEDY, was_cut_short
 from monitor.profiles.queries.gaps import gaps
 from monitor.rendering import plural
 from monitor.reports.parts import ReportWarning, WarningKind
@@ -40,6 +41,8 @@ def _of_profiles(store: Store, session: Session, scans: Sequence[Scan]) -> Warni
     covered = select(ScanCoverage.profile_id).where(ScanCoverage.scan_id.in_([scan.id for scan in scans]))
     scanned = set(session.scalars(covered))
     for profile in active:
+        if was_cut_short(store, profile):
+            yield profile.id, ReportWarning(WarningKind.CUT_SHORT, CUT_SHORT.format(profile.name), REMEDY)
         if scans and profile.id not in scanned:
             message = f"The profile “{profile.name}” has not been scanned for yet."
             yield profile.id, ReportWarning(WarningKind.UNSCANNED, message, "Start a scan.")

@@ -1,7 +1,7 @@
 """Locks between processes, which work alike on SQLite and PostgreSQL."""
 
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
 
 from sqlalchemy import func, select, text
 from sqlalchemy.orm import Session
@@ -34,20 +34,25 @@ def throttle_write(store: Store) -> Iterator[Session]:
         yield session
 
 
+def scan_lock(store: Store) -> AbstractContextManager[bool]:
+    """The lock for running a scan in this process."""
+    return process_lock(store, _SCAN_LOCK, SCAN_LOCK_FILE)
+
+
 @contextmanager
-def scan_lock(store: Store) -> Iterator[bool]:
-    """Tries to take the lock for running a scan in this process, and yields whether it did. A kill releases it."""
+def process_lock(store: Store, number: int, file: str) -> Iterator[bool]:
+    """Tries to take a lock, and yields whether it did. A kill releases it. SQLite has a file for its number."""
     if store.engine.dialect.name == "postgresql":
         connection = store.engine.connect().execution_options(isolation_level="AUTOCOMMIT")
         connection.detach()  # from the pool, so that closing it ends the session and with it the lock
         with closing(connection):
-            yield bool(connection.scalar(select(func.pg_try_advisory_lock(_SCAN_LOCK))))
+            yield bool(connection.scalar(select(func.pg_try_advisory_lock(number))))
         return
     from filelock import FileLock, Timeout
 
     with ExitStack() as held:
         try:
-            held.enter_context(FileLock(store.settings.home / SCAN_LOCK_FILE, blocking=False, mode=0o600))
+            held.enter_context(FileLock(store.settings.home / file, blocking=False, mode=0o600))
             free = True
         except Timeout:
             free = False

@@ -11,6 +11,7 @@ from starlette.formparsers import MultiPartParser
 
 from monitor.api.app import create_api
 from monitor.errors import NotFoundError, SeepageError
+from monitor.profiles.interruptions import discard_abandoned
 from monitor.rendering import TEMPLATES
 from monitor.store.database import Store
 from monitor.web.form_posts import RecentPosts
@@ -64,6 +65,7 @@ def create_app(store: Store) -> FastAPI:
             OperationalError: _database_error,
         },
     )
+    discard_abandoned(store)
     app.state.store = store
     app.state.notices = PendingNotices()
     app.state.posts = RecentPosts()

@@ -74,14 +74,17 @@ class PageContext(RequestContext):
         return local_part(str(self.form.get(CONFIRMED_FIELD) or self.request.headers.get("Referer") or stamped or "/"))
 
     @property
+    def is_refresh(self) -> bool:
+        """Whether a script or a form's check is fetching a page that is open. It must take no other page's notice."""
+        return "X-Refresh" in self.request.headers
+
+    @property
     def notices(self) -> PendingNotices:
         notices: PendingNotices = self.request.app.state.notices
         return notices
 
     def render(self, template: str, /, **context: Any) -> Response:
-        # A script's fetch of a page that is open must not take the notice meant for another.
-        refreshing = "X-Refresh" in self.request.headers
-        notice = None if refreshing else self.notices.take(self.session_id, self.request.url.path, self.asked_at)
+        notice = None if self.is_refresh else self.notices.take(self.session_id, self.request.url.path, self.asked_at)
 
         def typed(action: str, name: str, default: object = "") -> object:
             return default

@@ -8,6 +8,7 @@ from fastapi import APIRouter, Response
 from monitor.errors import SeepageError
 from monitor.profiles.catalogue import get_profile
 from monitor.profiles.ingest import IngestResult
+from monitor.profiles.interruptions import CUT_SHORT, REMEDY, was_cut_short
 from monitor.profiles.queries.status import query_status
 from monitor.profiles.registration import refresh
 from monitor.profiles.seals import sealed_counts
@@ -27,14 +28,18 @@ def profile_router(path: str = "") -> APIRouter:
 
 def profile_heading(ctx: PageContext, profile_id: int) -> dict[str, Any]:
     """Returns the template variables for a profile's heading and tabs."""
+    profile = get_profile(ctx.store, profile_id)
     return {
-        "profile": get_profile(ctx.store, profile_id),
+        "profile": profile,
+        "cut_short": was_cut_short(ctx.store, profile) and f"{CUT_SHORT.format(profile.name)} {REMEDY}",
         "query_status": query_status(ctx.store, profile_id),
         "sealed": sealed_counts(ctx.store, profile_id),
     }
 
 
-def refresh_and_notify(ctx: PageContext, profile_id: int, message: str, to: str | None = None) -> Response:
+def refresh_and_notify(
+    ctx: PageContext, profile_id: int, message: str, to: str | None = None, *, detail: str = ""
+) -> Response:
     """Renews the profile's queries and fit in a background job, and then shows `message`."""
     result = RedirectResult(Notice(message), to or ctx.referrer)
 
@@ -47,7 +52,7 @@ def refresh_and_notify(ctx: PageContext, profile_id: int, message: str, to: str 
             )
         return result
 
-    return ctx.run_job("Updating the profile", work, profile_id, limited=False)
+    return ctx.run_job("Updating the profile", work, profile_id, limited=False, detail=detail)
 
 
 def ingest_notice(results: Iterable[tuple[DocumentKind, IngestResult]], opening: str = "") -> Notice:

@@ -57,7 +57,8 @@ def open_tuning(ctx: Context, profile_id: Id, sliders: Annotated[SliderValues, Q
 @router.get("/preview")
 def preview(ctx: Context, profile_id: Id, sliders: Annotated[SliderValues, Query()]) -> Response:
     """Renders the part of the page that the sliders redraw, from the distances cached when it was opened."""
-    tuning = ctx.request.app.state.tunings.get(profile_id) or load_tuning(ctx.store, profile_id)
+    cached = {} if ctx.is_refresh else ctx.request.app.state.tunings
+    tuning = cached.get(profile_id) or load_tuning(ctx.store, profile_id)
     return html(ctx.request, "profiles/tuning_preview.html", ctx=ctx, **_preview(ctx, profile_id, tuning, sliders))
 
 
@@ -68,7 +69,11 @@ def save_tuning(
     tuning = load_tuning(ctx.store, profile_id)
     save_measure(ctx.store, profile_id, tuning, tuning.choose(radius=radius, threshold=threshold))
     return refresh_and_notify(
-        ctx, profile_id, "Saved. The next scan judges the kept pages by it.", ctx.request.url.path
+        ctx,
+        profile_id,
+        "Saved. The next scan judges the kept pages by it.",
+        ctx.request.url.path,
+        detail=f"r {radius:g}, K {threshold:g}",
     )
 
 

@@ -56,7 +56,7 @@ class Form:
         self.client, self.action = client, action
         self.page = client.get(page) if isinstance(page, str) else page
         self.element = element or soup(self.page).select_one(
-            f"form[action='{action}'], form:has([formaction='{action}'])"
+            f"form[method=post][action='{action}'], form:has([formaction='{action}'])"
         )
 
     @property

@@ -200,6 +200,14 @@ def test_a_stale_tab_cannot_lift_a_restriction_or_a_choice(analyst, colleague):
     assert catalogue.get_profile(analyst.store, 1).restricted
 
 
+def test_a_stale_preview_cannot_replace_newer_tuning(analyst, colleague):
+    analyst.get("/profiles/2/tuning")
+    stale = Form(analyst, "/profiles/2/tuning/preview?threshold=0.4", "/profiles/2/tuning")
+    Form(colleague, "/profiles/2/tuning?threshold=0.6", "/profiles/2/tuning").send(follow=False)
+    stale.send(follow=False)
+    assert catalogue.get_profile(analyst.store, 2).threshold == 0.6
+
+
 def test_a_change_elsewhere_on_the_page_refuses_nothing(analyst):
     form = Form(analyst, "/profiles/1/settings", "/profiles/1/settings")
     access.restrict(analyst.store, 1, [analyst.account.id])
