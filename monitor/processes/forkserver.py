@@ -61,7 +61,7 @@ class ForkServer:
 def _expect_alive() -> Iterator[None]:
     try:
         yield
-    except (EOFError, ConnectionError):
+    except (EOFError, OSError):
         raise SeepageError("The processes that read pages have died. The machine may be short of memory.") from None
 
 

@@ -2,6 +2,7 @@
 
 import os
 import pickle
+import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -10,6 +11,7 @@ from dataclasses import dataclass, field
 from multiprocessing.connection import Connection, wait
 from typing import Any, Generic, Self, TypeVar
 
+from monitor.errors import SeepageError
 from monitor.processes.child import BATCH_SECONDS, Failure, NextStage, ResourceLimits, exit_failure, receive, send
 from monitor.processes.forkserver import ChildExit, ForkServer
 
@@ -19,6 +21,7 @@ R = TypeVar("R")
 _BATCH_ITEMS = 64
 _BATCH_BYTES = 4 * 1024 * 1024
 _BATCHES_AHEAD = 4  # for each child; bounds what waits in memory behind a slow item
+_SPARE_CHILDREN = 3  # beyond the pool's size, for callers that would otherwise wait for another's slow item
 
 
 @dataclass(slots=True)
@@ -37,6 +40,7 @@ class _ItemBuffer:
     queue: deque[_PendingItem] = field(default_factory=deque)
     size: int = 0  # in bytes
     requeued: deque[_PendingItem] = field(default_factory=deque)  # by a child that died, or ran out of time
+    busy: dict[Connection, list[_PendingItem]] = field(default_factory=dict)
 
     def take(self, count: int) -> list[_PendingItem]:
         batch, full, due = [], self.size + _BATCH_BYTES, time.monotonic() + BATCH_SECONDS
@@ -60,7 +64,7 @@ def usable_cores() -> int:
 
 
 class ProcessPool(Generic[T, R]):
-    """Maps a picklable function over items. Children start as they are needed. Not thread-safe."""
+    """Maps a picklable function over items. Children start as they are needed, and threads may share them."""
 
     def __init__(
         self,
@@ -73,7 +77,8 @@ class ProcessPool(Generic[T, R]):
         self._limits = limits or ResourceLimits()
         self._forkserver = ForkServer(function, self._limits)
         self._pids: dict[Connection, int] = {}
-        self._busy: dict[Connection, list[_PendingItem]] = {}
+        self._idle: list[Connection] = []
+        self._changed = threading.Condition()  # guards those three
         self._batch_size = 1
 
     def __enter__(self) -> Self:
@@ -83,27 +88,37 @@ class ProcessPool(Generic[T, R]):
         self.close()
 
     def close(self) -> None:
-        self._forkserver.close()
-        for connection in self._pids:
-            connection.close()
+        with self._changed:
+            self._forkserver.close()
+            for connection in self._idle:
+                connection.close()
+            self._idle.clear()
+            self._pids.clear()
+            self._changed.notify_all()
 
     def map(self, items: Iterable[T]) -> Iterator[tuple[T, R | Failure]]:
         """Yields each item with its result. It reads only a little ahead, so the input can be of any length."""
-        while self._busy:  # left over from an abandoned call
-            self._reap(self._busy.popitem()[0])
         buffer, batch = _ItemBuffer(iter(items)), list[_PendingItem]()
-        while True:
-            batch = batch or self._next_batch(buffer)  # while all are busy, so that none has to wait for it
-            if batch and len(self._busy) < self._size:
-                self._send(batch)
-                batch = []
-                self._collect(buffer, timeout=0)
-            elif not buffer.queue:
-                return
-            elif not buffer.queue[0].done:
-                self._collect(buffer, timeout=None)
-                continue  # to feed the idle child before the caller takes its time over the results
-            yield from buffer.finished()
+        try:
+            while True:
+                batch = batch or self._next_batch(buffer)  # while all are busy, so that none has to wait for it
+                if batch and (not buffer.busy or self._working() < self._size):
+                    self._send(buffer, batch)
+                    batch = []
+                    self._collect(buffer, timeout=0)
+                elif not buffer.queue:
+                    return
+                elif not buffer.queue[0].done:
+                    self._collect(buffer, timeout=None)
+                    continue  # to feed the idle child before the caller takes its time over the results
+                yield from buffer.finished()
+        finally:
+            for connection in buffer.busy:  # of an abandoned call
+                with suppress(SeepageError):  # if the pool was closed first
+                    self._reap(connection)
+
+    def _working(self) -> int:
+        return len(self._pids) - len(self._idle)
 
     def _next_batch(self, buffer: _ItemBuffer) -> list[_PendingItem]:
         if buffer.requeued:
@@ -111,25 +126,35 @@ class ProcessPool(Generic[T, R]):
         ahead = max(len(buffer.queue) / _BATCH_ITEMS, min(len(buffer.queue), buffer.size / _BATCH_BYTES))
         return buffer.take(self._batch_size) if ahead < _BATCHES_AHEAD * self._size else []
 
-    def _send(self, batch: list[_PendingItem]) -> None:
-        connection = self._idle_child()
-        self._busy[connection] = batch
+    def _send(self, buffer: _ItemBuffer, batch: list[_PendingItem]) -> None:
+        connection = self._take_child()
+        buffer.busy[connection] = batch
         with suppress(ConnectionError):  # its death is noticed when its results are collected
             send(connection, [pending.pickled for pending in batch])
 
-    def _idle_child(self) -> Connection:
-        for connection in [connection for connection in self._pids if connection not in self._busy]:
-            if not connection.poll():
-                return connection
-            self._reap(connection)  # it died while idle, through no item's fault
-        pid, connection = self._forkserver.start_child()
-        self._pids[connection] = pid
-        return connection
+    def _take_child(self) -> Connection:
+        with self._changed:
+            self._changed.wait_for(lambda: self._working() < self._size + _SPARE_CHILDREN)
+            while self._idle:
+                if not (connection := self._idle.pop()).poll():
+                    return connection
+                self._reap(connection)  # it died while idle, through no item's fault
+            pid, connection = self._forkserver.start_child()
+            self._pids[connection] = pid
+            return connection
+
+    def _release_child(self, connection: Connection) -> None:
+        with self._changed:
+            if len(self._idle) < self._size:
+                self._idle.append(connection)
+                self._changed.notify()
+            else:
+                self._reap(connection)
 
     def _collect(self, buffer: _ItemBuffer, timeout: float | None) -> None:
-        ready = wait(list(self._busy), timeout)
-        for connection in [connection for connection in self._busy if connection in ready]:
-            batch = self._busy.pop(connection)
+        ready = wait(list(buffer.busy), timeout)
+        for connection in [connection for connection in buffer.busy if connection in ready]:
+            batch = buffer.busy.pop(connection)
             for position, result in self._results(connection).items():
                 batch[position].done, batch[position].result = True, result
             buffer.requeued += (pending for pending in batch if not pending.done)
@@ -141,9 +166,12 @@ class ProcessPool(Generic[T, R]):
         except (EOFError, OSError, pickle.UnpicklingError):
             ended = self._reap(connection)
             return {ended.position: exit_failure(ended.exit_code, self._limits)}
+        self._release_child(connection)
         self._batch_size = max(1, min(int(len(results) * BATCH_SECONDS / seconds), _BATCH_ITEMS))
         return dict(enumerate(results))
 
     def _reap(self, connection: Connection) -> ChildExit:
         connection.close()
-        return self._forkserver.kill_child(self._pids.pop(connection))
+        with self._changed:
+            self._changed.notify()
+            return self._forkserver.kill_child(self._pids.pop(connection, 0))

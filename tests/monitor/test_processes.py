@@ -8,6 +8,7 @@ from itertools import count, islice
 
 import pytest
 
+from monitor.errors import SeepageError
 from monitor.processes.child import Failure, NextStage, ResourceLimits
 from monitor.processes.pool import ProcessPool
 
@@ -119,3 +120,22 @@ def test_a_program_with_threads_gets_children_too():
     thread.start()
     thread.join()
     assert outcomes[1:] == [1]
+
+
+def test_a_caller_is_served_while_another_keeps_every_child_busy():
+    def stuck():
+        yield from ["hang", "hang"]
+        all_busy.set()
+
+    def wait_in_vain():
+        with pytest.raises(SeepageError):  # once the pool is closed
+            results(pool, stuck())
+
+    all_busy = threading.Event()
+    with ProcessPool(behave, size=2) as pool:
+        blocked = threading.Thread(target=wait_in_vain)
+        blocked.start()
+        assert all_busy.wait(60)
+        assert results(pool, range(200)) == list(range(200))
+        assert blocked.is_alive()
+    blocked.join()
