@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 
 # The more pairs of sentences there are, the higher the best scores by chance. So the floor rises from so many on.
 FEW_PAIRS, FLOOR_RISE = 20_000, 0.008  # for each e-fold
+RUNNER_UP = 1.3  # times the floor, for all profiles but the best, or each would be verified at its own cost
 _BLOCK = 128  # sentences of the page that are searched at once
 _MIXED = -1  # in place of a language
 
@@ -107,8 +108,9 @@ class ConceptRetriever:
         crowding = math.log(max(1, len(foreign) * self._first_sentences[-1] / FEW_PAIRS))
         floor = 0 if exhaustive else effort.floor + FLOOR_RISE * crowding
         found = {}
-        for number, own in indices_by_group(self._first_sentences.searchsorted(sources, side="right") - 1).items():
-            if scores[own[0]] >= floor:
+        by_profile = indices_by_group(self._first_sentences.searchsorted(sources, side="right") - 1)
+        for rank, (number, own) in enumerate(sorted(by_profile.items(), key=lambda each: each[1][0])):
+            if scores[own[0]] >= floor * (RUNNER_UP if rank else 1):
                 local, firsts = sources[own] - self._first_sentences[number], self._indexes[number].first_sentences
                 documents = firsts.searchsorted(local, side="right") - 1
                 places = page.tokens.starts.searchsorted(sentences.starts[on_page[own]])

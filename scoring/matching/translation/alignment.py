@@ -13,7 +13,7 @@ ALIKE = 0.26  # the least similarity of a pair
 PROMISING = 0.38  # the least coverage of one side by the other, for a merge to be tried
 MERGING_COST = 0.02  # of similarity, for each sentence of a pair
 UNEVEN = 1.2  # a side must be so much longer than the other for a merge to be tried
-_ANY_WAY = ((1, 1), (-1, -1), (1, -1))  # in which a side can grow by two sentences: forwards, backwards or both
+ANY_WAY = ((1, 1), (-1, -1), (1, -1))  # in which a side can grow by two sentences: forwards, backwards or both
 _SKIPS = ((0, 0), (1, 1), (0, 1), (1, 0))  # sentences of the page and of the source
 
 
@@ -25,10 +25,8 @@ class SentencePair:
     weight: float  # of the concepts of the side that says less
 
 
-def align(page: Side, source: Side, on_page: int, in_source: int, most: int) -> list[SentencePair]:
-    """The chain through these two sentences, in order, of at `most` so many pairs each way. None if they differ."""
-    if not (anchor := best_pair(page, source, on_page, in_source)):
-        return []
+def align(page: Side, source: Side, anchor: SentencePair, most: int) -> list[SentencePair]:
+    """The chain through this pair, in order, of at `most` so many more each way."""
     before, after = (list(_extend(page, source, anchor, direction, most)) for direction in (-1, 1))
     return [*reversed(before), anchor, *after]
 
@@ -46,7 +44,7 @@ def _extend(page: Side, source: Side, last: SentencePair, direction: int, most: 
 
 
 def best_pair(
-    page: Side, source: Side, on_page: int, in_source: int, ways: Sequence[tuple[int, ...]] = _ANY_WAY
+    page: Side, source: Side, on_page: int, in_source: int, ways: Sequence[tuple[int, ...]] = ANY_WAY
 ) -> SentencePair | None:
     """Of these sentences, with the shorter side grown in one of these ways if that brings their meanings closer."""
     sides = range(on_page, on_page + 1), range(in_source, in_source + 1)

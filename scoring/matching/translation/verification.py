@@ -6,7 +6,7 @@ import numpy as np
 
 from scoring.matching.passages import PassageMatch
 from scoring.matching.span import TextSpan
-from scoring.matching.translation.alignment import SentencePair, align, best_pair
+from scoring.matching.translation.alignment import ANY_WAY, SentencePair, align, best_pair
 from scoring.matching.translation.evidence import confidence, weigh
 from scoring.matching.translation.sides import Side
 from scoring.matching.translation.standard import Wording, wording_of
@@ -14,7 +14,7 @@ from scoring.matching.verifier import MatchContext
 from scoring.numeric.arrays import Flags
 from scoring.results import MatchKind, Passage
 from scoring.retrieval.concepts import ConceptCandidates
-from scoring.thresholds import ALARM, TRANSLATED_SENTENCES, TRANSLATION_EVIDENCE
+from scoring.thresholds import ALARM, TRANSLATED_SENTENCES, TRANSLATED_SIMILARITY, TRANSLATION_EVIDENCE
 
 PATIENCE, BULK_PATIENCE = 3, 1  # candidates that are no translation before the rest, which are weaker, are let go
 SENTENCES_PER_PATIENCE = 300  # a longer page gets more
@@ -28,7 +28,8 @@ MAX_RIVALS, RIVAL_MARGIN = 2, 0.06  # a public sentence that is so nearly as sim
 
 def verify_translations(context: MatchContext, hits: ConceptCandidates) -> Iterator[PassageMatch]:
     page = Side(context.page.text, context.page.tokens, hits.sentences, hits.model, context.claimed)
-    patience = (BULK_PATIENCE if context.page.bulk else PATIENCE) + len(hits.sentences) // SENTENCES_PER_PATIENCE
+    bulk = context.page.bulk
+    patience = (BULK_PATIENCE if bulk else PATIENCE) + len(hits.sentences) // SENTENCES_PER_PATIENCE
     untried = (hits.documents < len(context.store.ids)) & (hits.scores >= hits.floor)
     proved, aligned = set[int](), 0
     for hit in np.flatnonzero(untried).tolist():
@@ -36,7 +37,8 @@ def verify_translations(context: MatchContext, hits: ConceptCandidates) -> Itera
         if not (untried[hit] and page.is_free(range(on_page, on_page + 1))):
             continue
         source = Side.of_document(context, document, hits.model)
-        chain = align(page, source, on_page, int(hits.source_sentences[hit]), MAX_CHAIN)
+        anchor = best_pair(page, source, on_page, int(hits.source_sentences[hit]), () if bulk else ANY_WAY)
+        chain = align(page, source, anchor, MAX_CHAIN) if anchor and anchor.similarity >= TRANSLATED_SIMILARITY else []
         untried &= ~_tried_with(hits, hit, chain)
         # Public or standard wording that does translate uses up no patience, since a leak may stand beside it.
         if chain and weigh(chain, np.ones(len(chain), np.bool_))[0] >= TRANSLATION_EVIDENCE:
