@@ -11,7 +11,7 @@ from monitor.errors import NotFoundError, SeepageError
 from monitor.store.database import Store
 from monitor.store.tables.accounts import ProfileMember
 from monitor.store.tables.profiles import Document, Profile, QueryMode, SealedFile, Severity
-from monitor.store.tables.queries import Query
+from monitor.store.tables.queries import ProposalState, Query, RuleApproval
 
 MAX_NAME = 100
 
@@ -96,6 +96,8 @@ def change_profile(
             if query_mode not in (None, profile.query_mode):
                 # At once, so that a thorough query cannot go out after the owner has chosen discretion.
                 session.execute(delete(Query).filter_by(profile_id=profile_id, typed=False, removed=False))
+                session.execute(delete(RuleApproval).filter_by(profile_id=profile_id))
+                session.execute(update(ProposalState).filter_by(profile_id=profile_id).values(withdrew_legacy=False))
             if query_mode not in (None, profile.query_mode) or full_coverage not in (None, profile.full_coverage):
                 outdate_queries(session, profile_id)
             if name not in (None, profile.name):

@@ -8,6 +8,7 @@ from sqlalchemy.orm import Session
 
 from monitor.errors import NotFoundError, SeepageError
 from monitor.profiles.catalogue import folded_digest, profile_row, tidy
+from monitor.profiles.queries.proposals import forbidden_in, sync_term_queries
 from monitor.store.database import Store
 from monitor.store.tables.profiles import OrganisationName
 
@@ -30,7 +31,7 @@ def list_names(store: Store, profile_id: int) -> list[str]:
 
 
 def add_names(store: Store, profile_id: int, names: Iterable[str]) -> None:
-    """Adds the names that the profile lacks, whatever their letter case."""
+    """Adds the names that the profile lacks, whatever their letter case. Their searches wait for approval."""
     new = {folded_digest(store, name): name for name in map(checked_name, names)}
     if not new:
         return
@@ -44,6 +45,7 @@ def add_names(store: Store, profile_id: int, names: Iterable[str]) -> None:
             for digest, name in new.items()
             if digest not in known
         )
+        sync_term_queries(store, session, profile_id)
 
 
 def remove_name(store: Store, profile_id: int, name: str) -> None:
@@ -53,6 +55,13 @@ def remove_name(store: Store, profile_id: int, name: str) -> None:
         removal = delete(OrganisationName).filter_by(profile_id=profile_id, digest=digest)
         if not session.scalar(removal.returning(OrganisationName.id)):
             raise NotFoundError(f"{name!r} is not among the organisation's names.")
+        sync_term_queries(store, session, profile_id)
+
+
+def unsendable_names(store: Store, profile_id: int) -> list[str]:
+    """Returns the names that are not searched for, because they hold a struck, never-send or tripwire's word."""
+    with store.read() as session:
+        return list(filter(forbidden_in(session, profile_id), organisation_names(session, profile_id)))
 
 
 def checked_name(written: str) -> str:

@@ -11,6 +11,7 @@ from monitor.errors import SeepageError
 from monitor.profiles import catalogue
 from monitor.profiles.fits import is_fitted, load_fitted
 from monitor.profiles.ingest import IngestResult, add_files, add_uploads
+from monitor.profiles.organisation import add_names
 from monitor.profiles.queries.proposals import propose_queries
 from monitor.profiles.term_input import TermInput
 from monitor.profiles.terms import add_tripwires, set_terms
@@ -29,6 +30,7 @@ _FILES_NAMED = 10
 class ProfileAdditions:
     terms: Sequence[TermInput] = ()
     tripwires: Sequence[Tripwire] = ()
+    organisation: Sequence[str] = ()  # its public names
     documents: Sequence[Path] = ()
     public: Sequence[Path] = ()
     uploaded_documents: Sequence[tuple[str, bytes]] = ()
@@ -65,7 +67,8 @@ def register_new(
 def register(
     store: Store, profile_id: int, additions: ProfileAdditions, progress: Progress = no_progress
 ) -> IngestResults:
-    """Adds to a profile, fits it, and proposes queries, which then wait for approval."""
+    """Adds to a profile, fits it, and proposes queries, which wait for approval unless the rule covers them."""
+    add_names(store, profile_id, additions.organisation)
     set_terms(store, profile_id, additions.terms)
     add_tripwires(store, profile_id, additions.tripwires)
     results = []

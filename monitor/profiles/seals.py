@@ -1,6 +1,7 @@
 """Sealed profiles on the server. Each document has a row without text, for its queries and findings to refer to."""
 
-from dataclasses import dataclass
+from collections import defaultdict
+from dataclasses import dataclass, replace
 
 from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
@@ -8,12 +9,16 @@ from sqlalchemy.orm import Session
 from monitor.errors import SeepageError
 from monitor.profiles.catalogue import bump_revision, create_profile, delete_profile, has_seal, profile_row, tidy
 from monitor.profiles.queries.editing import check_wording
-from monitor.profiles.queries.proposals import sync_term_queries
+from monitor.profiles.queries.proposals import columns_of, insert_queries, proposal_state, sync_term_queries
 from monitor.store.database import Store
 from monitor.store.tables.profiles import SEALED, Document, DocumentKind, SealedFile
 from monitor.store.tables.queries import Query
+from scoring.queries.proposals import ProposedQuery
+from scoring.queries.wordlist import is_neutral
 from scoring.sealing.file import SealError, load
 from scoring.sealing.seal import SealedProfile
+from scoring.text.language import detect
+from scoring.text.tokens import tokenize
 
 MAX_BYTES = 256 * 1024 * 1024
 MAX_NAME = 1000  # of a document
@@ -126,7 +131,30 @@ def _save_queries(store: Store, session: Session, profile_id: int, seal: SealedP
     for stored in session.scalars(select(Query).filter_by(profile_id=profile_id, typed=True)).all():
         if not wanted.pop((stored.document_id, stored.digest), None):
             session.delete(stored)
-    for (document_id, digest), query in wanted.items():
-        place = {"document_id": document_id, "rank": query.rank, "start": query.start, "end": query.end}
-        wording = {"text": query.text, "digest": digest, "quoted": query.needs_quotes}
-        session.add(Query(profile_id=profile_id, typed=True, **place, **wording))
+    legacy, languages = _legacy(seal), _languages(seal)
+    proposal_state(session, profile_id).withdrew_legacy = not legacy.isdisjoint(wanted.values())
+    new = [
+        columns_of(replace(query, document_id=document_id), None)
+        | {"language": languages.get(query.document_id), "typed": True}
+        for (document_id, _), query in wanted.items()
+        if query not in legacy
+    ]
+    insert_queries(store, session, profile_id, new)
+
+
+def _legacy(seal: SealedProfile) -> set[ProposedQuery]:
+    """Returns the default queries of a file from release 1.0.0, which tell their documents' subjects.
+
+    Only a thorough file has keyword queries, and its owner chose to disclose that much.
+    """
+    of_documents = [query for query in seal.queries if query.document_id is not None]
+    is_thorough = not all(query.needs_quotes for query in of_documents)
+    return set() if is_thorough else {query for query in of_documents if not is_neutral(query.text)}
+
+
+def _languages(seal: SealedProfile) -> dict[int | None, str]:
+    """Returns each document's language, as far as its queries show it."""
+    texts = defaultdict(list)
+    for query in seal.queries:
+        texts[query.document_id].append(query.text)
+    return {number: detect(tokenize(" ".join(own))) for number, own in texts.items() if number is not None}

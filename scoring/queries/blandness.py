@@ -20,7 +20,6 @@ UNLISTED_RARITY, RARITY_A_LETTER = 2.0, 0.35  # in a language that no list knows
 RARITY_COST = 3.0  # for each power of ten by which a word is rarer than the everyday ones
 TOPIC_COST = 1.0
 TOPIC_REPEATS, TOPIC_EXCESS = 3, 20  # the least uses of a topic, and how many times more than usual they are
-SHOUTED_WORDS = 8
 # Common enough, but a stream of queries that held them would show what is going on.
 _CHARGED = """acquire acquisition bankruptcy breach bribe classified confidential corruption fraud hack investigation
     lawsuit layoff merger redundancy resign scandal secret takeover betrug entlassung geheim insolvenz übernahme"""
@@ -72,15 +71,8 @@ def _no_name(words: WrittenWords, everyday: Flags) -> Flags:
     shapes = words.shapes
     plain: Flags = (shapes == WordShape.LOWER) | (shapes == WordShape.CASELESS) | (shapes == WordShape.UNSPACED)
     plain |= (shapes == WordShape.CAPITALISED) & words.tokens.stop & (words.gaps[:-1] >= WordGap.FULL_STOP)
-    plain |= _shouted(words) & everyday
+    plain |= words.shouted & everyday
     return plain | _german_noun(words) if words.language == "de" else plain
-
-
-def _shouted(words: WrittenWords) -> Flags:
-    """In a long run of capitals, they mark no name."""
-    stretches = np.cumsum(words.shapes < WordShape.UPPER)  # a new one at each word with a small letter
-    upper: Flags = words.shapes == WordShape.UPPER
-    return upper & (np.bincount(stretches, upper)[stretches] >= SHOUTED_WORDS)
 
 
 def _german_noun(words: WrittenWords) -> Flags:

@@ -44,7 +44,7 @@ def place(words: WrittenWords, scores: Floats, *, length: int, apart: int, parts
     anchors, radius = _anchors(scores, words.in_tokens(SPACING)), words.in_tokens(RADIUS)
     # Parts keep to their own passage. If those of two queries overlapped, they could be joined into a quotation.
     lowest, highest = _passages(anchors, len(words), radius + length)
-    kept = _thin(scores[anchors], limit)
+    kept = thin(scores[anchors], limit)
     near = anchors[kept, None] + np.arange(-radius, radius + 1)  # a row for each query
     inside = (near >= lowest[kept, None]) & (near + length - 1 <= highest[kept, None])
     candidates = np.where(inside, scores.take(near, mode="clip"), 0)
@@ -87,7 +87,7 @@ def _passages(anchors: Ints, length: int, reach: int) -> tuple[Ints, Ints]:
     return np.maximum(first, anchors - reach), np.minimum(last, anchors + reach)
 
 
-def _thin(scores: Floats, count: int) -> Ints:
+def thin(scores: Floats, count: int) -> Ints:
     """At most `count` of the entries, spread evenly: the best of each stretch."""
     stretches = np.arange(len(scores)) * count // max(len(scores), 1)
     return best_of_each(stretches, scores)

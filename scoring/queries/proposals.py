@@ -6,10 +6,11 @@ from enum import StrEnum
 
 from scoring.inputs import Document, Profile
 from scoring.queries.discreet import discreet_queries
+from scoring.queries.everyday import everyday_queries
 from scoring.queries.forbidden import ForbiddenWords
+from scoring.queries.keywords import keyword_queries
 from scoring.queries.placing import in_order_of_use
 from scoring.queries.sensitive import sensitive
-from scoring.queries.thorough import thorough_queries
 from scoring.queries.typed_terms import term_queries
 from scoring.queries.words import WrittenWords
 from scoring.text.public import PublicTextIndex, timestamp
@@ -67,10 +68,11 @@ def _for_document(
     words = WrittenWords.of(document.text, tokens)
     usable = ~(sensitive(document.name, words) | forbidden.among(tokens, words.spellings))
     usable &= ~public.cover(tokens, timestamp(None))  # text under embargo is still worth searching for
-    keywords = []
     if mode == QueryMode.THOROUGH:
-        keywords = thorough_queries(words, usable, len(tokens) if full_coverage else MAX_KEYWORD_QUERIES)
-    phrases = discreet_queries(words, usable, len(tokens) if full_coverage else MAX_QUERIES - len(keywords))
+        keywords = keyword_queries(words, usable, len(tokens) if full_coverage else MAX_KEYWORD_QUERIES)
+        phrases = everyday_queries(words, usable, len(tokens) if full_coverage else MAX_QUERIES - len(keywords))
+    else:
+        keywords, phrases = [], discreet_queries(words, usable, len(tokens) if full_coverage else MAX_QUERIES)
     proposals: dict[str, ProposedQuery] = {}
     for drafts, needs_quotes in ((keywords, False), (phrases, True)):
         for draft in in_order_of_use(drafts):

@@ -14,6 +14,7 @@ from scoring.text.tokens import Tokens, tokenize
 
 MAX_LETTERS = 28
 TOKENS_IN_AN_UNSPACED_WORD = 1.6
+SHOUTED_WORDS = 8
 
 _UNSPACED_SCRIPTS = ("CJK", "HIRAGANA", "KATAKANA", "HALFWIDTH KATAKANA", "THAI", "LAO", "KHMER", "MYANMAR")
 _LIGATURES = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)}
@@ -58,8 +59,8 @@ class WrittenWords:
     rarities: Floats
 
     @classmethod
-    def of(cls, text: str, tokens: Tokens) -> "WrittenWords":
-        written, language = spellings(text, tokens), detect(tokens)
+    def of(cls, text: str, tokens: Tokens, language: str | None = None) -> "WrittenWords":
+        written, language = spellings(text, tokens), language or detect(tokens)
         between = [text[a:b] for a, b in zip(tokens.ends[:-1].tolist(), tokens.starts[1:].tolist(), strict=True)]
         gaps = np.array([WordGap.PARAGRAPH, *map(_gap, between), WordGap.PARAGRAPH], np.int64)[: len(tokens) + 1]
         shapes = np.fromiter(map(_shape, written), np.int64, len(tokens))
@@ -83,6 +84,13 @@ class WrittenWords:
     @cached_property
     def unspaced(self) -> bool:
         return bool(2 * np.count_nonzero(self.shapes == WordShape.UNSPACED) > len(self))
+
+    @cached_property
+    def shouted(self) -> Flags:
+        """True at each word of a long run of capitals, where they mark no name."""
+        stretches = np.cumsum(self.shapes < WordShape.UPPER)  # a new one at each word with a small letter
+        upper: Flags = self.shapes == WordShape.UPPER
+        return upper & (np.bincount(stretches, upper)[stretches] >= SHOUTED_WORDS)
 
     def in_tokens(self, words: int) -> int:
         """So many words, as a distance in this text."""

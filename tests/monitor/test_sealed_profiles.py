@@ -93,7 +93,7 @@ def test_a_new_file_keeps_what_has_not_changed(seal, seepage, store, tmp_path):
     queries = seepage("queries", "list", "merger", "--json").records
     assert {(query["document"], bool(query["approved_for"])) for query in queries} == {
         ("price.txt", True),
-        ("financing.txt", False),
+        ("financing.txt", True),  # by the rule
     }
     checked = seepage("check", tmp_path / "first documents", "--json").records
     assert [record["verdict"] for record in checked] == ["clear", "copied"]

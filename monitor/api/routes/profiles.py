@@ -11,7 +11,7 @@ from monitor.api.common import File, Id, RequestModel, ResponseModel, Timestamp,
 from monitor.api.paging import Cursor, Limit, ResultPage, offset_page
 from monitor.errors import SeepageError
 from monitor.findings import bundles
-from monitor.profiles import catalogue, documents, terms
+from monitor.profiles import catalogue, documents, organisation, terms
 from monitor.profiles.ingest import IngestResult
 from monitor.profiles.queries.status import QueryStatus, query_status
 from monitor.profiles.registration import ProfileAdditions, refresh, register, register_new
@@ -36,6 +36,7 @@ class NewTerm(RequestModel):
 class ProfileContents(RequestModel):
     terms: list[NewTerm] = Field([], max_length=10_000)
     tripwires: list[Words] = Field([], max_length=10_000, description="`PHRASE`, or `PHRASE + PHRASE ~N`.")
+    organisation: list[Words] = Field([], max_length=100, description="Public names, brands and domains.")
     documents: list[File] = Field([], max_length=10_000, description="One replaces an earlier one of its name.")
     public: list[File] = Field([], max_length=10_000)
     released_at: Timestamp | None = Field(None, description="From when the public text counts as public.")
@@ -44,6 +45,7 @@ class ProfileContents(RequestModel):
         return ProfileAdditions(
             terms=[TermInput(**term.model_dump()) for term in self.terms],
             tripwires=list(map(terms.parse_tripwire, self.tripwires)),
+            organisation=self.organisation,
             uploaded_documents=[(file.name, file.content) for file in self.documents],
             uploaded_public=[(file.name, file.content) for file in self.public],
             released_at=self.released_at,
@@ -93,6 +95,7 @@ class Tripwire(ResponseModel):
 
 class ProfileDetails(Profile):
     standing: QueryStatus
+    organisation: list[str]
     terms: list[Term]
     tripwires: list[Tripwire]
     sealed: SealedCounts | None = Field(description="How many more its sealed file holds, if it has one.")
@@ -166,7 +169,7 @@ def export_confirmed_findings(ctx: Context, profile_id: VisibleProfile) -> Respo
 
 @router.post("/profiles/{profile_id}/contents")
 def add_contents(ctx: Context, profile_id: VisibleProfile, contents: ProfileContents) -> RegistrationResult:
-    """Add terms, tripwires, documents or public text."""
+    """Add terms, tripwires, the organisation's names, documents or public text."""
     results = register(ctx.store, profile_id, contents.additions())
     ctx.audit()
     return RegistrationResult(profile=_details(ctx.store, profile_id), files=dict(results))
@@ -193,6 +196,7 @@ def _details(store: Store, profile_id: int) -> ProfileDetails:
     return ProfileDetails(
         **vars(Profile.model_validate(catalogue.get_profile(store, profile_id))),
         standing=query_status(store, profile_id),
+        organisation=organisation.list_names(store, profile_id),
         terms=list(map(Term.model_validate, terms.list_terms(store, profile_id))),
         tripwires=list(map(Tripwire.model_validate, terms.list_tripwires(store, profile_id))),
         sealed=sealed_counts(store, profile_id),

@@ -36,7 +36,7 @@ def list_(as_json: AsJson = False) -> None:
 @app.command()
 def show(name: ProfileName, as_json: AsJson = False) -> None:
     """Show a profile's settings, and how well its queries cover it."""
-    from monitor.profiles import catalogue, documents, seals, terms
+    from monitor.profiles import catalogue, documents, organisation, seals, terms
     from monitor.profiles.queries.status import covered_share, query_status
     from monitor.store.tables.profiles import DocumentKind
 
@@ -46,6 +46,7 @@ def show(name: ProfileName, as_json: AsJson = False) -> None:
         covered = covered_share(store, profile_id, approved_only=True)
         sealed = seals.sealed_counts(store, profile_id)
         details = {
+            "organisation": organisation.list_names(store, profile_id),
             "tripwires": len(terms.list_tripwires(store, profile_id)) + (sealed.tripwires if sealed else 0),
             "public_texts": counts[DocumentKind.PUBLIC],
             "exclusions": counts[DocumentKind.EXCLUSION],
@@ -54,6 +55,7 @@ def show(name: ProfileName, as_json: AsJson = False) -> None:
             "full_coverage": profile.full_coverage,
             "percent_covered": covered and round(100 * covered),
             "unsearched_documents": status.unsearched,
+            "rule_approved_for": [source.source for source in status.sources if source.rule],
             "days_for_one_pass": {source.source: source.days for source in status.sources},
             "graph_edits": profile.graph_edits,
         }
@@ -65,7 +67,8 @@ def change(
     name: ProfileName,
     new_name: Annotated[str | None, typer.Option("--name", help="Rename it.")] = None,
     severity: Annotated[
-        Literal["low", "medium", "high", "critical"] | None, typer.Option(help="Ranks its findings among others.")
+        Literal["low", "medium", "high", "critical"] | None,
+        typer.Option(help="Ranks its findings, and sets its share of the searches."),
     ] = None,
     mode: profile_add.Mode = None,
     full_coverage: profile_add.FullCoverage = None,

@@ -30,14 +30,18 @@ Tripwires = Annotated[
     list[str] | None,
     typer.Option("--tripwire", metavar="PHRASE[ + PHRASE]...[~WORDS]", help="Its mere presence is a finding."),
 ]
+Organisation = Annotated[
+    list[str] | None, typer.Option(metavar="NAME", help="A public name, brand or domain to search new pages for.")
+]
 Documents = Annotated[list[Path] | None, typer.Option(metavar="PATH", help="Confidential files or folders.")]
 Public = Annotated[list[Path] | None, typer.Option(metavar="PATH", help="Published or stock text.")]
 ApproveQueries = Annotated[
-    bool, typer.Option("--approve-queries", help="Approve the queries unseen, for the sources enabled now.")
+    bool,
+    typer.Option("--approve-queries", help="Approve the rule and all queries unseen, for the sources enabled now."),
 ]
 Mode = Annotated[
     Literal["discreet", "thorough", "none"] | None,
-    typer.Option("--queries", help="Bland phrases (the default), rare words as well, or no searching at all."),
+    typer.Option("--queries", help="Neutral words (the default), everyday and rare words, or no searching."),
 ]
 FullCoverage = Annotated[
     bool | None, typer.Option("--full-coverage/--no-full-coverage", help="A query for every passage, beyond 30.")
@@ -52,6 +56,7 @@ def add(
     term_lists: TermLists = None,
     never_send: NeverSend = None,
     tripwires: Tripwires = None,
+    organisation: Organisation = None,
     documents: Documents = None,
     public: Public = None,
     released: Annotated[str | None, typer.Option(metavar="TIME", help="From when that text is public.")] = None,
@@ -73,6 +78,7 @@ def add(
         additions = registration.ProfileAdditions(
             terms=typed_terms(terms or [], term_lists or [], never_send or []),
             tripwires=[parse_tripwire(tripwire) for tripwire in tripwires or ()],
+            organisation=organisation or (),
             documents=documents or (),
             public=public or (),
             released_at=parse_moment(released, store.settings.timezone) if released else None,
@@ -134,7 +140,8 @@ def _show_result(title: str, result: "IngestResult") -> None:
 def show_next_step(store: "Store", profile_id: int, name: str) -> None:
     import shlex
 
-    from monitor.profiles.queries.gaps import gaps, unsendable_terms
+    from monitor.profiles.organisation import list_names, unsendable_names
+    from monitor.profiles.queries.gaps import documents_without_queries, gaps, unsendable_terms, what_else_watches
     from monitor.profiles.queries.status import query_status
     from monitor.profiles.seals import sealed_counts
     from monitor.profiles.terms import list_terms
@@ -147,9 +154,15 @@ def show_next_step(store: "Store", profile_id: int, name: str) -> None:
         say(f"Waiting for approval: {plural(status.waiting, 'query', 'queries')}. Review with `{review}`.")
     elif not status.approved:
         say("No query searches for it. Only `seepage check` and watched sites, feeds and archives will find a leak.")
-    else:
-        for gap in gaps(store, [profile_id]):
-            note(f"{gap.message} {gap.remedy}")
+    if found := gaps(store, [profile_id]) if status.withdrew_legacy or (status.approved and not status.waiting) else []:
+        note(f"{found[0].message} {found[0].remedy}")
+    elif without := documents_without_queries(store, profile_id) if status.queries else 0:
+        lacking = f"{plural(without, 'document has', 'documents have')} too few neutral words for a query."
+        note(f"{lacking} {what_else_watches(store, profile_id)}")
+    if status.queries and status.documents and not list_names(store, profile_id):
+        say("To find retellings and translations too, add your organisation's public name with --organisation.")
+    if names := unsendable_names(store, profile_id):
+        note(f"Not searched for, since a word of it is struck, never-send or in a tripwire: {', '.join(names)}.")
     if unsendable := unsendable_terms(store, profile_id):
         named = ", ".join(unsendable[:_MOST_NAMED]) + ", …" * (len(unsendable) > _MOST_NAMED)
         note(f"No query is made for a term with a figure or an address: {named}. `seepage queries add` takes your own.")

@@ -115,18 +115,22 @@ def remove(
     tripwire_ids: Annotated[
         list[int] | None, typer.Option("--tripwire", metavar="ID", parser=row_id, help="By its id.")
     ] = None,
+    organisation: Annotated[list[str] | None, typer.Option(metavar="NAME", help="One of its public names.")] = None,
 ) -> None:
-    """Take out documents, exclusions, terms or tripwires."""
+    """Take out documents, exclusions, terms, tripwires or the organisation's names."""
     from monitor.profiles.documents import remove_documents
+    from monitor.profiles.organisation import remove_name
     from monitor.profiles.terms import remove_terms, remove_tripwire
 
-    if not (document_ids or words or tripwire_ids):
-        raise SeepageError("Say what to remove: --document, --exclusion, --term or --tripwire.")
+    if not (document_ids or words or tripwire_ids or organisation):
+        raise SeepageError("Say what to remove: --document, --exclusion, --term, --tripwire or --organisation.")
     with open_profile(name) as (store, profile_id):
         remove_documents(store, profile_id, document_ids or ())
         remove_terms(store, profile_id, words or ())
         for tripwire_id in tripwire_ids or ():
             remove_tripwire(store, profile_id, tripwire_id)
+        for public_name in organisation or ():
+            remove_name(store, profile_id, public_name)
         refresh_profile(store, profile_id)
     say("Removed.")
 

@@ -1,21 +1,23 @@
 """A person's review of the queries: seeing what they disclose, striking words out, rewriting and removing."""
 
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
-from sqlalchemy import Select, delete, select
+from sqlalchemy import Row, Select, delete, select, update
 from sqlalchemy.orm import Session
 
 from monitor.errors import NotFoundError, SeepageError
 from monitor.profiles.catalogue import folded_digest, profile_row, tidy
-from monitor.profiles.queries.approvals import is_waiting, recipients
+from monitor.profiles.queries.approvals import apply_rule, is_waiting, recipients, same_text
 from monitor.profiles.queries.proposals import forbidden_in, struck_words, sync_term_queries
 from monitor.store.database import Store
 from monitor.store.tables.profiles import Document
 from monitor.store.tables.queries import Query, QueryApproval, StruckWord
 from scoring.queries.disclosure import DisclosedWord, disclosure
+from scoring.queries.organisation import NARROWINGS
+from scoring.queries.wordlist import LANGUAGES, is_neutral, word_list
 
 MAX_LENGTH = 250  # characters; search services refuse much more
 
@@ -28,6 +30,7 @@ class ListedQuery:
     document: str | None
     approved_for: tuple[str, ...]
     last_sent_at: datetime | None
+    organisation: bool  # it is one of the organisation's names
 
 
 @dataclass(frozen=True)
@@ -37,6 +40,9 @@ class Disclosure:
     queries: int
     words: list[DisclosedWord]  # the most telling first
     up_to: int
+    neutral: int  # of the queries, those that the rule covers
+    beyond_rule: list[DisclosedWord]  # the words of the others
+    narrowings: list[str]  # added in turn to each of the organisation's names, if any is among the queries
 
 
 def list_queries(
@@ -59,7 +65,7 @@ def list_queries(
             rows = [row for row in session.execute(chosen) if word.casefold() in row.text.casefold()][offset:][:limit]
         else:
             rows = list(session.execute(chosen.offset(offset).limit(limit)))
-        return _listed(session, [(row.id, row.text, row.document_id) for row in rows])
+        return _listed(session, rows)
 
 
 def disclosed(
@@ -69,12 +75,45 @@ def disclosed(
     waiting: bool = False,
     sources: Collection[str] | None = None,
     query_ids: Collection[int] | None = None,
+    beyond_rule: bool = False,
 ) -> Disclosure:
+    """Returns what the queries give away. With `beyond_rule`, the neutral ones are left out."""
     chosen = _chosen(store, profile_id, waiting, sources)
+    chosen = chosen.where(~Query.neutral) if beyond_rule else chosen
     chosen = chosen if query_ids is None else chosen.where(Query.id.in_(query_ids))
     with store.read() as session:  # past the ORM, and with no row held: tens of thousands would wake the collector
-        texts = dict(iter(session.connection().execute(chosen.with_only_columns(Query.id, Query.text))))
-    return Disclosure(len(texts), disclosure(texts.values()), max(texts, default=0))
+        texts = chosen.with_only_columns(Query.id, Query.text)
+        neutral = dict(iter(session.connection().execute(texts.where(Query.neutral))))
+        others = dict(iter(session.connection().execute(texts.where(~Query.neutral))))
+        has_name = session.scalar(chosen.where(Query.organisation).limit(1))
+        added = narrowings(session, profile_id) if has_name else []
+    telling = [*others.values(), *(word for word in added if word.isalpha())]
+    return Disclosure(
+        queries=len(neutral) + len(others),
+        words=disclosure([*neutral.values(), *telling]),
+        up_to=max([0, *neutral, *others]),
+        neutral=len(neutral),
+        beyond_rule=disclosure(telling),
+        narrowings=added,
+    )
+
+
+def narrowings(session: Session, profile_id: int) -> list[str]:
+    """Returns what may be added to the organisation's names: those of the fixed list that hold no forbidden word."""
+    forbidden = forbidden_in(session, profile_id)
+    return [narrowing for narrowing in NARROWINGS if not forbidden(narrowing)]
+
+
+def neutral_words(language: str) -> list[str]:
+    if language.lower() not in LANGUAGES:
+        raise NotFoundError(f"There is no word list for {language!r}. Choose from {', '.join(LANGUAGES)}.")
+    return sorted(word_list(language.lower()).words)
+
+
+def is_awaited(store: Store, query_id: int) -> bool:
+    """Whether a query is approved for no source."""
+    with store.read() as session:
+        return session.scalar(select(QueryApproval.source).filter_by(query_id=query_id).limit(1)) is None
 
 
 def list_struck_words(store: Store, profile_id: int) -> list[str]:
@@ -95,7 +134,7 @@ def strike_words(store: Store, profile_id: int, words: Collection[str]) -> int:
 
 
 def restore_word(store: Store, profile_id: int, word: str) -> None:
-    """Lets later queries hold a struck word again."""
+    """Lets queries hold a struck word again. Those that it ruled out come back with the next proposals."""
     with store.write() as session:
         profile_row(session, profile_id, lock=True)
         struck = delete(StruckWord).filter_by(profile_id=profile_id, digest=folded_digest(store, word))
@@ -105,7 +144,7 @@ def restore_word(store: Store, profile_id: int, word: str) -> None:
 
 
 def add_query(store: Store, profile_id: int, text: str) -> int:
-    """Adds a typed query, which waits for approval like any other. Returns its id."""
+    """Adds a typed query, which waits for approval unless the rule covers it. Returns its id."""
     with store.write() as session:
         return _add(store, session, text, Query(profile_id=profile_id, rank=0, start=0, end=0))
 
@@ -113,16 +152,16 @@ def add_query(store: Store, profile_id: int, text: str) -> int:
 def edit_query(store: Store, profile_id: int, query_id: int, text: str) -> int:
     """Replaces a query by a new one with this text, which waits for approval. Returns the new id."""
     with store.write() as session:
-        old = _remove(session, profile_id, query_id)
+        [old] = _remove(session, profile_id, [query_id])
         new = Query(profile_id=profile_id, document_id=old.document_id, rank=old.rank, start=old.start, end=old.end)
+        new.language = old.language
         return _add(store, session, text, new)
 
 
 def remove_queries(store: Store, profile_id: int, query_ids: Collection[int]) -> None:
-    """Removes queries, and keeps them from being proposed again."""
+    """Removes queries from every document that has them, and keeps them from being proposed again."""
     with store.write() as session:
-        for query_id in set(query_ids):
-            _remove(session, profile_id, query_id)
+        _remove(session, profile_id, query_ids)
 
 
 def check_wording(text: str) -> None:
@@ -132,16 +171,17 @@ def check_wording(text: str) -> None:
 
 def _chosen(
     store: Store, profile_id: int, waiting: bool, sources: Collection[str] | None
-) -> Select[int, str, int | None]:
-    chosen = select(Query.id, Query.text, Query.document_id).filter_by(profile_id=profile_id, removed=False)
+) -> Select[int, str, int | None, bool]:
+    chosen = select(Query.id, Query.text, Query.document_id, Query.organisation)
+    chosen = chosen.filter_by(profile_id=profile_id, removed=False)
     return chosen.where(is_waiting(recipients(store.settings, sources))) if waiting else chosen
 
 
-def _listed(session: Session, queries: list[tuple[int, str, int | None]]) -> list[ListedQuery]:
+def _listed(session: Session, queries: Sequence[Row[int, str, int | None, bool]]) -> list[ListedQuery]:
     approvals: dict[int, list[QueryApproval]] = defaultdict(list)
     names: dict[int | None, str] = {}
     for start in range(0, len(queries), 1000):
-        ids, _, document_ids = zip(*queries[start : start + 1000], strict=True)
+        ids, _, document_ids, _ = zip(*queries[start : start + 1000], strict=True)
         granted = select(QueryApproval).where(QueryApproval.query_id.in_(ids))
         for approval in session.scalars(granted.order_by(QueryApproval.source)):
             approvals[approval.query_id].append(approval)
@@ -155,8 +195,9 @@ def _listed(session: Session, queries: list[tuple[int, str, int | None]]) -> lis
             names.get(document_id),
             tuple(approval.source for approval in approvals[query_id]),
             max((approval.last_sent_at for approval in approvals[query_id] if approval.last_sent_at), default=None),
+            organisation,
         )
-        for query_id, text, document_id in queries
+        for query_id, text, document_id, organisation in queries
     ]
 
 
@@ -167,16 +208,22 @@ def _add(store: Store, session: Session, text: str, query: Query) -> int:
     if words := forbidden_in(session, query.profile_id)(text):
         raise SeepageError(f"{words[0]!r} is never sent: it is struck out, marked never-send, or part of a tripwire.")
     query.text, query.digest, query.quoted, query.typed = text, store.digest(text), '"' in text, True
+    query.neutral = is_neutral(text, query.language)
     session.add(query)
     session.flush()
+    apply_rule(session, query.profile_id, query.id - 1)
     return query.id
 
 
-def _remove(session: Session, profile_id: int, query_id: int) -> Query:
+def _remove(session: Session, profile_id: int, query_ids: Collection[int]) -> Sequence[Query]:
     profile_row(session, profile_id, lock=True)
-    query = session.scalar(select(Query).filter_by(profile_id=profile_id, id=query_id, removed=False))
-    if query is None:
-        raise NotFoundError(f"The profile has no query {query_id}.")
-    query.removed = True
-    session.execute(delete(QueryApproval).filter_by(query_id=query_id))
-    return query
+    live = select(Query).filter_by(profile_id=profile_id, removed=False)
+    queries = session.scalars(live.where(Query.id.in_(query_ids))).all()
+    if unknown := set(query_ids) - {query.id for query in queries}:
+        raise NotFoundError(f"The profile has no query {min(unknown)}.")
+    if any(query.organisation for query in queries):
+        raise SeepageError("That query is one of the organisation's names. Remove the name instead.")
+    twins = select(Query.id).where(same_text(profile_id, query_ids), ~Query.organisation)
+    session.execute(delete(QueryApproval).where(QueryApproval.query_id.in_(twins)))
+    session.execute(update(Query).where(Query.id.in_(twins)).values(removed=True))
+    return queries

@@ -4,14 +4,17 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from sqlalchemy import exists, func, select
+from sqlalchemy.orm import Session
 
+from monitor.profiles.catalogue import has_seal
 from monitor.profiles.loading import load_without_texts
 from monitor.profiles.queries.approvals import is_waiting, recipients
 from monitor.profiles.queries.status import is_sendable
 from monitor.rendering import plural
 from monitor.store.database import Store
 from monitor.store.tables.profiles import Document, DocumentKind, Profile, QueryMode
-from monitor.store.tables.queries import Query
+from monitor.store.tables.queries import ProposalState, Query
+from monitor.store.tables.scans import Watch
 from scoring import inputs as described
 
 
@@ -26,7 +29,7 @@ class QueryGap:
 def gaps(store: Store, profile_ids: Collection[int]) -> list[QueryGap]:
     """Returns a gap for each active, searching profile that has something unsearched.
 
-    A table or a note of a few words never gets a query, so one from the owner's terms or own hand stands in for it.
+    A table or a note of a few words never gets a query, so a search for a name or a term stands in for it.
     """
     if not (sources := recipients(store.settings)):
         return []
@@ -43,22 +46,55 @@ def gaps(store: Store, profile_ids: Collection[int]) -> list[QueryGap]:
         exists().where(own, sendable).label("searched"),
         exists().where(own, sendable, Query.document_id.is_(None)).label("stand_in"),
         exists().where(own, is_waiting(sources)).label("waiting"),
+        exists().where(ProposalState.profile_id == Profile.id, ProposalState.withdrew_legacy).label("withdrew"),
     ).where(Profile.id.in_(profile_ids), ~Profile.paused, Profile.query_mode != QueryMode.NONE)
     with store.read() as session:
         return [
-            _gap(row.id, row.name, row.unsearched, waiting=row.waiting)
+            _withdrawal(session, row.id, row.name)
+            if row.withdrew
+            else _gap(store, row.id, row.name, row.unsearched, waiting=row.waiting)
             for row in session.execute(coverage.order_by(Profile.id))
-            if not row.searched or (row.unsearched and (row.waiting or not row.stand_in))
+            if row.withdrew or not row.searched or (row.unsearched and (row.waiting or not row.stand_in))
         ]
 
 
-def _gap(profile_id: int, name: str, documents: int, *, waiting: bool) -> QueryGap:
+def documents_without_queries(store: Store, profile_id: int) -> int:
+    """Returns how many of a profile's documents have no query at all, approved or not."""
+    lacking = select(func.count(Document.id)).filter_by(profile_id=profile_id, kind=DocumentKind.CONFIDENTIAL)
+    with store.read() as session:
+        return session.scalar(lacking.where(~exists().where(Query.document_id == Document.id, ~Query.removed))) or 0
+
+
+def what_else_watches(store: Store, profile_id: int) -> str:
+    """Returns a sentence on what can find a leak of a document that has no query of its own."""
+    standing = select(Query.organisation).filter_by(profile_id=profile_id, document_id=None).where(is_sendable(store))
+    with store.read() as session:
+        kinds, watches = set(session.scalars(standing)), session.scalar(select(func.count(Watch.id))) or 0
+    means = {
+        "the searches for the organisation's name": True in kinds,
+        "the searches for terms": False in kinds,
+        plural(watches, "watch", "watches"): watches,
+    }
+    listed = " and ".join(name for name, present in means.items() if present)
+    return f"Only {listed} can come across such a leak." if listed else "Nothing else looks for such a leak."
+
+
+def _withdrawal(session: Session, profile_id: int, name: str) -> QueryGap:
+    message = f"The default queries of Seepage 1.0.0 told what a document is about, so those of “{name}” are withdrawn."
+    if has_seal(session, profile_id):
+        remedy = "Have its owner seal it again with this release, and replace the file."
+    else:
+        remedy = "Approve the rule for its new queries, which hold only neutral words."
+    return QueryGap(profile_id, True, message, remedy)
+
+
+def _gap(store: Store, profile_id: int, name: str, documents: int, *, waiting: bool) -> QueryGap:
     subject = (f"{plural(documents, 'document')} of " if documents else "") + f"the profile “{name}”"
     if waiting:
         return QueryGap(profile_id, True, f"No approved query looks for {subject}.", "Approve its waiting queries.")
     remedy = (
-        "None is made from tables, figures, tripwires or a few words. "
-        "Add a term or a query of your own that a leak would hold."
+        "None is made from a table, or from text with too few neutral words. "
+        f"{what_else_watches(store, profile_id)} Add the organisation's name, a term or a query of your own."
     )
     return QueryGap(profile_id, False, f"No query looks for {subject}.", remedy)
 

@@ -11,7 +11,7 @@ from monitor.profiles.queries.approvals import count_due, is_approved, is_waitin
 from monitor.settings import Settings
 from monitor.store.database import Store
 from monitor.store.tables.profiles import Document, DocumentKind, Profile, QueryMode
-from monitor.store.tables.queries import Query
+from monitor.store.tables.queries import ProposalState, Query, RuleApproval
 from scoring.queries.coverage import Coverage, coverage
 
 
@@ -22,6 +22,7 @@ class SourceQueryStatus:
     approved: int
     waiting: int
     days: int | None  # for one pass once those waiting are approved; all profiles share the budget. None without one
+    rule: bool  # neutral queries go to it without waiting
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,7 @@ class QueryStatus:
     sources: list[SourceQueryStatus]
     documents: int
     unsearched: int  # documents without an approved query
+    withdrew_legacy: bool  # default queries of release 1.0.0 were withdrawn, and nothing has taken their place
 
     @property
     def approved(self) -> int:
@@ -62,12 +64,19 @@ def query_statuses(store: Store, profile_ids: Collection[int]) -> dict[int, Quer
         for source in enabled:
             due = count_due(session, source.name)
             approved, waiting = queries(is_approved(source)), queries(is_waiting([source]))
+            ruled = set(session.scalars(select(RuleApproval.profile_id).filter_by(source=source.name)))
             for one, listed in by_source.items():
                 days = days_for(due + waiting[one], store.settings)
-                listed.append(SourceQueryStatus(source.name, source.recipient, approved[one], waiting[one], days))
+                listed.append(
+                    SourceQueryStatus(source.name, source.recipient, approved[one], waiting[one], days, one in ruled)
+                )
         live, waiting = queries(~Query.removed), queries(is_waiting(enabled))
         documents, unsearched = count(Document, confidential), count(Document, confidential, ~searched)
-    return {n: QueryStatus(live[n], waiting[n], by_source[n], documents[n], unsearched[n]) for n in profile_ids}
+        withdrew = set(session.scalars(select(ProposalState.profile_id).filter_by(withdrew_legacy=True)))
+    return {
+        n: QueryStatus(live[n], waiting[n], by_source[n], documents[n], unsearched[n], n in withdrew)
+        for n in profile_ids
+    }
 
 
 def days_for(queries: int, settings: Settings) -> int | None:

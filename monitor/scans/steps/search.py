@@ -99,7 +99,7 @@ class _SearchStep:
         settings, query = self._ctx.store.settings, self._query
         with exclusive(self._ctx.store) as session:
             self._ctx.raise_if_stopped(session.get_one(Scan, self._scan_id))
-            if not may_send(session, query, self._name):
+            if not may_send(session, [query.id], self._name):
                 raise _QueryWithdrawnError
             if outgoing.purpose == "search":
                 row = source_row(session, self._name)

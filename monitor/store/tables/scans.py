@@ -7,7 +7,7 @@ from typing import Annotated
 from sqlalchemy import Enum, ForeignKey, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
-from monitor.store.columns import Created, Digest, Id, Secret, TableBase
+from monitor.store.columns import Created, Digest, Id, Secret, SecretJson, TableBase
 from monitor.store.tables.profiles import ProfileId
 
 ScanId = Annotated[int, mapped_column(ForeignKey("scans.id", ondelete="CASCADE"))]
@@ -54,6 +54,7 @@ class Scan(TableBase):
     new_findings: Mapped[Count]
 
     problems: Mapped[list["ScanProblem"]] = relationship(order_by="ScanProblem.id", lazy="selectin", viewonly=True)
+    notes: Mapped[list["ScanNote"]] = relationship(order_by="ScanNote.id", lazy="selectin", viewonly=True)
 
 
 class ProblemKind(StrEnum):
@@ -77,6 +78,17 @@ class ScanProblem(TableBase):
     remedy: Mapped[Secret]
 
 
+class ScanNote(TableBase):
+    """Something to know of a scan that does not make it partial. One that has a profile is shown only to its users."""
+
+    __tablename__ = "scan_notes"
+
+    id: Mapped[Id]
+    scan_id: Mapped[ScanId] = mapped_column(index=True)
+    profile_id: Mapped[ProfileId | None]
+    message: Mapped[Secret]
+
+
 class ScanCoverage(TableBase):
     """What a scan did for one profile. Its counts are final once the scan has finished."""
 
@@ -85,7 +97,8 @@ class ScanCoverage(TableBase):
     scan_id: Mapped[ScanId] = mapped_column(primary_key=True)
     profile_id: Mapped[ProfileId] = mapped_column(primary_key=True)
     approved: Mapped[Count]  # pairs of a query and an enabled source
-    searches: Mapped[Count]  # of those, how many were answered
+    searches: Mapped[Count]  # that were answered; one may hold several queries
+    deferred: Mapped[Count]  # queries that the budget left for another day
     candidates: Mapped[Count]  # that its queries, their links and its follow-ups led to
 
 
@@ -107,6 +120,13 @@ class SourceUsage(SourceHealth, TableBase):
     name: Mapped[str] = mapped_column(primary_key=True)
     day: Mapped[date | None]
     spent: Mapped[Count]  # searches on that day
+    spent_on_new_pages: Mapped[Count]  # of those
+    settings_digest: Mapped[Digest | None]  # of its address and key, for which its health and all that follows hold
+    failed_engines: Mapped[SecretJson | None]  # of a metasearch engine, when it last worked
+    resumes_at: Mapped[datetime | None]  # when it may go on, after it throttled us
+    round_started_at: Mapped[datetime | None]  # of a round of searches that was cut short
+    narrowness: Mapped[float | None]  # that each query in a packed search needs
+    queries_a_search: Mapped[float | None]  # a moving mean over the packed ones
 
 
 class Watch(SourceHealth, TableBase):

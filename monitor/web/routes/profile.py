@@ -9,6 +9,7 @@ from monitor.errors import SeepageError
 from monitor.findings import inbox
 from monitor.findings.bundles import confirmed_bundle
 from monitor.profiles import catalogue
+from monitor.profiles.queries.gaps import what_else_watches
 from monitor.profiles.queries.status import covered_share
 from monitor.profiles.terms import list_terms, list_tripwires
 from monitor.store.tables.profiles import QueryMode, Severity
@@ -28,6 +29,7 @@ def overview(ctx: Context, profile_id: Id) -> Response:
         tripwires=list_tripwires(ctx.store, profile_id),
         drill=ctx.jobs.last_shown(ctx.account.id, profile_id, "profiles/drill.html"),
         covered=covered_share(ctx.store, profile_id),
+        what_else_watches=what_else_watches(ctx.store, profile_id),
         counts=inbox.counts(ctx.store, [profile_id]),
     )
 

@@ -41,12 +41,14 @@ def register_profile(
     name: Text = "",
     terms: Text = "",
     tripwires: Text = "",
+    organisation: Text = "",
     query_mode: Annotated[QueryMode, Form()] = QueryMode.DISCREET,
     restricted: Flag = False,
 ) -> Response:
     additions = ProfileAdditions(
         terms=typed_terms(terms, term_lists),
         tripwires=[parse_tripwire(line) for line in lines(tripwires)],
+        organisation=lines(organisation),
         uploaded_documents=uploads(documents),
         uploaded_public=uploads(public),
     )

@@ -105,7 +105,7 @@ def test_a_newcomer_is_led_from_the_first_link_to_the_first_finding(tmp_path, op
             press(page, "Show all", "link")
         disclosed = set(words.all_inner_texts())
         assert engine.queries == []
-        press(page, "Approve all")
+        press(page, "Approve the rule")
         expect_notice(page, "Approved")
 
         press(page, "Findings", "link")

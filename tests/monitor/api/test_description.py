@@ -13,6 +13,7 @@ from schemathesis.checks import CHECKS, load_all_checks
 
 from monitor.api.app import create_api
 from monitor.findings import review
+from monitor.profiles.queries.editing import strike_words
 from monitor.reports.building import make_report
 from monitor.scans.control import start_scan
 from tests.monitor.api.conftest import token_of
@@ -40,6 +41,8 @@ GOOD_BODIES = {
     "register_profile": {"name": "other", "documents": [{"name": "a.txt", "content": "QSBzaG9ydCBub3Rl"}]},
     "approve_queries": {"up_to": 1},
     "strike_words": {"words": ["board"]},
+    "restore_words": {"words": ["board"]},
+    "remove_organisation_name": {"name": "Tarnwick"},
     "run_check": {"texts": [PRICE]},
     "review_finding": {"action": "confirm"},
     "review_findings": {"action": "note", "text": "Seen", "finding_ids": [1]},
@@ -86,7 +89,8 @@ def fuzz(call, operation, mode):
 
 
 def test_every_endpoint_succeeds_and_refuses_as_described(harness, call):
-    harness.profile()
+    harness.profile(organisation=["Tarnwick"])
+    strike_words(harness.store, 1, ["board"])
     harness.site.page("/leak", page("Paste", PRICE))
     harness.scan()
     make_report(harness.store)

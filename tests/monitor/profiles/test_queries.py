@@ -4,16 +4,17 @@ import pytest
 
 from monitor import clock
 from monitor.errors import SeepageError
-from monitor.profiles import catalogue, terms
+from monitor.profiles import catalogue, documents, terms
 from monitor.profiles.queries import approvals, editing
 from monitor.profiles.queries.proposals import propose_queries
 from monitor.profiles.queries.status import covered_share, query_status
 from monitor.profiles.registration import ProfileAdditions, refresh, register
 from monitor.profiles.term_input import TermInput
-from monitor.store.tables.profiles import QueryMode
+from monitor.store.tables.profiles import DocumentKind, QueryMode
 from scoring.inputs import Tripwire
 from tests.monitor.profiles.texts import GARDEN, MERGER
 from tests.support.databases import database  # noqa: F401
+from tests.support.prose import PAPER
 
 
 def due(store, source="ddgs", limit=None, **options):
@@ -23,6 +24,10 @@ def due(store, source="ddgs", limit=None, **options):
 
 def due_texts(store):
     return {query.text for query in due(store)}
+
+
+def waiting_texts(store, profile_id):
+    return {query.text for query in editing.list_queries(store, profile_id, waiting=True)}
 
 
 def send(store, sent):
@@ -86,13 +91,89 @@ def test_a_query_that_two_documents_share_is_sent_once(store):
     assert due(store, before=start) == []
 
 
-def test_a_changed_documents_new_queries_wait_again(store, profile_id, folder):
-    approvals.approve(store, profile_id)
+def test_the_rule_covers_new_and_changed_documents_and_nothing_else(store, profile_id, folder):
+    assert approvals.approve(store, profile_id, up_to=0)["ddgs"] > 4
     approved = due_texts(store)
     (folder / "merger.txt").write_text(f"{MERGER} {GARDEN}")
-    register(store, profile_id, ProfileAdditions(documents=[folder]))
-    assert due_texts(store) <= approved
-    assert {query.document for query in editing.list_queries(store, profile_id, waiting=True)} == {"merger.txt"}
+    (folder / "paper.txt").write_text(PAPER)
+    additions = ProfileAdditions(documents=[folder], organisation=["Tarnwick"], terms=[TermInput("as such")])
+    register(store, profile_id, additions)
+    editing.add_query(store, profile_id, "harbour talks")
+    editing.add_query(store, profile_id, '"not as yet"')
+    approvals.approve(store, profile_id, up_to=0)
+    assert waiting_texts(store, profile_id) == {'"Tarnwick"', '"as such"', "harbour talks"}
+    assert {query.text for query in editing.list_queries(store, profile_id) if query.document} <= due_texts(store)
+    assert '"not as yet"' in due_texts(store) - approved
+
+
+@pytest.mark.parametrize(
+    "end_rule",
+    [
+        lambda store, profile_id: approvals.revoke(store, profile_id, ["ddgs"]),
+        lambda store, profile_id: catalogue.change_profile(store, profile_id, query_mode=QueryMode.THOROUGH),
+    ],
+    ids=["revoked", "mode changed"],
+)
+def test_a_new_document_waits_once_the_rule_has_ended(store, profile_id, end_rule):
+    approvals.approve(store, profile_id)
+    end_rule(store, profile_id)
+    catalogue.change_profile(store, profile_id, query_mode=QueryMode.DISCREET)
+    register(store, profile_id, ProfileAdditions(uploaded_documents=[("paper.txt", PAPER.encode())]))
+    assert due(store) == []
+
+
+def test_approving_some_queries_approves_no_rule(store, profile_id):
+    first = editing.list_queries(store, profile_id)[0]
+    approvals.approve(store, profile_id, query_ids=[first.id])
+    register(store, profile_id, ProfileAdditions(uploaded_documents=[("paper.txt", PAPER.encode())]))
+    assert due_texts(store) == {first.text}
+
+
+@pytest.mark.parametrize(
+    "take_back", [editing.remove_queries, lambda *own: approvals.revoke(*own[:2], query_ids=own[2])]
+)
+def test_a_query_that_was_taken_back_is_not_sent_for_another_document(store, take_back):
+    profile_id = catalogue.create_profile(store, "twins").id
+    twins = [("a", MERGER.encode()), ("b", f"{MERGER}\n".encode())]
+    register(store, profile_id, ProfileAdditions(uploaded_documents=twins))
+    approvals.approve(store, profile_id)
+    first = editing.list_queries(store, profile_id)[0]
+    take_back(store, profile_id, [first.id])
+    assert first.text not in due_texts(store)
+    register(store, profile_id, ProfileAdditions(uploaded_documents=[("c", f"{MERGER}\n\n".encode())]))
+    assert first.text not in due_texts(store)
+
+
+@pytest.mark.parametrize("change", ["remove", "postpone"])
+def test_a_passage_gets_its_queries_back_once_it_is_no_longer_public(store, change):
+    profile_id = catalogue.create_profile(store, "Board").id
+    texts = {"uploaded_documents": [("paper", PAPER.encode())], "uploaded_public": [("press", PAPER.encode())]}
+    register(store, profile_id, ProfileAdditions(**texts))
+    assert editing.list_queries(store, profile_id) == []
+    [press] = documents.list_documents(store, profile_id, DocumentKind.PUBLIC)
+    if change == "remove":
+        documents.remove_documents(store, profile_id, [press.id])
+    else:
+        documents.set_release(store, profile_id, press.id, clock.now() + timedelta(days=9))
+    refresh(store, profile_id)
+    assert len(editing.list_queries(store, profile_id)) > 4
+
+
+def test_restoring_a_struck_word_brings_its_queries_back(store, profile_id):
+    before, word = waiting_texts(store, profile_id), telling_word(store, profile_id)
+    editing.strike_words(store, profile_id, [word])
+    refresh(store, profile_id)
+    assert waiting_texts(store, profile_id) != before
+    editing.restore_word(store, profile_id, word)
+    refresh(store, profile_id)
+    assert waiting_texts(store, profile_id) == before
+
+
+def test_adding_a_document_proposes_for_that_one_alone(store, profile_id):
+    totals = set()
+    additions = ProfileAdditions(uploaded_documents=[("paper.txt", PAPER.encode())])
+    register(store, profile_id, additions, lambda step, _, total: step == "Proposing queries" and totals.add(total))
+    assert totals == {1}
 
 
 @pytest.mark.parametrize(
@@ -111,7 +192,7 @@ def test_forbidding_a_word_withdraws_approved_queries_at_once(store, profile_id,
     listed = next(query for query in due(store) if word in query.text)
     forbid(store, profile_id, word)
     with store.read() as session:
-        assert not approvals.may_send(session, listed, "ddgs")
+        assert not approvals.may_send(session, [listed.id], "ddgs")
     refresh(store, profile_id)
     assert due(store)
     assert editing.list_queries(store, profile_id, word=word) == []

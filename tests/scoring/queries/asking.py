@@ -1,9 +1,21 @@
+import random
 import re
 
 from scoring.inputs import Document, Profile
 from scoring.queries.proposals import QueryMode, propose
+from tests.support.prose import prose
 
 MODES = (QueryMode.DISCREET, QueryMode.THOROUGH)
+
+
+_NEUTRAL = "would have been although they rather whether nearly whose until there should never often without"
+
+
+def wordy(length, seed=0):
+    """Returns meaningless prose in which runs of neutral words are as common as in real text."""
+    chance, words = random.Random(seed), prose(length * 3 // 4 + 15, seed).split()
+    runs = (" ".join(chance.sample(_NEUTRAL.split(), 3)) for _ in words)
+    return " ".join(f"{word} {next(runs)}" if at % 9 == 4 else word for at, word in enumerate(words))
 
 
 def proposed(text, mode=QueryMode.DISCREET, *, name="paper.txt", struck=(), full_coverage=False, **more):

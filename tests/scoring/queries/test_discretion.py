@@ -6,6 +6,7 @@ from itertools import pairwise
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from wordfreq import available_languages
 
 from scoring.inputs import Profile, Term, Tripwire
 from scoring.queries.coverage import Coverage, coverage
@@ -13,7 +14,8 @@ from scoring.queries.disclosure import disclosure
 from scoring.queries.forbidden import ForbiddenWords
 from scoring.queries.numerals import is_numeral
 from scoring.queries.proposals import QueryMode
-from tests.scoring.queries.asking import MODES, parts, proposed, sent, words
+from scoring.queries.wordlist import LANGUAGES, is_neutral, word_list
+from tests.scoring.queries.asking import MODES, parts, proposed, sent, words, wordy
 from tests.support.prose import PAPER, prose
 
 PEOPLE = [("Ilse Vantongeren", "Zwolle"), ("Kofi Ampadu", "Kumasi"), ("Runa Eldjarn", "Akureyri")] * 2
@@ -46,7 +48,7 @@ SENSITIVE = {
 @pytest.mark.parametrize("kind", SENSITIVE)
 def test_figures_addresses_credentials_and_cells_are_left_out(kind, mode):
     insert, secrets = SENSITIVE[kind]
-    queries = proposed(f"{prose(90, 1)}\n\n{insert}\n\n{prose(90, 2)}", mode, full_coverage=True)
+    queries = proposed(f"{wordy(90, 1)}\n\n{insert}\n\n{wordy(90, 2)}", mode, full_coverage=True)
     assert len(queries) >= 4
     assert not sent(queries) & set(secrets.split())
 
@@ -56,7 +58,7 @@ def test_a_spreadsheet_gives_no_query_however_wordy_its_cells():
 
 
 def test_numbered_clauses_are_not_taken_for_a_table():
-    clauses = "\n".join(f"{number}.\t{prose(30, number)}" for number in range(1, 7))
+    clauses = "\n".join(f"{number}.\t{wordy(40, number)}" for number in range(1, 7))
     assert len(proposed(clauses)) >= 6
 
 
@@ -84,18 +86,59 @@ def test_discreet_queries_hold_no_name_and_no_rare_word_but_thorough_ones_do():
     assert {"tarnwick", "brindlow"} <= sent(proposed(PAPER, QueryMode.THOROUGH))
 
 
-def test_discreet_queries_hold_no_charged_word():
-    queries = proposed(prose(300).replace(" with ", " fraud ").replace(" from ", " secret "))
+@given(st.integers())
+def test_discreet_queries_hold_only_listed_words_and_fit_any_engine(seed):
+    queries = proposed(f"{wordy(150, seed)} {'and so it would not have been ' * 12}{PAPER}")
     assert queries
-    assert not sent(queries) & {"fraud", "secret"}
+    assert sent(queries) <= word_list("en").words
+    assert all(is_neutral(query.text, "en") and len(words(query.text)) <= 32 for query in queries)
 
 
-@given(st.integers(), st.sampled_from(MODES))
-def test_no_query_is_long_or_quotes_four_words_in_a_row(seed, mode):
+def test_a_listed_word_that_may_be_a_name_or_part_of_another_is_left_out():
+    text = "It seemed that Will May would not have been told by US staff whether they won't or won a well-made cup."
+    assert sent(proposed(text)) & {"will", "may", "us", "well", "made"} == set()
+    assert "whether they won't or" in parts(proposed(text)[0])
+
+
+@pytest.mark.parametrize(
+    ("query", "neutral"),
+    [
+        ('"would have been" "if they"', True),
+        ('"qu’il n’y a pas"', True),
+        ('"因为我们"', True),
+        ('"would have merged"', False),
+        ('"the war"', False),  # a word from each of two lists
+        ('"would Will"', False),
+        ("would have", False),
+        ('"would have" site:example.org', False),
+        ('" "', False),
+    ],
+)
+def test_only_quoted_phrases_from_one_list_are_neutral(query, neutral):
+    assert is_neutral(query) is neutral
+
+
+def test_every_language_that_can_be_detected_has_a_list_without_numerals():
+    assert set(LANGUAGES) == set(available_languages("small"))
+    for language in LANGUAGES:
+        listed = word_list(language).words
+        assert len(listed) > 80
+        assert [word for word in listed if word != word.lower() or is_numeral(word, language)] == []
+
+
+def test_everyday_phrases_hold_no_charged_word():
+    text = prose(300).replace(" with ", " fraud ").replace(" from ", " secret ")
+    phrases = [query for query in proposed(text, QueryMode.THOROUGH) if query.needs_quotes]
+    assert phrases
+    assert not sent(phrases) & {"fraud", "secret"}
+
+
+@given(st.integers())
+def test_no_thorough_query_is_long_or_quotes_four_words_in_a_row(seed):
     text = f"{prose(150, seed)} Abel Baker Charlie Delta Echo Foxtrot. {PAPER}"
     own = words(text)
     fours = {tuple(own[first : first + 4]) for first in range(len(own))}
-    queries = proposed(text, mode)
+    queries = proposed(text, QueryMode.THOROUGH)
     assert queries
     assert all(len(words(query.text)) <= 9 for query in queries)
     for asked in (words(part) for query in queries for part in query.text.split('"')):
@@ -103,10 +146,11 @@ def test_no_query_is_long_or_quotes_four_words_in_a_row(seed, mode):
 
 
 @given(st.integers())
-def test_the_phrases_of_two_queries_never_overlap(seed):
+def test_the_everyday_phrases_of_two_queries_never_overlap(seed):
     text = prose(300, seed)
     own = " ".join(words(text))
-    phrases = [part for query in proposed(text) for part in parts(query) if own.count(part) == 1]
+    quoted = [query for query in proposed(text, QueryMode.THOROUGH) if query.needs_quotes]
+    phrases = [part for query in quoted for part in parts(query) if own.count(part) == 1]
     spans = sorted((own.index(phrase), own.index(phrase) + len(phrase)) for phrase in phrases)
     assert all(end <= start for (_, end), (start, _) in pairwise(spans))
 

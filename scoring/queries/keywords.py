@@ -1,4 +1,4 @@
-"""Thorough queries: a passage's rarest words, names among them, which outlast a rewording."""
+"""Keyword queries: a passage's rarest words, names among them, which outlast a rewording."""
 
 import numpy as np
 
@@ -16,7 +16,7 @@ NAME_BONUS = 1.0  # a name has no synonym
 FRAGMENT_COST = 2.0  # half of "long-term" may not be indexed by itself
 
 
-def thorough_queries(words: WrittenWords, usable: Flags, limit: int) -> list[DraftQuery]:
+def keyword_queries(words: WrittenWords, usable: Flags, limit: int) -> list[DraftQuery]:
     length = 2 if words.unspaced else 1  # there a word is most often two tokens
     scores = _scores(words, usable, length)
     placed = place(words, scores, length=length, apart=2 * length - 1, parts=MAX_KEYWORDS + SPARES, limit=limit)
