@@ -1,4 +1,4 @@
-"""Refits the classifier of reworded passages, and reports it with each suite left out in turn.
+"""Refits the classifier of reworded passages, and reports it on unseen texts and with each corpus left out in turn.
 
 The weights are written into the package. A suite is a folder that `benchmarks.leakset` built.
 Needs the embedding model.
@@ -6,17 +6,17 @@ Needs the embedding model.
 
 import argparse
 import json
-import warnings
+import zlib
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import lru_cache
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 import numpy as np
-from sklearn.exceptions import ConvergenceWarning
-from sklearn.linear_model import LogisticRegression
-from sklearn.neural_network import MLPClassifier
+from sklearn.ensemble import GradientBoostingClassifier
 
 from benchmarks.corpora import documents, read_page, truth
 from monitor.analysis.evaluation import INNOCENT
@@ -24,27 +24,30 @@ from monitor.model import ABSENT, load_encoder
 from monitor.settings import load_settings
 from scoring.inputs import Profile
 from scoring.matching.copies import verify_copies
+from scoring.matching.facts import verify_facts
 from scoring.matching.matcher import IndexedDocuments, Matcher
-from scoring.matching.rewording import semantic_features
-from scoring.matching.rewording.classifier import WEIGHTS_FILE, RewordingClassifier, compress
+from scoring.matching.rewording.classifier import DEPTH, WEIGHTS_FILE, RewordingClassifier
 from scoring.matching.rewording.encoder import Encoder
+from scoring.matching.rewording.semantic_features import semantic_features
 from scoring.matching.rewording.verification import PATIENCE, rewording_candidates
-from scoring.matching.rows import verify_rows
-from scoring.numeric.arrays import Floats
+from scoring.matching.templates import is_sibling
+from scoring.matching.verifier import MatchContext
+from scoring.retrieval.figures import FigureRetriever
 from scoring.retrieval.words import WordRetriever
+from scoring.thresholds import ALARM
 
-# Among the pages that it is fitted on. With meaning it fits those more closely, so it needs a stricter line to give the
-# same rate on other pages.
-FALSE_ALARMS, FALSE_ALARMS_WITH_MEANING = 0.0025, 0.001
+FALSE_ALARMS = 0.002  # of innocent pages on the documents' own subjects, each scored by a fit that did not see it
 SMALL_PROFILE = 5  # most users register a few documents and no public text, so each suite is also tried that way
-NETWORKS, UNITS, LINEAR_SHARE = 5, 12, 0.3
+FOLDS = 4
+TREES = 250
+SAME_EVENTS = "german"  # its innocent pages report the documents' own events, so they do not set the line
 
 
 @dataclass(frozen=True)
 class Candidate:
     right: bool
-    wording: dict[str, float]
-    meaning: dict[str, float]
+    lexical: dict[str, float]
+    semantic: dict[str, float]
 
 
 @dataclass(frozen=True)
@@ -54,13 +57,19 @@ class Case:
     suite: str
     kind: str
     small: bool
-    copied: bool  # the right document, or for an innocent page any
-    candidates: list[Candidate]
+    fold: int  # the same for every leak of one text
+    found: bool = False  # by another verifier: the right document, or for an innocent page any
+    candidates: Sequence[Candidate] = ()
 
     @property
     def corpus(self) -> str:
         """Suites that are made of the same text are left out together."""
-        return self.suite.removeprefix("quoted-")
+        return self.suite.rpartition("-")[2]
+
+
+class CachedEncoder:
+    def __init__(self, encoder: Encoder) -> None:
+        self.encode = lru_cache(20_000)(encoder.encode)
 
 
 def cases(folder: Path, encoder: Encoder, small: bool) -> Iterator[Case]:
@@ -70,101 +79,120 @@ def cases(folder: Path, encoder: Encoder, small: bool) -> Iterator[Case]:
     numbers = {document.name: number for number, document in enumerate(secret)}
     for label in truth(folder):
         source = numbers.get(label.document)
-        if source is None and label.kind != INNOCENT:
+        if label.kind == "whole" or (source is None and label.kind != INNOCENT):
             continue
         page = read_page(folder, label)
-        copied, candidates = False, []
+        words = sorted((page.text if source is None else secret[source].text).split())
+        case = Case(folder.name, label.kind, small, zlib.crc32(" ".join(words).encode()) % FOLDS)
         for _, context, retrieved in matcher.retrieve(page):
-            hits = retrieved[WordRetriever]
-            copies = [*verify_copies(context, hits), *verify_rows(context, hits)]
-            copied = any(source in (None, copy.document) for copy in copies)
-            for copy in copies:
-                context.claimed[copy.words] = True
-            candidates = [
-                Candidate(found.document == source, features, semantic_features.semantic_features(found, encoder))
-                for found, features in islice(rewording_candidates(context, hits), 0 if copied else PATIENCE)
-            ]
-        yield Case(folder.name, label.kind, small, copied, candidates)
+            case = _verified(case, source, context, retrieved, encoder)
+        yield case
+
+
+def _verified(case: Case, source: int | None, context: MatchContext, hits: dict[type, Any], encoder: Encoder) -> Case:
+    facts = list(verify_facts(context, hits[FigureRetriever])) if FigureRetriever in hits else []
+    case = replace(case, found=any(one.confidence >= ALARM and source in (None, one.document) for one in facts))
+    if WordRetriever not in hits:
+        return case
+    copies = defaultdict(list)
+    for copy in verify_copies(context, hits[WordRetriever]):
+        context.claimed[copy.words] = True
+        copies[copy.document].append(copy)
+    if any(source in (None, document) and not is_sibling(context, own) for document, own in copies.items()):
+        return replace(case, found=True)
+    candidates = [
+        Candidate(one.document == source, features, semantic_features(one, encoder))
+        for one, features in islice(rewording_candidates(context, hits[WordRetriever]), PATIENCE)
+        if not is_sibling(context, [one.passage(ALARM)])
+    ]
+    return replace(case, candidates=candidates)
 
 
 def fit(training: Sequence[Case], with_meaning: bool) -> RewordingClassifier:
-    """Several small networks, averaged into one, with the line for an alarm moved to even odds."""
-    examples = [(case, candidate) for case in training for candidate in _telling(case)]
-    names = [*examples[0][1].wording, *(examples[0][1].meaning if with_meaning else ())]
-    values = compress(_values([candidate for _, candidate in examples], names))
-    mean, deviation = values.mean(axis=0), values.std(axis=0) + 1e-6
-    labels = [candidate.right for _, candidate in examples]
-    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        parts = [
-            MLPClassifier([UNITS], alpha=0.08, max_iter=60, learning_rate_init=0.006, random_state=seed).fit(
-                (values - mean) / deviation, labels
-            )
-            for seed in range(NETWORKS)
-        ]
-    # A linear model holds up better on kinds of text that it has not seen. Two opposed units pass it through whole.
-    linear = LogisticRegression(max_iter=1000).fit((values - mean) / deviation, labels).coef_.T
-    hidden = np.hstack([*(part.coefs_[0] for part in parts), linear, -linear]) / deviation[:, None]
-    hidden_bias = np.concatenate([*(part.intercepts_[0] for part in parts), [0, 0]]) - mean @ hidden
-    networks = np.concatenate([part.coefs_[1][:, 0] for part in parts]) / NETWORKS
-    output = np.concatenate([networks * (1 - LINEAR_SHARE), [LINEAR_SHARE, -LINEAR_SHARE]])
-    unset = RewordingClassifier(names, hidden, hidden_bias, output, 0)
-    innocent = [_best(unset, case.candidates) for case in training if case.kind == INNOCENT and not case.small]
-    line = np.quantile(innocent, 1 - (FALSE_ALARMS_WITH_MEANING if with_meaning else FALSE_ALARMS))
-    return RewordingClassifier(names, hidden, hidden_bias, output, -float(line))
+    examples = [candidate for case in training for candidate in _examples(case)]
+    names = [*examples[0].lexical, *(examples[0].semantic if with_meaning else ())]
+    model = GradientBoostingClassifier(
+        n_estimators=TREES,
+        learning_rate=0.08,
+        max_depth=DEPTH,
+        min_samples_leaf=30,
+        max_features=0.15,
+        subsample=0.7,
+        init="zero",
+        random_state=0,
+    ).fit([_values(one, names) for one in examples], [one.right for one in examples])
+    trees = [estimator.tree_ for [estimator] in model.estimators_]
+    roots = np.cumsum([0, *(tree.node_count for tree in trees)])
+    children = np.vstack([np.c_[tree.children_left, tree.children_right] for tree in trees])
+    is_leaf = children[:, 0] < 0
+    children += roots[:-1].repeat(np.diff(roots))[:, None]
+    children[is_leaf] = np.flatnonzero(is_leaf)[:, None]
+    tested, splits, values = (
+        np.concatenate([getattr(tree, name).ravel() for tree in trees]) for name in ("feature", "threshold", "value")
+    )
+    values = (model.learning_rate * values * is_leaf).round(3)
+    return RewordingClassifier(
+        names, roots[:-1], tested.clip(0), (splits * ~is_leaf).round(3), children.ravel(), values, 0
+    )
 
 
-def report(title: str, judged: Sequence[tuple[Case, RewordingClassifier]]) -> None:
+def report(title: str, scored: Sequence[tuple[Case, float]], line: float) -> None:
     outcomes: dict[str, dict[str, list[bool]]] = defaultdict(lambda: defaultdict(list))
-    for case, network in judged:
-        counted = [candidate for candidate in case.candidates if candidate.right or case.kind == INNOCENT]
-        kind = case.kind + " (small profile)" * case.small
+    for case, score in scored:
         if case.kind == INNOCENT or not case.small:
-            outcomes[case.suite][kind].append(case.copied or _best(network, counted) > 0)
+            outcomes[case.suite][case.kind + " (small profile)" * case.small].append(case.found or score > line)
     print(title)
     for suite, kinds in outcomes.items():
         print(f"  {suite}:", ", ".join(f"{kind} {np.mean(flags):.1%}" for kind, flags in sorted(kinds.items())))
 
 
-def _telling(case: Case) -> list[Candidate]:
-    """A leak's further resemblances to its own document are often chance, so they teach nothing either way."""
-    right = [candidate for candidate in case.candidates if candidate.right]
-    best = sorted(right, key=lambda candidate: -candidate.wording["gain"])[:1]
-    return best + [candidate for candidate in case.candidates if not candidate.right]
+def _examples(case: Case) -> list[Candidate]:
+    """A leak's further candidates in its own document are often chance, so they teach nothing either way."""
+    best = sorted((one for one in case.candidates if one.right), key=lambda one: -one.lexical["gain"])[:1]
+    return best + [one for one in case.candidates if not one.right]
 
 
-def _values(candidates: Sequence[Candidate], names: Sequence[str]) -> Floats:
-    return np.array([[(one.wording | one.meaning)[name] for name in names] for one in candidates], np.float64)
+def _values(candidate: Candidate, names: Sequence[str]) -> list[float]:
+    features = candidate.lexical | candidate.semantic
+    return [features[name] for name in names]
 
 
-def _best(network: RewordingClassifier, candidates: Sequence[Candidate]) -> float:
-    return float(network.log_odds(_values(candidates, network.features)).max()) if candidates else -100
-
-
-def _stored(network: RewordingClassifier) -> dict[str, object]:
-    return {
-        name: value.round(5).tolist() if isinstance(value, np.ndarray) else value
-        for name, value in vars(network).items()
+def _held_out(everything: Sequence[Case], with_meaning: bool, by: str) -> list[tuple[Case, float]]:
+    """Each case's best score that counts, under a fit without the cases that share this attribute with it."""
+    fits = {
+        group: fit([case for case in everything if getattr(case, by) != group], with_meaning)
+        for group in {getattr(case, by) for case in everything}
     }
+
+    def best(case: Case, model: RewordingClassifier) -> float:
+        counted = (one for one in case.candidates if one.right or case.kind == INNOCENT)
+        return max((model.log_odds(np.array(_values(one, model.features))) for one in counted), default=-100)
+
+    return [(case, best(case, fits[getattr(case, by)])) for case in everything]
 
 
 def refit(everything: Sequence[Case]) -> None:
     weights = {}
     for kind, with_meaning in (("wording", False), ("meaning", True)):
-        corpora = sorted({case.corpus for case in everything})
-        without = {one: fit([case for case in everything if case.corpus != one], with_meaning) for one in corpora}
-        report(f"By {kind}, each suite left out", [(case, without[case.corpus]) for case in everything])
-        network = fit(everything, with_meaning)
-        report(f"By {kind}, fitted on all", [(case, network) for case in everything])
-        weights[kind] = _stored(network)
-    WEIGHTS_FILE.write_text(json.dumps(weights) + "\n")
+        unseen = _held_out(everything, with_meaning, "fold")
+        innocent = [
+            score for case, score in unseen if case.kind == INNOCENT and not case.small and case.corpus != SAME_EVENTS
+        ]
+        line = float(np.quantile(innocent, 1 - FALSE_ALARMS))
+        report(f"By {kind}, on texts left out of the fit", unseen, line)
+        report(f"By {kind}, with each corpus left out", _held_out(everything, with_meaning, "corpus"), line)
+        model = replace(fit(everything, with_meaning), bias=-round(line, 3))
+        weights[kind] = {name: np.asarray(value).tolist() for name, value in vars(model).items()}
+    WEIGHTS_FILE.write_text(json.dumps(weights, separators=(",", ":")) + "\n")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("suites", nargs="+", type=Path)
     folders = parser.parse_args().suites
-    if not (encoder := load_encoder(load_settings())):
+    if not (model := load_encoder(load_settings())):
         parser.error(ABSENT)
+    encoder = CachedEncoder(model)
     refit([case for folder in folders for small in (False, True) for case in cases(folder, encoder, small)])
 
 

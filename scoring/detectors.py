@@ -14,7 +14,7 @@ from scoring.context import models
 from scoring.fitting import FittedProfile
 from scoring.inputs import Page
 from scoring.labels.classifier import detect_label
-from scoring.numeric.arrays import Flags, Ints, ranges
+from scoring.numeric.arrays import Ints, ranges
 from scoring.results import DetectorResult, Highlights, Match, MatchKind, Offsets
 from scoring.retrieval.prefilter import PrefilterRule
 from scoring.terms import i2r
@@ -46,11 +46,11 @@ class DetectorInput:
         if self.profile.sealed:  # its terms have no names, but those that are on the page can be read there
             spelt = dict(zip(self.terms.kinds.tolist()[::-1], self.terms.spans(self.page.tokens)[::-1], strict=True))
             space = replace(space, names=[self.quote(spelt.get(term, (0, 0))) for term in range(len(space))])
-        return space.nearest(self.terms, self.page.tokens)
+        return None if self.are_standard(self.terms) else space.nearest(self.terms, self.page.tokens)
 
-    @cached_property
-    def expected_words(self) -> Flags:
-        return boilerplate.expected(self.page.tokens)
+    def are_standard(self, terms: PhraseOccurrences) -> bool:
+        """Whether they are all boilerplate amid boilerplate, as "hereunder" is in any contract."""
+        return boilerplate.are_expected(self.page.tokens, ranges(terms.positions, terms.lengths))
 
     def quote(self, span: Offsets) -> str:
         return " ".join(self.page.text[slice(*span)].split())[:MAX_QUOTE]
@@ -142,12 +142,9 @@ class LabelDetector(Detector):
         return {"label": replace(result, quotes=(given.quote(tied),)) if tied else result}
 
     def _is_tied(self, given: DetectorInput, label: Offsets) -> bool:
-        """Any marked contract says "hereunder", so the terms beside a label must hold more than standard wording."""
         space, tokens = given.profile.terms, given.page.tokens
         near = given.terms[abs(given.terms.positions - tokens.starts.searchsorted(label[0])) <= thresholds.LABEL_REACH]
-        if not _tie_to_profile(space, near.kinds, space.nearest(near, tokens)):
-            return False
-        return not given.expected_words[ranges(near.positions, near.lengths)].all()
+        return _tie_to_profile(space, near.kinds, space.nearest(near, tokens)) and not given.are_standard(near)
 
 
 @dataclass(frozen=True)
@@ -216,4 +213,4 @@ def _without_window(space: TermSpace) -> DetectorResult:
     if not len(space):
         return DetectorResult(None, ("The profile has no terms.",))
     lacking = "The term is not on the page." if len(space) == 1 else f"No two terms stand within {WINDOW} words."
-    return DetectorResult(0.0, (lacking,))
+    return DetectorResult(0.0, (lacking, "Standard wording does not count."))

@@ -7,6 +7,9 @@ VERBATIM = 0.8  # the share of a `copied` match's words that stand in the docume
 # Copies.
 COPY_WORDS = 19  # twenty words as people count them, of which one may be a dash
 COPY_DISTINCT_WORDS, NOTE_DISTINCT_WORDS = 6, 4  # content words; fewer are a refrain or a set phrase
+# A run with less surprise than this, whose words are on average so much commoner in the profile than in the language,
+# is a formula of the field. It is judged as a rewording is.
+FORMULA_SURPRISE, FORMULA_JARGON = 75, 1.2  # nats
 # A contract's own words come in short pieces between ones that some public text has too. But a run this long, with so
 # many distinct words that are not public, is no standard clause.
 LONG_RUN, LONG_RUN_PRIVATE_WORDS = 130, 40
@@ -22,7 +25,24 @@ MAX_COLLEAGUES = 20  # at one customer's domain, on what may be that customer's 
 FILE_NAMES, FILE_NAMES_A_DECADE, FILE_NAME_PAIRS = 4, 2, 1000
 
 # Rewordings.
-REWORDING_RARE_WORDS = 4  # a standard clause shares none, however long it is
+REWORDING_RARE_WORDS, STANDARD_RARE_WORDS = 2, 4  # the second amid boilerplate, which shares none however long it is
+
+# Facts.
+AGREEING_FIGURES = 2
+FACTS_EVIDENCE = 7  # nats, above what so many documents and so long a page give by chance
+
+# Siblings, which share a template with a document. Either names and figures are replaced by others in the passages:
+REPLACED_PARTICULARS, REPLACED_FOR_EACH_SAME = 3, 2
+DRAFT_SHARE = 0.5  # of the document; a page with so much of it and other figures alone is another draft
+# Or the page has the document's phrases around the passages too, and other parties:
+SIBLING_PHRASE_SHARE = 0.1  # of the content words there
+MISSING_NAME_SHARE = 0.25  # of the mentions of names that recur in the document
+# But not if so many figures agree, or if one run of so many words is this share of all that the two have in common.
+VOUCHING_FIGURES = 2
+INTACT_WORDS, INTACT_SHARE = 170, 0.5
+# Or this share of the passages' words are a framework's, and fewer than so many are rare and the document's own.
+FRAMEWORK_SHARE, OWN_CODE_WORDS = 0.15, 2
+SIBLING_CONFIDENCE = 0.3  # that it is a leak all the same
 
 # Translations. Each pair of sentences gives evidence by how far its similarity is above this, or below.
 TRANSLATED_SIMILARITY = 0.34

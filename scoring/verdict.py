@@ -23,7 +23,7 @@ GRAPHS_STRENGTHS = (0.6, 0.2)  # at a p-value of 0, and at the highest that coun
 
 _JUST_UNDER = 0.99  # keeps a value inside its band
 _GRAVITY = {verdict: place for place, verdict in enumerate(Verdict)}
-_VERBS = {MatchKind.TRANSLATION: "translates"}
+_VERBS = {MatchKind.TRANSLATION: "translates", MatchKind.FACTS: "gives figures from"}
 _ABSENT = DetectorResult(None)
 
 Results = Mapping[str, DetectorResult]

@@ -1,6 +1,7 @@
-"""The five suites that accuracy is reported on."""
+"""The suites that accuracy is reported on."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -59,6 +60,18 @@ def contracts(suite: Suite, corpora: Path) -> None:
     suite.add_innocent([*innocent, *public[:fifth]])
 
 
+def templates(suite: Suite, corpora: Path) -> None:
+    """An estate of agreements with no public text, among agreements that name other parties."""
+    rng, carriers, texts = suite.rng, column(corpora, "news"), list(dict.fromkeys(column(corpora, "contracts")))
+    rng.shuffle(texts)
+    parties, half = _parties(texts), len(texts) // 2
+    for name, text in suite.register("confidential", texts[:half]).items():
+        suite.add("whole", name, text)
+        suite.add("opening", name, rng.choice(carriers), paragraph(text.split()[:200]))
+    ours = set[str]().union(*parties[:half])
+    suite.add_innocent(text for text, own in zip(texts[half:], parties[half:], strict=True) if own and not own & ours)
+
+
 def rewritten(suite: Suite, corpora: Path) -> None:
     hide_rewrites(suite, records(corpora, suite.folder.name))
 
@@ -74,6 +87,14 @@ def hide_rewrites(suite: Suite, pairs: list[Record]) -> None:
         carrier = "\n\n".join(other["rewrite"] for other in suite.rng.sample(others, 3))
         suite.add("rewritten", name, carrier, paragraph(pair["rewrite"].split()))
     suite.add_innocent(f"{pair['source']}\n\n{pair['rewrite']}" for pair in others)
+
+
+def _parties(texts: list[str]) -> list[set[str]]:
+    """The words that each text repeats with a capital, that few texts have, and that none has in small letters."""
+    capitals = [Counter(word.lower() for word in re.findall(r"\b[A-Z][A-Za-z]{2,}\b", text)) for text in texts]
+    ordinary = {word for text in texts for word in re.findall(r"(?<![\w.@/])[a-z]+\b", text)}
+    having = Counter(word for own in capitals for word in own)
+    return [{word for word, n in own.items() if n > 1 and having[word] < 20} - ordinary for own in capitals]
 
 
 def _ends_of_paragraphs(markup: str) -> list[int]:
@@ -100,4 +121,6 @@ SUITES: dict[str, Filler] = {
     "medical": rewritten,
     "paraphrased": rewritten,
     "german": rewritten,
+    "earnings": rewritten,
+    "templates": templates,
 }

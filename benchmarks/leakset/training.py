@@ -1,5 +1,6 @@
-"""Further suites, which show the classifier of rewordings more kinds of text than the five that are reported on."""
+"""Further suites, which show the classifier of rewordings more kinds of text than those that are reported on."""
 
+import re
 import sysconfig
 from collections.abc import Sequence
 from functools import partial
@@ -12,6 +13,8 @@ from benchmarks.leakset.overlap import all_runs, runs, set_apart
 from benchmarks.leakset.suite import Filler, Suite, paragraph
 from benchmarks.leakset.suites import hide_rewrites
 from monitor.analysis.evaluation import INNOCENT
+from scoring.inputs import Document
+from scoring.terms.extraction import propose_terms
 
 CONTEXT, LONGEST_SOURCE = 600, 6000  # characters
 _COPIES_OF_OTHERS = ("pip", "setuptools", "pkg_resources", "httpx2", "httpcore2")  # packages that repeat others' code
@@ -86,6 +89,36 @@ def quoted_medical(suite: Suite, corpora: Path) -> None:
             suite.add(INNOCENT, "", rng.choice(carriers), paragraph(quote))
 
 
+def estate(suite: Suite, corpora: Path) -> None:
+    """Short leaks of a thousand stories, among long pages on other subjects."""
+    rng, synonyms, texts = suite.rng, load_synonyms(corpora), column(corpora, "news")
+    chosen, _ = set_apart(texts, 1000, run=8, cosine=1)
+    carriers = [*column(corpora, "reuters"), *column(corpora, "paraphrased", "source")]
+    for name, text in list(suite.register("confidential", [texts[place] for place in chosen]).items())[:200]:
+        leaks = {"excerpt-14": excerpt(text, 14, rng), "synonyms-100": reword(excerpt(text, 50, rng), 1, synonyms, rng)}
+        for kind, words in leaks.items():
+            suite.add(kind, name, "\n\n".join(rng.sample(carriers, rng.randint(2, 12))), paragraph(words))
+    suite.add_innocent("\n\n".join(rng.sample(carriers, rng.randint(1, 12))) for _ in range(1500))
+    for pages in ("web", "blogs"):
+        suite.pages += [(INNOCENT, "", markup) for markup in column(corpora, pages, "html")]
+
+
+def mentions(suite: Suite, corpora: Path) -> None:
+    """Idle sentences that hold a document's terms, its names, or one short phrase of it. They reword nothing."""
+    rng, texts = suite.rng, [" ".join(text.split()[:120]) for text in suite.rng.sample(column(corpora, "news"), 150)]
+    idle = [part for text in column(corpora, "paraphrased", "source") for part in text.split(". ")]
+    idle = [sentence for sentence in idle if 4 <= len(sentence.split()) <= 12]
+    for text in suite.register("confidential", texts).values():
+        terms = [term.words for term in propose_terms([Document(0, "", text)])[:8]]
+        names = list(dict.fromkeys(re.findall(r"(?<=[a-z,] )(?:[A-Z]\w+(?: [A-Z]\w+)*|\d+ \w+)", text)))[:7]
+        for mentioned in (terms, terms[:5], names, names, [" ".join(excerpt(text, rng.randint(4, 6), rng))]):
+            sentences = [sentence.split() for sentence in rng.sample(idle, rng.randint(2, 6))]
+            for number, phrase in enumerate(rng.sample(mentioned, len(mentioned))):
+                sentence = sentences[number % len(sentences)]
+                sentence.insert(rng.randrange(len(sentence)), phrase)
+            suite.add(INNOCENT, "", " ".join(" ".join(sentence) + "." for sentence in sentences))
+
+
 def _modules(packages: Sequence[Path], rng: Random) -> list[str]:
     texts = []
     for package in packages:
@@ -96,10 +129,12 @@ def _modules(packages: Sequence[Path], rng: Random) -> list[str]:
 
 
 TRAINING_SUITES: dict[str, Filler] = {
-    "translated": partial(pan, "04-translation-obfuscation", 60),
+    "retranslated": partial(pan, "04-translation-obfuscation", 60),
     "summarised": partial(pan, "05-summary-obfuscation", 110),
     "wire": wire,
     "code": code,
+    "estate-news": estate,
+    "mentions-news": mentions,
     "quoted-contracts": quoted_contracts,
     "quoted-medical": quoted_medical,
 }

@@ -7,6 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from monitor.findings.excerpts import Excerpt, Quote
+from scoring.matching.particulars import shared_figures
 from scoring.numeric.arrays import Flags
 from scoring.results import Assessment, MatchKind
 from scoring.text.tokens import Tokens, tokenize
@@ -85,6 +86,8 @@ def _highlight(excerpt: Excerpt, seen: list[Span], longest: int | None) -> Highl
             )
         # More of the other is compared than is shown, since the two are cut at different words.
         spans = shared_spans(quote.text[:longest], other.text[: longest and 2 * longest])
+        if excerpt.kind is MatchKind.FACTS:
+            spans += shared_figures(quote.text, other.text)
         return _highlighted_text(quote, spans, longest, AROUND_PAIRS)
 
     return HighlightedExcerpt(excerpt, side(page, document), side(document, page), cut)

@@ -9,7 +9,7 @@ from scoring.matching.passages import PassageMatch
 from scoring.matching.span import TextSpan
 from scoring.matching.verifier import MatchContext
 from scoring.numeric.arrays import Flags, Ints, distinct
-from scoring.numeric.groups import indices_by_group
+from scoring.numeric.groups import first_of_each, indices_by_group
 from scoring.numeric.sequences import SharedRuns, shared_runs, true_ranges
 from scoring.retrieval.words import WordCandidates
 from scoring.text.boilerplate import boilerplate_probability
@@ -115,7 +115,11 @@ class CopyCandidate:
         is_whole_note = words.stop - words.start == len(self._source.tokens) < 2 * COPY_WORDS
         if is_whole_note and _variety(self.page, words) >= thresholds.NOTE_DISTINCT_WORDS:
             return COPY_WORDS
-        return worth(self.page, words)
+        content = self.page.content_among(words)
+        first = first_of_each(self.page.roots[content])
+        surprise, jargon = self.page.surprise[content][first].sum(), self.page.jargon[content][first].sum()
+        is_formula = surprise < thresholds.FORMULA_SURPRISE and jargon > thresholds.FORMULA_JARGON * len(first)
+        return 0 if is_formula else worth(self.page, words)
 
 
 def worth(page: TextSpan, words: slice) -> float:

@@ -2,18 +2,19 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from scoring.inputs import Page, Profile
 from scoring.matching.passages import PassageMatch, combine
 from scoring.matching.registry import METHODS, RETRIEVERS, Indexes, open_retriever
 from scoring.matching.rewording.encoder import Encoder
+from scoring.matching.templates import is_sibling
 from scoring.matching.verifier import DocumentCache, MatchContext
 from scoring.multilingual.model import MultilingualModel
 from scoring.results import Match
 from scoring.retrieval.documents import DocumentStore, ProfileTexts
-from scoring.thresholds import ALARM
+from scoring.thresholds import ALARM, SIBLING_CONFIDENCE
 
 
 @dataclass(frozen=True)
@@ -50,7 +51,7 @@ class Matcher:
     def match(self, page: Page, *, exhaustive: bool = False) -> dict[int, list[Match]]:
         """By the profile's place among all, the most confident first. Doubtful matches are included."""
         found = {
-            number: _by_document(list(_verify(context, candidates)), context.store)
+            number: _by_document(list(_verify(context, candidates)), context)
             for number, context, candidates in self.retrieve(page, exhaustive=exhaustive)
         }
         return {number: matches for number, matches in found.items() if matches}
@@ -75,10 +76,16 @@ def _verify(context: MatchContext, candidates: dict[type, Any]) -> Iterator[Pass
                 yield passage
 
 
-def _by_document(passages: Sequence[PassageMatch], store: DocumentStore) -> list[Match]:
+def _by_document(passages: Sequence[PassageMatch], context: MatchContext) -> list[Match]:
     """A document's match is made of its likely passages or, without any, of the least doubtful one."""
     by_document = defaultdict(list)
     for passage in sorted(passages, key=lambda passage: -passage.confidence):
         if passage.confidence >= ALARM or passage.document not in by_document:
             by_document[passage.document].append(passage)
-    return [combine(own, store) for own in by_document.values()]
+    matches = [_filtered(combine(own, context.store), own, context) for own in by_document.values()]
+    return sorted(matches, key=lambda match: -match.confidence)
+
+
+def _filtered(match: Match, passages: Sequence[PassageMatch], context: MatchContext) -> Match:
+    is_false_alarm = match.confidence >= ALARM and is_sibling(context, passages)
+    return replace(match, confidence=SIBLING_CONFIDENCE) if is_false_alarm else match

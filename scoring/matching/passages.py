@@ -56,8 +56,10 @@ def combine(found: Sequence[PassageMatch], store: DocumentStore) -> Match:
         confidence=max(one.confidence for one in found),
         verbatim=min(1.0, sum(one.verbatim for one in found) / words.total()),
         exposure=max(covered, records.exposure if records else 0),
-        # A translation can be checked only sentence by sentence.
-        passages=tuple([one.passage for one in in_order] if kind == MatchKind.TRANSLATION else joined),
+        # Translations and facts can be checked only sentence by sentence.
+        passages=tuple(
+            [one.passage for one in in_order] if kind in (MatchKind.TRANSLATION, MatchKind.FACTS) else joined
+        ),
         kind=kind,
         records=records,
     )

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Generic, TypeVar, get_type_hints
 
 from scoring.matching.copies import verify_copies
+from scoring.matching.facts import verify_facts
 from scoring.matching.file_names import verify_file_names
 from scoring.matching.records import outside_records, verify_records
 from scoring.matching.rewording.verification import verify_rewordings
@@ -13,6 +14,7 @@ from scoring.matching.translation.verification import verify_translations
 from scoring.matching.verifier import Verifier
 from scoring.multilingual.model import MultilingualModel
 from scoring.retrieval.concepts import ConceptRetriever
+from scoring.retrieval.figures import FigureRetriever
 from scoring.retrieval.file_names import FileNameRetriever
 from scoring.retrieval.fingerprints import FingerprintRetriever
 from scoring.retrieval.records import RecordRetriever
@@ -35,6 +37,7 @@ METHODS: tuple[MatchMethod[Any], ...] = (
     MatchMethod(RecordRetriever, verify_records),
     MatchMethod(ConceptRetriever, verify_translations),
     MatchMethod(WordRetriever, outside_records(verify_rewordings)),
+    MatchMethod(FigureRetriever, verify_facts),
     MatchMethod(FileNameRetriever, verify_file_names),
 )
 RETRIEVERS = tuple(dict.fromkeys(method.retriever for method in METHODS))

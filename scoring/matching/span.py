@@ -10,10 +10,12 @@ import numpy as np
 from scoring.numeric.arrays import Flags, Floats, Hashes, Ints, interval_mask
 from scoring.retrieval.documents import DocumentStore
 from scoring.text import boilerplate
+from scoring.text.language import root_rarities
 from scoring.text.sentences import sentence_openings
 from scoring.text.tokens import Tokens
 
 SHORT_SENTENCE, LONG_SENTENCE = 5, 40  # words
+RAREST = 13  # nats
 
 _ADDRESS = re.compile(r"://[^\s\"'<>]+")
 
@@ -40,6 +42,10 @@ class TextSpan:
         return interval_mask(edges[:, 0], edges[:, 1], len(self.tokens))
 
     @cached_property
+    def is_number(self) -> Flags:
+        return np.array([self.text[start].isdigit() for start in self.tokens.starts.tolist()], np.bool_)
+
+    @cached_property
     def content(self) -> Ints:
         """The places of the words that are not stop words."""
         return np.flatnonzero(~self.tokens.stop)
@@ -56,6 +62,12 @@ class TextSpan:
         expected = self._boilerplate.words * boilerplate.boilerplate_probability(self._boilerplate.density)
         lessened: Floats = surprise - expected * (surprise - boilerplate.SURPRISE).clip(0)
         return lessened
+
+    @cached_property
+    def jargon(self) -> Floats:
+        """For each content word, by how many nats it is less surprising here than in the language."""
+        jargon: Floats = np.minimum(root_rarities(self.language).of(self.roots) * np.log(10), RAREST) - self.surprise
+        return jargon
 
     @cached_property
     def boilerplate_density(self) -> Floats:

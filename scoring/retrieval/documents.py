@@ -12,6 +12,7 @@ from scoring.multilingual.model import MultilingualModel
 from scoring.numeric.arrays import Flags, Floats, Hashes, Ints, group_starts, interval_mask, ngram_hashes
 from scoring.records.tables import TableOutline, outline
 from scoring.retrieval.background import BackgroundModel
+from scoring.text.boilerplate import is_published_library
 from scoring.text.language import detect
 from scoring.text.public import PublicTextIndex, public_since
 from scoring.text.tokens import Tokens
@@ -56,6 +57,12 @@ class ProfileTexts:
         return [outline(document.text) for document in self.documents]
 
     @cached_property
+    def no_evidence(self) -> list[Document]:
+        """The public text, the passages that were declared public, and others' libraries among the documents."""
+        libraries = (document for document in self.documents if is_published_library(document.text))
+        return [*self.profile.public, *self.profile.exclusions, *libraries]
+
+    @cached_property
     def novel_words(self) -> list[Flags]:
         """Bare records have none: they cannot be reworded."""
         novel = _novel_words(self.documents)
@@ -83,7 +90,7 @@ class ProfileTexts:
                 [(number, *span) for number, one in enumerate(self.tables) for span in one.bare_records], np.int64
             ).reshape(-1, 3),
             background=BackgroundModel.build(roots),
-            public=PublicTextIndex.build([*profile.public, *profile.exclusions]),
+            public=PublicTextIndex.build(self.no_evidence),
         )
 
 

@@ -14,6 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scoring.numeric.arrays import Flags, Floats, Hashes, Ints, group_starts, ngram_hashes
+from scoring.retrieval.inverted_index import KEY_MASK
 from scoring.text.tokens import Tokens
 
 PAIR_REACH = 4
@@ -27,7 +28,6 @@ SHARING_DISCOUNT = 0.5  # for each e-fold of segments that have the pair
 MAX_SEGMENTS_PER_PAIR = 12
 MAX_SEGMENTS_PER_RUN = 256
 
-KEY_MASK = np.uint64(0xFFFFFFFF00000000)
 SEGMENT_SHIFT = 8
 WEIGHT_MASK = 0x7F
 WEIGHT_UNIT = 0.05

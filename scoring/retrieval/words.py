@@ -8,20 +8,19 @@ from itertools import chain
 import numpy as np
 
 from scoring.inputs import Page
-from scoring.numeric.arrays import Flags, Floats, Hashes, Ints, ngram_hashes, ranges
+from scoring.numeric.arrays import Flags, Floats, Hashes, Ints, ngram_hashes
 from scoring.numeric.sequences import running_sums
 from scoring.retrieval import postings
 from scoring.retrieval.documents import ProfileTexts
-from scoring.retrieval.postings import KEY_MASK, pair_sums
+from scoring.retrieval.inverted_index import KEY_MASK, VALUE_MASK, InvertedIndex
+from scoring.retrieval.postings import pair_sums
 from scoring.retrieval.retriever import Candidates
 from scoring.text.tokens import Tokens
 
 WINDOW = 56  # words of the page
-_LOG_LENGTHS, _FLOORS = np.log([400, 1500, 4000, 1_000_000]), np.array([10.0, 16, 25, 45])  # lengths in words
+_LOG_LENGTHS, _FLOORS = np.log([150, 400, 1500, 4000, 1_000_000]), np.array([6.0, 10, 16, 25, 45])  # lengths in words
 ROOMY = 150_000  # entries: some 300 pages of documents
 MAX_DROPPED_WEIGHT = 3.5
-_CACHED_BITS = 23  # a filter of 1 MiB costs no more to ask than a smaller one, and lets fewer keys through
-_PLACE_MASK = 0xFFFFFFFF
 
 
 @dataclass(frozen=True)
@@ -63,10 +62,7 @@ class WordRetriever:
         self._indexes = indexes
         self._first_segments = np.cumsum([0, *(index.first_segments[-1] for index in indexes)])  # of each profile
         crowding = math.log(max(1, sum(len(index.entries) for index in indexes) / ROOMY))
-        self._entries = _merge(indexes, self._first_segments, min(crowding * 1.2, MAX_DROPPED_WEIGHT))
-        bits = max(len(self._entries), 16).bit_length()
-        self._filter = _BitFilter(self._entries, min(max(bits + 4, _CACHED_BITS), 28))
-        self._directory = _BucketDirectory(self._entries, bits)
+        self._index = InvertedIndex(_merge(indexes, self._first_segments, min(crowding * 1.2, MAX_DROPPED_WEIGHT)))
 
     def retrieve(self, page: Page, *, exhaustive: bool) -> dict[int, WordCandidates]:
         # A longer page has more chances to reach a score by accident.
@@ -86,44 +82,13 @@ class WordRetriever:
         """The entries whose keys the page has, and where it has them."""
         content = (~tokens.stop).nonzero()[0]
         pairs, word_runs = pair_sums(tokens.roots[content]).ravel(), ngram_hashes(tokens.stems, postings.RUN)
-        likely_pairs, likely_runs = self._filter.passing(pairs), self._filter.passing(word_runs)
+        likely_pairs, likely_runs = self._index.likely(pairs), self._index.likely(word_runs)
         wanted = np.concatenate([pairs[likely_pairs], word_runs[likely_runs]]) & KEY_MASK
         wanted |= np.concatenate([content[likely_pairs % max(1, len(content))], likely_runs]).view(np.uint64)
         wanted.sort()
         # A key that the page repeats within a window counts once.
         wanted = np.concatenate([wanted[:1], wanted[1:][wanted[1:] - wanted[:-1] >= WINDOW]])
-        starts, counts = self._directory.buckets(wanted)
-        entries, wanted = self._entries.take(ranges(starts, counts)), wanted.repeat(counts)
-        same = (entries ^ wanted <= _PLACE_MASK).nonzero()[0]
-        return entries[same], wanted[same].view(np.int64) & _PLACE_MASK
-
-
-class _BitFilter:
-    """A bit for each value of a key's first bits: small enough to stay in the processor's cache."""
-
-    def __init__(self, entries: Hashes, bits: int) -> None:
-        self._shift = np.uint64(64 - bits)
-        present = np.zeros(1 << bits, np.bool_)
-        present[(entries >> self._shift).view(np.int64)] = True
-        self._bytes = np.packbits(present, bitorder="little")
-
-    def passing(self, keys: Hashes) -> Ints:
-        bits = (keys >> self._shift).view(np.int64)
-        return (self._bytes.take(bits >> 3) >> (bits.astype(np.uint8) & 7) & 1).view(np.bool_).nonzero()[0]
-
-
-class _BucketDirectory:
-    """Where the entries start for each value of a key's first bits, which spares a binary search."""
-
-    def __init__(self, entries: Hashes, bits: int) -> None:
-        self._shift = np.uint64(65 - bits)
-        self._starts = np.zeros((1 << bits - 1) + 1, np.uint32)
-        np.cumsum(np.bincount((entries >> self._shift).view(np.int64), minlength=1 << bits - 1), out=self._starts[1:])
-
-    def buckets(self, keys: Hashes) -> tuple[Ints, Ints]:
-        buckets = (keys >> self._shift).view(np.int64)
-        starts = self._starts.take(buckets).astype(np.int64)
-        return starts, self._starts.take(buckets + 1) - starts
+        return self._index.lookup(wanted)
 
 
 def _merge(indexes: Sequence[WordIndex], first_segments: Ints, least_weight: float) -> Hashes:
@@ -142,6 +107,7 @@ def _score(entries: Hashes, places: Ints) -> tuple[Ints, Ints, Floats, Flags]:
     packed = postings.segments_of(entries) << 39 | places << 7 | weights
     packed.sort()
     weights, spots = packed & postings.WEIGHT_MASK, packed >> 7
-    sums = running_sums(weights)
+    is_run = weights == postings.RUN_WEIGHT
+    sums = running_sums(weights << is_run)  # a run counts double, so that a quoted sentence reaches any floor
     scores = (sums[1:] - sums[spots.searchsorted(spots - WINDOW)]) * postings.WEIGHT_UNIT
-    return spots >> 32, spots & _PLACE_MASK, scores, weights == postings.RUN_WEIGHT
+    return spots >> 32, spots & VALUE_MASK, scores, is_run

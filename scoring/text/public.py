@@ -26,7 +26,7 @@ def timestamp(when: datetime | None) -> float:
 
 @dataclass(frozen=True)
 class PublicTextIndex:
-    """Every run of eight words in the public text, with the time since when it has been public."""
+    """Hashes of public text, by default of its runs of eight words, with the time since when each is public."""
 
     hashes: Hashes  # sorted, each once
     since: Floats
@@ -40,11 +40,14 @@ class PublicTextIndex:
     def __or__(self, other: "PublicTextIndex") -> "PublicTextIndex":
         return self.earliest(np.append(self.hashes, other.hashes), np.append(self.since, other.since))
 
+    def holds(self, hashes: Hashes, when: float) -> Flags:
+        places, known = lookup(self.hashes, hashes)
+        known[known] = self.since[places[known]] <= when
+        return known
+
     def cover(self, tokens: Tokens, when: float) -> Flags:
         """True at each word of a run that was public by then."""
-        places, known = lookup(self.hashes, ngram_hashes(tokens.stems, RUN))
-        starts = np.flatnonzero(known)
-        starts = starts[self.since[places[starts]] <= when]
+        starts = np.flatnonzero(self.holds(ngram_hashes(tokens.stems, RUN), when))
         return interval_mask(starts, starts + RUN, len(tokens))
 
     def blanked_from(self, page: Page) -> Page:

@@ -161,6 +161,19 @@ def test_standard_wording_backs_a_label_only_where_it_is_not_to_be_expected():
     )
 
 
+def test_a_fields_own_vocabulary_does_not_suspect_its_standard_wording():
+    terms = [Term("confidential information"), Term("disclosing party"), Term("injunctive relief")]
+
+    assert verdict(CLAUSES, terms=terms) == Verdict.CLEAR
+    assert verdict(f"Tarnwick agrees. {CLAUSES}", terms=[*terms, Term("Tarnwick")]) == Verdict.SUSPECTED
+
+
+def test_idle_sentences_that_each_hold_a_term_are_no_rewording():
+    idle = "Brindlow won on Saturday. My kiln is cold. Tarnwick has a nice pub. The flue smokes. Orlenda is far away."
+
+    assert verdict(idle, documents=[MEMO]) == Verdict.CLEAR
+
+
 @pytest.mark.parametrize("role", ["public", "exclusions"])
 def test_public_text_is_no_evidence(role):
     profile = {"terms": TERMS, "tripwires": [Tripwire(("Project Lantern",))], role: [Document(1, "release", RELEASE)]}

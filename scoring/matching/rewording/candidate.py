@@ -10,7 +10,8 @@ from scoring.matching.rewording.likelihood import LikelihoodRatios, likelihood_r
 from scoring.matching.span import TextSpan
 from scoring.numeric.arrays import Flags, Hashes
 from scoring.numeric.sequences import SharedRuns, max_subarray, max_subarray_sum, shared_runs
-from scoring.thresholds import REWORDING_RARE_WORDS
+from scoring.text.boilerplate import boilerplate_probability
+from scoring.thresholds import REWORDING_RARE_WORDS, STANDARD_RARE_WORDS
 
 ORDINARY = 6.0  # nats of surprise; a telling word has more
 MARGIN = 6  # words on either side, since a passage's stop words run on past its last content word
@@ -43,7 +44,10 @@ class RewordingCandidate:
         forward = likelihood_ratios(same, page)
         stretch = max_subarray(forward.total)
         telling = forward.shared & forward.fresh & (page.surprise > ORDINARY)
-        if forward.total[stretch].sum() < floor or np.count_nonzero(telling[stretch]) < REWORDING_RARE_WORDS:
+        if forward.total[stretch].sum() < floor:
+            return None
+        is_standard = boilerplate_probability(page.boilerplate_density[page.content[stretch]]).any()
+        if np.count_nonzero(telling[stretch]) < (STANDARD_RARE_WORDS if is_standard else REWORDING_RARE_WORDS):
             return None
         inside = np.zeros_like(same)
         inside[stretch] = same[stretch]

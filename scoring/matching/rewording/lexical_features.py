@@ -4,23 +4,29 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from scoring.matching.rewording.candidate import MARGIN, RewordingCandidate
+from scoring.matching.facts import FactSheet
+from scoring.matching.particulars import Agreement, Particulars
+from scoring.matching.rewording.candidate import MARGIN, ORDINARY, RewordingCandidate
 from scoring.matching.rewording.likelihood import continuing, likelihood_ratios, ordered_likelihood_ratios
 from scoring.matching.span import TextSpan
+from scoring.numeric.arrays import Hashes
 from scoring.numeric.sequences import max_subarray_sum
-from scoring.text.language import root_rarities
+from scoring.text.language import stem_rarities
 
 LENIENCE = 0.45  # the share of its cost that a new word keeps, as in a loose retelling
-RARE, VERY_RARE, RAREST = 10.5, 11.5, 13  # nats of surprise
+RARE, VERY_RARE = 10.5, 11.5  # nats of surprise
 NEARBY = 8  # content words on either side of the source's passage
 PRIOR_SHARED, PRIOR_WORDS = 1, 10  # steady a share that is taken over few words
 ORDER_MARGIN = 30  # words on either side in which a stretch in the same order may go on
 SHORT_RUN = 3
 DIAGONAL_WIDTH = 3
+MAX_RARITY, PRIOR_RARITY, ALIKE_DICE = 6, 20, 0.3  # for Dice's coefficient of two sentences, by their words' rarities
+PRIOR_SUBJECT = 2
 
 
 def lexical_features(found: RewordingCandidate, rivals: Sequence[TextSpan]) -> dict[str, float]:
-    return _likelihood(found) | _vocabulary(found) | _order(found) | _kind_of_text(found) | _lead(found, rivals)
+    groups = (_likelihood, _vocabulary, _order, _sentences, _subject, _particulars, _kind_of_text)
+    return {name: value for group in groups for name, value in group(found).items()} | _lead(found, rivals)
 
 
 def _likelihood(found: RewordingCandidate) -> dict[str, float]:
@@ -44,7 +50,6 @@ def _vocabulary(found: RewordingCandidate) -> dict[str, float]:
     shared, surprise = found.forward.shared[stretch], page.surprise[stretch]
     counted = shared & found.forward.fresh[stretch]
     outside = np.delete(found.forward.shared, stretch)
-    in_language = root_rarities(page.language).of(page.roots[stretch]) * np.log(10)
     nearby = slice(max(0, found.source_stretch.start - NEARBY), found.source_stretch.stop + NEARBY)
     sentences = page.content_among(page.in_full_sentences(found.words))
     source_sentences = source.content_among(source.in_full_sentences(found.source_words))
@@ -57,8 +62,9 @@ def _vocabulary(found: RewordingCandidate) -> dict[str, float]:
         "rare_shared": (counted & (surprise > RARE)).sum(),
         "rare_missing": (~shared & (surprise > VERY_RARE)).sum(),
         "shared_around": (outside.sum() + PRIOR_SHARED) / (len(outside) + PRIOR_WORDS),
-        # How much commoner the shared words are in the profile than in the language.
-        "jargon": (np.minimum(in_language, RAREST) - surprise)[shared].mean(),
+        "shared_surprise": surprise[shared].mean(),
+        "jargon": page.jargon[stretch][shared].mean(),
+        "jargon_around": page.jargon.mean(),
     }
 
 
@@ -78,13 +84,78 @@ def _order(found: RewordingCandidate) -> dict[str, float]:
     }
 
 
+def _sentences(found: RewordingCandidate) -> dict[str, float]:
+    """Sentence against sentence, stop words included. A rewording keeps sentences whole, and mostly in their order."""
+    rows, columns = np.array(found.page.sentence_bounds), np.array(found.source.sentence_bounds)
+    same = (found.page.tokens.roots[:, None] == found.source.tokens.roots) & found.page.private[:, None]
+    rarity = np.minimum(stem_rarities(found.page.language).of(found.page.tokens.stems), MAX_RARITY)
+    source_rarity = np.minimum(stem_rarities(found.page.language).of(found.source.tokens.stems), MAX_RARITY)
+    mine = np.add.reduceat(np.logical_or.reduceat(same, columns[:-1], axis=1) * rarity[:, None], rows[:-1])
+    theirs = np.add.reduceat(np.logical_or.reduceat(same, rows[:-1]) * source_rarity, columns[:-1], axis=1)
+    sizes = np.add.reduceat(rarity, rows[:-1])[:, None] + np.add.reduceat(source_rarity, columns[:-1])
+    dice = 2 * np.minimum(mine, theirs) / (sizes + PRIOR_RARITY)
+    own = found.page.sentences(found.words)
+    near = dice[max(0, own.start - 1) : own.stop + 1]
+    closest = np.sort(near.max(axis=1))[::-1]
+    return {
+        "best_dice": closest[0],
+        "second_dice": closest[1:2].sum(),
+        "consecutive_dice": np.minimum(near[1:, 1:], near[:-1, :-1]).max(initial=0),
+        "alike_dice": (dice.max(axis=1) - ALIKE_DICE).clip(0).sum(),
+    }
+
+
+def _subject(found: RewordingCandidate) -> dict[str, float]:
+    """The rare words that a text repeats are its subject. Two texts of one field share its jargon, and not those."""
+    page, source = found.page, found.source
+    passage = page.content_among(page.in_full_sentences(found.words))
+    kept, missing = _repeated(source, slice(None), page.roots[passage])
+    shared, foreign = _repeated(page, passage, source.roots)
+    return {
+        "subject_kept": kept,
+        "subject_missing": missing,
+        "subject_shared": shared,
+        "subject_foreign": foreign,
+        "kept_share": (kept + PRIOR_SUBJECT) / (kept + missing + 2 * PRIOR_SUBJECT),
+        "foreign_share": (foreign + PRIOR_SUBJECT) / (shared + foreign + 2 * PRIOR_SUBJECT),
+    }
+
+
+def _repeated(span: TextSpan, among: slice, other: Hashes) -> tuple[float, float]:
+    """The weight of the span's repeated rare words among these, that the other text has and that it lacks."""
+    _, first, which, counts = np.unique(span.roots, return_index=True, return_inverse=True, return_counts=True)
+    first = first[own := np.unique(which[among])]
+    weights = np.log(counts[own]) * (span.surprise[first] - ORDINARY).clip(0)
+    has = np.isin(span.roots[first], other)
+    return weights[has].sum(), weights[~has].sum()
+
+
+def _particulars(found: RewordingCandidate) -> dict[str, float]:
+    """Names and figures that agree are evidence, and others in their place are evidence against."""
+    page, source = FactSheet.of(found.page), FactSheet.of(found.source)
+    mine, theirs = np.zeros(len(found.page.tokens), np.bool_), np.zeros(len(found.source.tokens), np.bool_)
+    mine[found.page.in_full_sentences(found.words)] = theirs[found.source.in_full_sentences(found.source_words)] = True
+    ours, others = Particulars.of(found.page, page.figures), Particulars.of(found.source, source.figures)
+    agreement = Agreement.between(ours, mine, others, theirs)
+    figures = page.figure_evidence(source)[0] * found.page.private[page.figures.places]
+    words = page.word_evidence(source) * found.page.private
+    is_name = ours.names[found.page.content]
+    return vars(agreement) | {
+        "gain_without_names": max_subarray_sum(found.forward.total * ~is_name),
+        "figure_evidence": figures[mine[page.figures.places]].sum(),
+        "figure_evidence_around": max_subarray_sum(figures),
+        "word_evidence": words[mine].sum(),
+        "word_evidence_around": max_subarray_sum(words),
+    }
+
+
 def _kind_of_text(found: RewordingCandidate) -> dict[str, float]:
     page = found.page
     shared = page.content[found.stretch][found.forward.shared[found.stretch]]
     initials = [page.text[start] for start in page.tokens.starts[shared].tolist()]
     private = min(page.private[found.words].mean(), found.source.private[found.source_words].mean())
     return {
-        "stock": page.boilerplate_density[found.words].mean(),
+        "boilerplate": page.boilerplate_density[found.words].mean(),
         "public": 1 - private,
         "figures": sum(map(str.isdigit, initials)) / len(initials),
         "capitals": sum(map(str.isupper, initials)) / len(initials),
@@ -100,6 +171,7 @@ def _lead(found: RewordingCandidate, rivals: Sequence[TextSpan]) -> dict[str, fl
         np.max([np.zeros(len(own)), *theirs], axis=0),
     )
     return {
+        "rivals": len(rivals),
         "lead": own.sum() - best,
         "rival_share": best / own.sum(),
         "unrivalled_gain": (own - best_for_each_word).clip(0).sum(),

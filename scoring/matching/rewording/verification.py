@@ -1,5 +1,6 @@
 """Verifies rewordings: the best-scored segments are compared with the page, and the classifier judges each."""
 
+import math
 from collections.abc import Iterator
 
 import numpy as np
@@ -16,6 +17,10 @@ from scoring.numeric.groups import best_of_each, top_indices
 from scoring.retrieval.words import WINDOW, WordCandidates
 from scoring.thresholds import ALARM
 
+FLOOR_SHARE, MAX_FLOOR = 0.7, 13  # a candidate's least log-likelihood ratio, from the floor of its retrieval
+MARGIN = 100  # words of the page on either side of the retrieved window
+NEARBY, CROWD = 150, 5  # the words around a hit, and the other documents, that tell how alike the field's texts are
+SMALL_PROFILE = 10_000  # content words. A smaller one is not judged more leniently: its pages are about its subject
 LAST_WORDS = 6  # a window that ends in so many claimed words is explained already
 MAX_RIVALS = 3
 RIVALS_LAG = 10  # a hit marks the end of its window, so rivals are sought around a word so far before it
@@ -43,22 +48,42 @@ def rewording_candidates(
 ) -> Iterator[tuple[RewordingCandidate, dict[str, float]]]:
     """One for each segment that scored above the floor, the highest first, with its lexical features."""
     patience, along_the_page = BLANKS_PER_PATIENCE * _patience(context), hits.places.argsort()
-    places = hits.places[along_the_page]
+    places, floor = hits.places[along_the_page], min(FLOOR_SHARE * hits.floor, MAX_FLOOR)
     for hit in _best_of_each_segment(hits, np.flatnonzero(hits.scores >= hits.floor)):
         document, place = int(hits.documents[hit]), int(hits.places[hit])
         if document >= len(context.store.ids) or context.claimed[max(0, place + 1 - LAST_WORDS) : place + 1].all():
             continue
-        page, source = context.page_span(document, np.array([place - WINDOW, place])), _segment(context, hits, hit)
-        if candidate := RewordingCandidate.find(document, page, source, context.unclaimed(page), hits.floor):
+        page, source = (
+            context.page_span(document, np.array([place - WINDOW, place]), MARGIN),
+            _segment(context, hits, hit),
+        )
+        free = context.unclaimed(page)
+        if context.store.has_rows[document]:
+            free &= ~page.is_number  # any two tables count through the same ids
+        if candidate := RewordingCandidate.find(document, page, source, free, floor):
             first, end = places.searchsorted([place - RIVALS_LAG - WINDOW + 1, place - RIVALS_LAG + WINDOW])
             rivals = _rivals(context, hits, document, np.sort(along_the_page[first:end]))
-            yield candidate, lexical_features(candidate, rivals)
+            yield candidate, lexical_features(candidate, rivals) | _retrieval(context, hits, hit)
         elif not (patience := patience - 1):
             return
 
 
 def _patience(context: MatchContext) -> int:
     return PATIENCE + len(context.page.tokens) // WORDS_PER_PATIENCE
+
+
+def _retrieval(context: MatchContext, hits: WordCandidates, hit: int) -> dict[str, float]:
+    """The more text there is on either side, and the more of it is alike, the more agrees by accident."""
+    others = np.flatnonzero((hits.documents != hits.documents[hit]) & (abs(hits.places - hits.places[hit]) < NEARBY))
+    best = hits.scores[others[best_of_each(hits.documents[others], hits.scores[others])]]
+    scores = np.sort(np.append(best, np.zeros(CROWD)))
+    return {
+        "page_size": math.log(len(context.page.tokens)),
+        "profile_size": math.log(max(context.store.background.words, SMALL_PROFILE)),
+        "retrieval": hits.scores[hit],
+        "runner_up": scores[-1],
+        "crowd": scores[-CROWD:].mean(),
+    }
 
 
 def _rivals(context: MatchContext, hits: WordCandidates, document: int, near: Ints) -> list[TextSpan]:

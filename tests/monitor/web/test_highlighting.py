@@ -2,7 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from monitor.web.highlighting import pieces, shared_spans, unwrapped
+from monitor.findings.excerpts import Excerpt, Quote
+from monitor.web.highlighting import highlight_passages, pieces, shared_spans, unwrapped
+from scoring.results import Assessment, MatchKind, Verdict
 
 SPANS = st.lists(st.tuples(st.integers(-5, 30), st.integers(0, 9)).map(lambda span: (span[0], sum(span))))
 
@@ -31,3 +33,13 @@ def test_wrapped_prose_is_joined():
 @pytest.mark.parametrize("text", ["One.\n\nand then two more words", "name\tprice\nbolt\t3", "if ready:\n    go()"])
 def test_paragraphs_tables_and_code_keep_their_lines(text):
     assert unwrapped(text) == text
+
+
+def test_a_fact_is_marked_on_both_sides_however_each_writes_it():
+    page, document = (
+        Quote(0, len(text), text, "", "", None, len(text)) for text in ("Some 142 million euros", "At €142m")
+    )
+    excerpt = Excerpt(page, document, 1, "paper", kind=MatchKind.FACTS)
+    [shown] = highlight_passages([excerpt], Assessment(1, "deal", Verdict.REWORDED, 0.9, ""))
+    marked = [[text for text, is_marked in side.pieces if is_marked] for side in (shown.page, shown.document)]
+    assert marked == [["142 million euros"], ["€142m"]]

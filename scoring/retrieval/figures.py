@@ -1,0 +1,204 @@
+"""Retrieves documents by their figures. A key is a figure's first three digits, alone or with a word that is near it.
+
+Those digits are the same however the figure is grouped or scaled, so a page's figures are looked up without parsing.
+An entry has the key in its high half, then 24 bits for the part of a document, and 8 for its weight.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from scoring.inputs import Document, Page
+from scoring.numeric.arrays import MIXER, Flags, Floats, Hashes, Ints, group_starts
+from scoring.numeric.groups import concatenate_hashes, group_numbers, indices_by_group
+from scoring.numeric.sequences import running_sums
+from scoring.retrieval.documents import ProfileTexts
+from scoring.retrieval.inverted_index import KEY_MASK, InvertedIndex
+from scoring.retrieval.retriever import Candidates
+from scoring.text.public import PublicTextIndex, public_since
+from scoring.text.tokens import Tokens
+
+PART = 10_000  # words; a longer document is compared part by part
+WINDOW = 120  # words of the page
+REACH, DOCUMENT_REACH = 4, 7  # content words on either side of a figure
+MAX_PARTS_PER_KEY = 8  # a commoner key tells nothing, and dropping it bounds the work for a page
+# Weights.
+TWO_DIGITS, THREE_DIGITS = 2, 4  # with a word; a key that several parts have weighs less
+ALONE = 2
+MAX_FIGURE = 8  # however many of its keys are found
+# The weight that earns a closer look, by the number of entries times that of the page's figures.
+_LOG_CHANCES, _FLOORS = np.log([1e5, 1e6, 1e7]), np.array([6.0, 10, 13])
+_UNIT = 16
+
+_NEAR, _NEAR_IN_DOCUMENT = (np.delete(np.arange(-reach, reach + 1), reach) for reach in (REACH, DOCUMENT_REACH))
+_JOINS_DIGITS = np.zeros(0x2030, np.bool_)
+_JOINS_DIGITS[list(map(ord, ".,'’\u00a0\u202f"))] = True
+
+
+@dataclass(frozen=True)
+class FigureIndex:
+    documents: Ints  # of each part
+    first_words: Ints
+    entries: Hashes
+    public: PublicTextIndex  # of the keys in public text
+
+
+@dataclass(frozen=True)
+class FigureCandidates(Candidates):
+    """The last figure of each window of the page that shares enough figures with a part of a document."""
+
+    first_words: Ints  # of that part
+    scores: Floats
+    index: FigureIndex
+
+
+class FigureRetriever:
+    @staticmethod
+    def build_index(texts: ProfileTexts) -> FigureIndex:
+        # A long table's figures are matched as records.
+        counts = [
+            1 if has_rows else len(document.tokens) // PART + 1
+            for document, has_rows in zip(texts.documents, texts.store.has_rows, strict=False)
+        ]
+        firsts = np.cumsum([0, *counts])
+        entries = np.sort(concatenate_hashes(map(_entries, texts.documents, firsts.tolist(), counts)))
+        documents = group_numbers(counts)
+        first_words = PART * (np.arange(len(documents)) - firsts[documents])
+        public = texts.no_evidence
+        keys = [_document_keys(text.text, text.tokens)[0] for text in public]
+        since = np.array([public_since(text) for text in public]).repeat([each.size for each in keys])
+        public_keys = PublicTextIndex.earliest(concatenate_hashes(each.ravel() for each in keys), since)
+        return FigureIndex(documents, first_words, _pruned(entries), public_keys)
+
+    def __init__(self, indexes: Sequence[FigureIndex]) -> None:
+        self._indexes = indexes
+        self._first_parts = np.cumsum([0, *(len(index.documents) for index in indexes)])
+        shifted = (
+            one.entries + np.uint64(at << 8) for one, at in zip(indexes, self._first_parts.tolist(), strict=False)
+        )
+        entries = np.sort(concatenate_hashes(shifted))
+        self._index, self._size = InvertedIndex(entries), len(entries)
+
+    def retrieve(self, page: Page, *, exhaustive: bool) -> dict[int, FigureCandidates]:
+        if not self._size:
+            return {}
+        places, digits = leading_digits(page.text, page.tokens)
+        places, digits = _without_repeats(places, digits)
+        keys = _keys(page.tokens, places, digits, _NEAR)
+        likely = self._index.likely(keys.ravel())
+        if not len(likely):
+            return {}
+        entries, figures = self._index.lookup(
+            keys.ravel()[likely] & KEY_MASK | (likely // keys.shape[1]).view(np.uint64)
+        )
+        parts, ends, scores = _windows(entries, places[figures])
+        floor = 0 if exhaustive else np.interp(math.log(self._size * len(places)), _LOG_CHANCES, _FLOORS)
+        kept = np.flatnonzero(scores >= floor)
+        if not len(kept):
+            return {}
+        found = {}
+        for number, own in indices_by_group(self._first_parts.searchsorted(parts[kept], side="right") - 1).items():
+            index, hits = self._indexes[number], kept[own]
+            local = parts[hits] - self._first_parts[number]
+            found[number] = FigureCandidates(
+                index.documents[local], ends[hits], index.first_words[local], scores[hits], index
+            )
+        return found
+
+
+def public_figures(text: str, tokens: Tokens, index: FigureIndex, when: float) -> Ints:
+    """The words at which figures start that were public by then, with two of the words around them."""
+    places, digits = leading_digits(text, tokens)
+    keys = _keys(tokens, places, digits, _NEAR)[:, 1:]
+    public: Flags = index.public.holds(keys.ravel(), when).reshape(keys.shape).sum(axis=1) > 1
+    return places[public]
+
+
+def leading_digits(text: str, tokens: Tokens) -> tuple[Ints, Ints]:
+    """The word at which each figure starts, and its first three digits. Years and single digits are left out."""
+    if not len(tokens):
+        return tokens.starts, tokens.starts
+    first = int(tokens.starts[0])
+    codes = np.array([text[first : tokens.ends[-1]] + "   "]).view(np.uint32)
+    at = np.flatnonzero(codes - ord("0") < 10)
+    if not len(at):
+        return at, at
+    values, gaps = codes[at].astype(np.int64) - ord("0"), np.diff(at, prepend=-9)
+    before = codes[at - 1]
+    joined = _JOINS_DIGITS.take(before, mode="clip") | (before == ord(" ")) & _are_three_digits(codes, at)
+    opens = (gaps > 2) | (gaps == 2) & ~joined
+    figure = opens.cumsum()
+    nonzero = np.flatnonzero(values)
+    heads = nonzero[group_starts(figure[nonzero])]
+    three = np.minimum(heads[:, None] + np.arange(5), len(at) - 1)
+    own = (figure[three] == figure[heads, None]) & (heads[:, None] + np.arange(5) < len(at))
+    digits = (values[three[:, :3]] * own[:, :3]) @ np.array([100, 10, 1])
+    is_year = own[:, 3] & ~own[:, 4] & (at[three[:, 3]] - at[heads] == 3) & (digits >= 195) & (digits <= 204)
+    kept = (digits % 100 > 0) & ~is_year
+    starts = at[np.flatnonzero(opens)[figure[heads[kept]] - 1]]
+    return tokens.ends.searchsorted(first + starts, side="right"), digits[kept]
+
+
+def _without_repeats(places: Ints, digits: Ints) -> tuple[Ints, Ints]:
+    """A figure that the page repeats within a window counts once."""
+    packed = np.sort(digits << 32 | places)
+    packed = packed[np.diff(packed, prepend=0) >= WINDOW]
+    return packed & 0xFFFFFFFF, packed >> 32
+
+
+def _are_three_digits(codes: NDArray[np.uint32], at: Ints) -> Flags:
+    is_digit = codes[at[:, None] + np.arange(1, 4)] - ord("0") < 10
+    three: Flags = is_digit[:, 0] & is_digit[:, 1] & ~is_digit[:, 2]
+    return three
+
+
+def _keys(tokens: Tokens, places: Ints, digits: Ints, near: Ints) -> Hashes:
+    """A row for each figure: its key alone, and then with each word near it."""
+    content = np.flatnonzero(~tokens.stop)
+    if not len(content):
+        return np.zeros((0, len(near) + 1), np.uint64)
+    roots = tokens.roots[content.take(content.searchsorted(places)[:, None] + np.append(0, near), mode="clip")]
+    roots[:, 0] = 0
+    keys: Hashes = (roots + digits.view(np.uint64)[:, None]) * MIXER
+    return keys
+
+
+def _document_keys(text: str, tokens: Tokens) -> tuple[Hashes, Ints, Ints]:
+    """Of each figure, as it stands and as it would be rounded to two digits; with the figures' places and digits."""
+    places, digits = leading_digits(text, tokens)
+    rounded = (digits + 5) // 10 * 10
+    differs = (rounded != digits) & (rounded % 100 > 0)
+    places, digits = np.append(places, places[differs]), np.append(digits, rounded[differs])
+    return _keys(tokens, places, digits, _NEAR_IN_DOCUMENT), places, digits
+
+
+def _entries(document: Document, first_part: int, parts: int) -> Hashes:
+    keys, places, digits = _document_keys(document.text, document.tokens[: parts * PART])
+    precise = digits % 10 > 0
+    weights = np.where(precise, THREE_DIGITS, TWO_DIGITS)[:, None].repeat(keys.shape[1], axis=1)
+    weights[:, 0] = ALONE * precise
+    values = (first_part + places // PART)[:, None] << 8 | _UNIT * weights
+    entries: Hashes = (keys & KEY_MASK | values.astype(np.uint64))[weights > 0]
+    return entries
+
+
+def _pruned(entries: Hashes) -> Hashes:
+    entries = entries[group_starts(entries)]
+    sizes = np.diff(np.flatnonzero(group_starts(entries & KEY_MASK)), append=len(entries))
+    sizes = sizes.repeat(sizes)
+    weights = ((entries & np.uint64(0xFF)) / (1 + 0.5 * np.log(sizes))).astype(np.uint64)
+    pruned: Hashes = (entries & ~np.uint64(0xFF) | weights)[sizes <= MAX_PARTS_PER_KEY]
+    return pruned
+
+
+def _windows(entries: Hashes, places: Ints) -> tuple[Ints, Ints, Floats]:
+    """For each figure that a part has: the part, the figure's place, and the weight of the window that ends there."""
+    stored = entries.view(np.int64)
+    packed = np.sort((stored >> 8 & 0xFFFFFF) << 39 | places << 8 | stored & 0xFF)
+    heads = np.flatnonzero(group_starts(packed >> 8))
+    spots = packed[heads] >> 8
+    sums = running_sums(np.minimum(np.add.reduceat(packed & 0xFF, heads) if len(heads) else heads, _UNIT * MAX_FIGURE))
+    return spots >> 31, spots & 0x7FFFFFFF, (sums[1:] - sums[spots.searchsorted(spots - WINDOW)]) / _UNIT
