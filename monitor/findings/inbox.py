@@ -123,6 +123,11 @@ def changes(store: Store, visible: Collection[int], after: int = 0, *, limit: in
         return rows(session, session.scalars(query.order_by(Finding.change).limit(limit)).all())
 
 
+def states(store: Store, ids: Collection[int]) -> dict[int, ReviewState]:
+    with store.read() as session:
+        return dict(session.execute(select(Finding.id, Finding.state).where(Finding.id.in_(ids))).all())
+
+
 def site_digest(store: Store, site: str) -> str:
     """Returns the digest of a host, given its name or a URL on it. Raises BadUrlError."""
     return store.digest(host(site if "://" in site else f"http://{site}"))

@@ -16,6 +16,7 @@ from monitor.store.tables.reports import ReportSection
 COLUMNS = (
     *("section", "finding", "verdict", "score", "exposure", "state", "profile", "documents"),
     *("url", "title", "found_at", "note", "link"),
+    *("leak", "copies", "first_seen_on", "first_seen_at"),
 )
 
 
@@ -54,7 +55,7 @@ def _rows(report: ReportView, settings: Settings) -> Iterator[dict[str, object]]
     yield {"section": "summary", "note": report.sentence, "link": settings.link(f"/reports/{report.id}")}
     for warning in report.troubles:
         yield {"section": "trouble", "note": f"{warning.message} {warning.remedy}"}
-    for section in ReportSection:
+    for section in (section for section in ReportSection if section is not ReportSection.COPY):
         for row in getattr(report, section):
             yield {
                 "section": section,
@@ -70,7 +71,14 @@ def _rows(report: ReportView, settings: Settings) -> Iterator[dict[str, object]]
                 "found_at": row.found_at.astimezone(settings.timezone).isoformat(timespec="seconds"),
                 "note": row.why,
                 "link": settings.link(f"/findings/{row.id}"),
+                "leak": row.leak_id,
+                "copies": row.copies,
+                "first_seen_on": row.leak_first_site,
+                "first_seen_at": row.leak_first_seen_at.astimezone(settings.timezone).isoformat(timespec="seconds"),
             }
+            for copy in row.other_pages:
+                place = {"finding": copy.id, "url": copy.url, "link": settings.link(f"/findings/{copy.id}")}
+                yield {"section": ReportSection.COPY, "profile": row.profile, "leak": row.leak_id} | place
     for one in report.coverage:
         note = f"Searches: {one.searches}. Pages: {one.candidates}. Queries waiting for approval: {one.waiting}."
         state = "paused" if one.paused else "active"

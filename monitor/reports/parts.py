@@ -6,7 +6,9 @@ from enum import StrEnum
 
 from pydantic import TypeAdapter
 
+from monitor.reports.trend import TrendDay
 from monitor.scans.history import UnreadablePage
+from monitor.scans.leads import Overlap
 
 
 class WarningKind(StrEnum):
@@ -47,11 +49,13 @@ class ProfileCoverage:
 
 
 class ReportCount(StrEnum):
-    NEW = "new"  # pages with a leak, as are the next four
+    NEW = "new"  # leaks, as are the next four. A report of 1.0.0 counts pages
     CHANGED = "changed"
     REMOVED = "removed"
     ONLINE = "online"  # of any age
-    COPIES = "copies"  # among the new leaks, those that repeat another page's
+    LINGERING = "lingering"  # among the removed, those that are still online elsewhere
+    NEW_PAGES = "new_pages"  # that the new leaks are on
+    COPIES = "copies"  # in a report of 1.0.0, the new pages that repeat another's leak
     SUSPECTED = "suspected"  # pages, newly
     UNREADABLE = "unreadable"
     UNSEARCHED = "unsearched"  # documents without a query, in a profile that has some
@@ -64,6 +68,8 @@ class ReportPartData:
     troubles: list[ReportWarning] = field(default_factory=list)
     limits: list[str] = field(default_factory=list)  # what was not looked for, though nothing is broken
     unreadable: list[UnreadablePage] = field(default_factory=list)  # the first of them
+    trend: list[TrendDay] = field(default_factory=list)
+    overlaps: list[Overlap] = field(default_factory=list)  # in the service's part; no reader is shown them
 
 
 PART = TypeAdapter(ReportPartData)

@@ -55,13 +55,15 @@ def summarise(parts: Sequence[ReportPartData], checked: int) -> tuple[str, Tone]
 
 
 def _news(total: Counter[ReportCount]) -> list[str]:
-    copies = total[ReportCount.COPIES]
+    copies, pages, lingering = (total[ReportCount(name)] for name in ("copies", "new_pages", "lingering"))
     among = f" ({plural(copies, 'is a copy of another', 'are copies of others')})" if copies else ""
+    among += f" on {pages:,} pages" if pages > total[ReportCount.NEW] else ""
+    partly = f" ({plural(lingering, 'is', 'are')} still online elsewhere)" if lingering else ""
     clauses = [
         (total[ReportCount.NEW], f"new leak was found{among}", f"new leaks were found{among}"),
-        (total[ReportCount.CHANGED], "leak changed or came back", "leaks changed or came back"),
+        (total[ReportCount.CHANGED], "leak changed, spread or came back", "leaks changed, spread or came back"),
         (total[ReportCount.SUSPECTED], "page is newly suspected", "pages are newly suspected"),
-        (total[ReportCount.REMOVED], "leak was removed", "leaks were removed"),
+        (total[ReportCount.REMOVED], f"leak was removed{partly}", f"leaks were removed{partly}"),
     ]
     return [plural(*clause) for clause in clauses if clause[0]]
 

@@ -11,9 +11,10 @@ from sqlalchemy.orm import Session, aliased
 from crawler.sharelinks import raw_url
 from crawler.urls import BadUrlError, canonical, host
 from monitor.findings.states import ACTIVE_STATES
+from monitor.scans import leads
 from monitor.store.database import Store
 from monitor.store.tables.findings import Evidence, Finding, FindingEvent
-from monitor.store.tables.frontier import IS_UNFINISHED, FoundVia, FrontierEntry, FrontierState
+from monitor.store.tables.frontier import IS_UNFINISHED, FoundVia, FrontierEntry, FrontierState, FurtherLead
 from monitor.store.tables.pages import ContentOrigin, Page, PageVersion
 from monitor.store.tables.profiles import Profile
 from monitor.store.tables.scans import Scan
@@ -43,14 +44,20 @@ def add(store: Store, session: Session, scan: Scan, candidates: list[CandidateUr
     pages = page_ids(store, session, (candidate.url for candidate in candidates))
     known = select(FrontierEntry).filter_by(scan_id=scan.id, variant=0).where(FrontierEntry.page_id.in_(pages.values()))
     entries = {entry.page_id: entry for entry in session.scalars(known)}
-    added = 0
+    added, further = 0, []
     for candidate in candidates:
         if entry := entries.get(page_id := pages[candidate.url]):
             _merge(entry, candidate)
+            if candidate.profile_id != entry.profile_id:
+                lead = FurtherLead(
+                    profile_id=candidate.profile_id, source=candidate.source, query_id=candidate.query_id
+                )
+                further.append((entry, lead))
         elif limit is None or added < limit:
             entries[page_id] = entry = new_entry(scan, page_id, candidate, _lane(store, candidate.url))
             session.add(entry)
             added += 1
+    leads.add_further(session, further)
     return added
 
 
@@ -139,6 +146,7 @@ def carry_over(session: Session, scan: Scan, last_scan_id: int) -> None:
         "retries": FrontierEntry.retries + case((FrontierEntry.retry, 1), else_=0),
     }
     _add_selected(session, scan, columns, FrontierEntry.scan_id == last_scan_id, IS_UNFINISHED)
+    leads.carry_over(session, scan.id, last_scan_id)
 
 
 def _add_selected(session: Session, scan: Scan, columns: dict[str, Any], *where: ColumnElement[bool] | Any) -> None:

@@ -6,6 +6,7 @@ from typing import Any
 
 from sqlalchemy import Select, func, select
 
+from monitor.scans.leads import is_seen_by, overcounted, overlaps
 from monitor.store.database import Store, row_by_id
 from monitor.store.tables.frontier import IS_DONE, FrontierEntry
 from monitor.store.tables.pages import Page
@@ -41,15 +42,17 @@ def subtract_hidden(store: Store, visible: Collection[int], scans: Sequence[Scan
     totals = totals.where(ScanCoverage.scan_id.in_(by_id), ScanCoverage.profile_id.in_(hidden))
     tallies = func.count(), func.count().filter(IS_DONE), func.count(FrontierEntry.failure).filter(IS_DONE)
     entries = select(FrontierEntry.scan_id, *tallies).group_by(FrontierEntry.scan_id)
-    entries = entries.where(FrontierEntry.scan_id.in_(by_id), FrontierEntry.profile_id.in_(hidden))
+    entries = entries.where(FrontierEntry.scan_id.in_(by_id), ~is_seen_by(visible))
     with store.read() as session:
-        if not session.scalar(hidden.limit(1)):
+        if not (hidden_ids := set(session.scalars(hidden))):
             return
+        shared = overlaps(session, by_id)
         summed = {scan_id: counts for scan_id, *counts in session.execute(totals.group_by(ScanCoverage.scan_id))}
         listed = {scan_id: counts for scan_id, *counts in session.execute(entries)}
     for scan in scans:
         # Pages are summed only as a scan ends, and not all stay listed once the next one has.
         searches, pages = map(int, summed.get(scan.id, (0, 0)))
+        pages -= overcounted(shared[scan.id], hidden_ids)
         candidates, checked, unreadable = listed.get(scan.id, (0, 0, 0))
         scan.searches -= searches
         scan.candidates -= max(pages, candidates)
@@ -71,7 +74,7 @@ def unreadable_pages(
     store: Store, visible: Collection[int], scan_id: int, *, offset: int = 0, limit: int | None = 100
 ) -> list[UnreadablePage]:
     """Returns the pages that a scan could not fetch or read. They are listed for as long as clear pages are kept."""
-    failed = unreadable_in(scan_id).where(FrontierEntry.profile_id.is_(None) | FrontierEntry.profile_id.in_(visible))
+    failed = unreadable_in(scan_id).where(is_seen_by(visible))
     with store.read() as session:
         return [UnreadablePage(*row) for row in session.execute(failed.offset(offset).limit(limit))]
 

@@ -9,6 +9,7 @@ from sqlalchemy.orm import InstrumentedAttribute, Session
 from monitor import clock
 from monitor.findings.states import IS_CONFIRMED
 from monitor.outbound.throttle import forget_idle_hosts
+from monitor.scans.leads import hand_over
 from monitor.store.database import Store
 from monitor.store.locks import exclusive
 from monitor.store.tables.alerts import Alert
@@ -52,6 +53,7 @@ def prune_pages(store: Store) -> None:
 
 def forget_pages_of(session: Session, profile_id: int) -> None:
     """Deletes the pages that hold a profile's leaks or were fetched for it, unless another profile needs them."""
+    hand_over(session, profile_id)
     leaking = select(Finding.page_id).where(Finding.profile_id == profile_id)
     fetched = select(FrontierEntry.page_id).where(FrontierEntry.profile_id == profile_id)
     others_find = exists().where(Finding.page_id == Page.id, Finding.profile_id != profile_id)

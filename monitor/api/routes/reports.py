@@ -26,7 +26,7 @@ def make_report(ctx: Context) -> views.ReportView:
 
 @router.get("/reports/{report_id}")
 def get_report(ctx: Context, report_id: Id) -> views.ReportView:
-    """Show a report, with the first 50 findings of each section."""
+    """Show a report, with the first 50 leaks of each section."""
     return views.get_report(ctx.store, ctx.visible, report_id)
 
 

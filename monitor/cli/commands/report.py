@@ -13,10 +13,16 @@ from monitor.errors import SeepageError
 from monitor.rendering import percent
 
 if TYPE_CHECKING:
+    from monitor.reports.leaks import ReportedLeak
     from monitor.reports.views import ReportView
 
 _FORMATS = ("html", "csv", "json")
-_SECTIONS = {"new": "New leaks", "changed": "Changed or back", "removed": "Removed", "suspected": "Strongest suspected"}
+_SECTIONS = {
+    "new": "New leaks",
+    "changed": "Changed, spread or back",
+    "removed": "Removed",
+    "suspected": "Strongest suspected",
+}
 
 
 def report(
@@ -104,12 +110,9 @@ def _show(report: "ReportView") -> None:
     for limit in report.limits:
         say(f"- {limit}")
     for section, title in _SECTIONS.items():
-        rows = [
-            (row.id, "tripwire" if row.tripped and row.verdict == "suspected" else row.verdict, row.profile, row.url)
-            for row in getattr(report, section)
-        ]
+        rows = list(map(_cells, getattr(report, section)))
         total = len(rows) if section == "suspected" else report.counts[ReportCount(section)]
-        _section(title, ("Finding", "Verdict", "Profile", "Page"), rows, total)
+        _section(title, ("Finding", "Verdict", "Profile", "Copies", "First seen on", "Page"), rows, total)
     coverage = []
     for one in report.coverage:
         name = one.profile + " (paused)" * one.paused
@@ -117,6 +120,11 @@ def _show(report: "ReportView") -> None:
     _section("Coverage", ("Profile", "Text covered", "Queries waiting", "Searches", "Pages"), coverage, len(coverage))
     unreadable = [(page.url, page.reason) for page in report.unreadable]
     _section("Pages that could not be read", ("Page", "Reason"), unreadable, report.counts[ReportCount.UNREADABLE])
+
+
+def _cells(leak: "ReportedLeak") -> tuple[object, ...]:
+    verdict = "tripwire" if leak.tripped and leak.verdict == "suspected" else leak.verdict
+    return leak.id, verdict, leak.profile, leak.copies or "", leak.leak_first_site if leak.copies else "", leak.url
 
 
 def _section(title: str, headings: Sequence[str], rows: Sequence[Sequence[object]], total: int) -> None:

@@ -4,6 +4,7 @@ from sqlalchemy import exists, func, select
 from sqlalchemy.orm import Session
 
 from monitor import clock
+from monitor.scans.leads import leads_in, record_overlaps
 from monitor.scans.problems import add_problem
 from monitor.settings import Settings
 from monitor.store.tables.frontier import FoundVia, FrontierEntry
@@ -52,8 +53,9 @@ def _measure_coverage(session: Session, scan: Scan, settings: Settings) -> list[
     pairs = select(Query.profile_id, Query.digest, QueryApproval.source).join(QueryApproval).distinct()
     sendable = pairs.where(QueryApproval.source.in_(settings.sources)).subquery()
     approved = dict(session.execute(select(sendable.c.profile_id, func.count()).group_by(sendable.c.profile_id)).all())
-    entries = select(FrontierEntry.profile_id, func.count()).filter_by(scan_id=scan.id)
-    candidates = dict(session.execute(entries.group_by(FrontierEntry.profile_id)).all())
+    led_by = leads_in(scan.id).c.profile_id
+    candidates = dict(session.execute(select(led_by, func.count()).group_by(led_by)).all())
+    record_overlaps(session, scan.id)
     rows = []
     for profile in session.scalars(select(Profile).where(~Profile.paused).order_by(Profile.id)).all():
         coverage = coverage_row(session, scan.id, profile.id)

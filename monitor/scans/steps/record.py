@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping
+from dataclasses import replace
 
 from sqlalchemy import delete, insert, select
 from sqlalchemy.orm import Session
@@ -14,7 +15,7 @@ from monitor.scans import versions
 from monitor.scans.steps import links
 from monitor.store.database import Store
 from monitor.store.tables.findings import Finding
-from monitor.store.tables.frontier import FoundVia, FrontierEntry, FrontierState
+from monitor.store.tables.frontier import FoundVia, FrontierEntry, FrontierState, FurtherLead
 from monitor.store.tables.pages import ContentOrigin, Page, PageVersion, TermDistance
 from monitor.store.tables.queries import Query
 from monitor.store.tables.scans import Scan
@@ -70,17 +71,18 @@ class ScoreRecorder:
         if scored is None:
             shown = self._recorder.unchanged(findings.values(), version, live=live)
         elif scored.reading and not scored.unreadable and (findings or scored.findings):
-            shown = self._compare(findings, self._observation(entry, version, scored.reading, live), scored)
+            shown = self._compare(entry, self._observation(entry, version, scored.reading, live), scored)
         else:
             shown = []
         return any(finding.state in ACTIVE_STATES and finding.removed_at is None for finding in shown)
 
-    def _compare(self, findings: dict[int, Finding], seen: PageObservation, scored: ScoredPage) -> list[Finding]:
+    def _compare(self, entry: FrontierEntry, seen: PageObservation, scored: ScoredPage) -> list[Finding]:
+        findings = self._findings[entry.page_id]
         alarms = {assessment.profile_id: assessment for assessment in scored.findings}
         shown = [one for key, one in findings.items() if key not in alarms and self._recorder.not_found(one, seen)]
         for profile_id, assessment in alarms.items():
             if profile_id not in findings:
-                findings[profile_id] = self._recorder.found(seen, assessment)
+                findings[profile_id] = self._recorder.found(self._as_led_by(profile_id, entry, seen), assessment)
                 self._scan.new_findings += findings[profile_id].state in ACTIVE_STATES
                 shown.append(findings[profile_id])
             elif self._recorder.found_again(findings[profile_id], seen, assessment):
@@ -93,6 +95,13 @@ class ScoreRecorder:
         query = self._session.scalar(select(Query).where(Query.id == entry.query_id)) if entry.query_id else None
         page = self._session.get_one(Page, entry.page_id)
         return PageObservation(page, version, reading, live, entry.source, query)
+
+    def _as_led_by(self, profile_id: int, entry: FrontierEntry, seen: PageObservation) -> PageObservation:
+        """Returns the observation with the profile's own source and query, if it led there after another."""
+        lead = self._session.scalar(select(FurtherLead).filter_by(entry_id=entry.id, profile_id=profile_id))
+        if not (lead and lead.query_id):
+            return seen
+        return replace(seen, source=lead.source, query=self._session.get(Query, lead.query_id))
 
     def _record_scoring(self, entry: FrontierEntry, version: PageVersion, scored: ScoredPage | None) -> None:
         if scored is None:

@@ -2,6 +2,7 @@
 
 from fastapi import Response
 
+from monitor.findings import inbox
 from monitor.reports.building import make_report
 from monitor.reports.exports import ExportFormat, export
 from monitor.reports.views import get_report, latest_id, list_reports
@@ -39,7 +40,9 @@ def latest_report(ctx: Context) -> Response:
 
 @router.get("/{report_id}")
 def report(ctx: Context, report_id: Id) -> Response:
-    return ctx.render("reports/report.html", report=get_report(ctx.store, ctx.visible, report_id))
+    shown = get_report(ctx.store, ctx.visible, report_id)
+    listed = [leak.id for leak in (*shown.new, *shown.changed, *shown.removed, *shown.suspected)]
+    return ctx.render("reports/report.html", report=shown, states_now=inbox.states(ctx.store, listed))
 
 
 @router.get("/{report_id}/export")

@@ -72,15 +72,6 @@ def test_reports_follow_a_leak_from_new_to_changed_to_removed(harness):
 
 
 @only_sqlite
-def test_copies_do_not_pass_for_so_many_separate_leaks(harness):
-    harness.profile()
-    for number, passage in enumerate([PRICE, PRICE, PRICE, FINANCING]):
-        harness.site.page(f"/{number}", page(f"Paste {number}", passage))
-    harness.scan()
-    assert daily(harness).sentence == "4 new leaks were found (2 are copies of others)."
-
-
-@only_sqlite
 def test_a_report_without_news_says_what_was_broken(harness):
     assert daily(harness).sentence.startswith("Nothing is being watched")
     profile_id = harness.profile()
@@ -127,7 +118,7 @@ def test_the_opening_is_one_sentence_and_is_calm_only_when_all_is_well(faults, c
 
 
 def test_a_report_lists_the_strongest_suspected_and_the_unreadable(scanned_store, monkeypatch):
-    monkeypatch.setattr("monitor.reports.building.STRONGEST", 2)
+    monkeypatch.setattr("monitor.reports.leaks.STRONGEST", 2)
     report = get_report(scanned_store, BOTH, building.make_report(scanned_store))
     assert {row.verdict for row in report.new} == {"copied", "reworded", "suspected"}
     assert all(row.tripped for row in report.new if row.verdict == "suspected")
