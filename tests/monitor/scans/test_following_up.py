@@ -137,7 +137,8 @@ def test_deleting_a_profile_spares_the_pages_of_anothers_findings(harness):
     url = leak(harness, PRICE)
     harness.scan()
     catalogue.delete_profile(harness.store, first)
-    assert (harness.count(Page), harness.view(url).row.profile, harness.view(url).query) == (1, "second", None)
+    assert (harness.count(Page), harness.view(url).row.profile) == (1, "second")
+    assert harness.view(url).query
 
 
 def post_in_feed(harness, on_page, in_feed):

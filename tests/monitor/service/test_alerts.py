@@ -90,6 +90,20 @@ def test_a_leak_is_told_again_when_it_returns_or_outlives_a_dismissed_copy(harne
     ]
 
 
+@only_sqlite
+def test_a_leak_found_on_an_ignored_site_is_told_when_the_ignoring_ends(harness, mail):
+    harness.profile()
+    add_channel(harness.store, mail.url())
+    [url] = leak(harness, PRICE)
+    deliver(harness.store)
+    harness.act(review.ignore_sites, url)
+    leak(harness, PRICE, FINANCING)
+    deliver(harness.store)
+    review.stop_ignoring(harness.store, harness.visible, 1, "analyst")
+    deliver(harness.store)
+    assert mail.subjects == [f"Seepage: found copied text (finding {number})" for number in (1, 2)]
+
+
 def test_alerts_wait_while_the_mail_server_is_down(harness, mail):
     harness.profile()
     add_channel(harness.store, mail.url())
