@@ -5,6 +5,7 @@ from functools import cache
 from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_address, ip_network
 
 from crawler.policy import NetworkPolicy
+from crawler.urls import MALFORMED_HOST
 
 Address = IPv4Address | IPv6Address
 LOCAL_SUFFIXES = (".localhost", ".local", ".internal", ".home.arpa")
@@ -19,6 +20,10 @@ def is_public(address: Address) -> bool:
     if isinstance(address, IPv6Address) and (address.is_site_local or address.sixtofour or address.teredo):
         return False
     return address.is_global and not address.is_multicast and not address.is_reserved
+
+
+def is_onion(host: str) -> bool:
+    return host.lower().removesuffix(".").endswith(".onion")
 
 
 def check_address(address: Address, policy: NetworkPolicy) -> None:
@@ -37,6 +42,10 @@ def check_host(host: str, policy: NetworkPolicy) -> None:
     name = host.lower().removesuffix(".")
     if address := _literal(name):
         check_address(address, policy)
+    elif is_onion(name):  # looking it up would tell the resolver what we are after
+        raise ForbiddenAddressError("it is an onion address, which only the Tor of SEEPAGE_TOR_PROXY can reach")
+    elif name == MALFORMED_HOST:
+        raise ForbiddenAddressError("its address is not that of a web page")
     elif name == "localhost":
         if policy.proxy:
             check_address(IPv4Address("127.0.0.1"), policy)

@@ -19,6 +19,10 @@ class NetworkPolicy:
     """Seconds between requests to one host."""
     proxy: str | None = field(default=None, repr=False)
     """An http, https or socks5 URL."""
+    tor_proxy: str | None = field(default=None, repr=False)
+    """A socks5 URL, for onion addresses alone."""
+    github_token: str | None = field(default=None, repr=False)
+    """Raises the rate at which GitHub's API gives gists. It is sent for nothing else."""
     obey_robots: bool = True
     timeout: float = 60.0
     """Seconds for one whole reply."""

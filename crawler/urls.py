@@ -11,6 +11,7 @@ HOST = re.compile(r"[\w-]{1,63}(\.[\w-]{1,63})*|\[.*]")
 ESCAPE = re.compile(r"%([0-9a-fA-F]{2})?")
 UNRESERVED = re.compile(r"[A-Za-z0-9._~-]")
 LEFT_AS_WRITTEN = "%/:@!$&'()*+,;=?[]"
+MALFORMED_HOST = "malformed.invalid"
 
 
 class BadUrlError(ValueError):
@@ -29,6 +30,14 @@ def canonical(url: str, base: str | None = None) -> str:
     if len(result) > MAX_LENGTH:
         raise BadUrlError(f"the URL is longer than {MAX_LENGTH:,} characters")
     return result
+
+
+def canonical_or_placeholder(url: str) -> str:
+    """`canonical`, or for a malformed address a URL that quotes it. The guard refuses that, aloud."""
+    try:
+        return canonical(url)
+    except BadUrlError:
+        return f"http://{MALFORMED_HOST}/?address={quote(url[:500], safe=':/', errors='replace')}"
 
 
 def absolute(url: str, base: str | None = None) -> str:

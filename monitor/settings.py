@@ -34,6 +34,13 @@ def _split(value: Any) -> Any:
     return [part.strip() for part in value.split(",") if part.strip()] if isinstance(value, str) else value
 
 
+def _socks(url: SecretStr) -> SecretStr:
+    if not url.get_secret_value().startswith(("socks5://", "socks5h://")):
+        raise ValueError("it must begin with socks5://")
+    return url
+
+
+SocksUrl = Annotated[SecretStr, AfterValidator(_socks)]
 Names = Annotated[tuple[str, ...], NoDecode, BeforeValidator(_split)]
 Networks = Annotated[tuple[IPv4Network | IPv6Network, ...], NoDecode, BeforeValidator(_split)]
 UserPath = Annotated[Path, AfterValidator(Path.expanduser)]
@@ -60,12 +67,14 @@ class Settings(BaseSettings):
 
     polite_delay: float = Field(2, ge=0, description="Seconds between requests to one host, sources included.")
     proxy: SecretStr | None = Field(None, description="An HTTP or SOCKS5 proxy for sources and crawler alike.")
+    tor_proxy: SocksUrl | None = Field(None, description="Your Tor, as `socks5://127.0.0.1:9050`, for onion addresses.")
     obey_robots: bool = Field(True, description="`false` fetches what robots.txt forbids.")
     fetch_timeout: float = Field(60, gt=0, description="Seconds for one whole reply.")
     user_agent: str | None = Field(None, description="What the crawler calls itself. By default it names nobody.")
     allow_networks: Networks = Field((), description="Non-public networks that the crawler may reach.")
     public_web: bool = Field(True, description="`false` confines sources and crawler to those networks.")
 
+    scan_minutes: float = Field(240, gt=0, description="How long a scan waits for slow hosts and long archives.")
     link_budget: int = Field(1000, ge=0, description="Links that one scan follows from pages that resemble a profile.")
     site_budget: int = Field(10_000, ge=1, description="Pages that one scan fetches from each watched site.")
     keep_days: int = Field(30, ge=0, description="How long clear pages are kept.")

@@ -8,20 +8,23 @@ from typing import Any
 
 from scrapy.crawler import AsyncCrawlerRunner, Crawler
 
-from crawler.fetch.channel import ParentChannel
 from crawler.fetch.curl import CurlDownloadHandler, LenientDownloadHandler
 from crawler.fetch.errors import ConnectionLostError, MalformedReplyError
-from crawler.fetch.middlewares import LedgerMiddleware, RetryAfterMiddleware, RouteMiddleware, ShareLinkMiddleware
+from crawler.fetch.middlewares import (
+    LedgerMiddleware,
+    RetryAfterMiddleware,
+    RouteMiddleware,
+    ShareLinkMiddleware,
+    TurnMiddleware,
+)
 from crawler.fetch.redirects import BrowserRedirectMiddleware, RefreshMiddleware
 from crawler.fetch.robots import ExpiringRobotsTxtMiddleware
-from crawler.fetch.spider import FetchSpider
+from crawler.fetch.spider import FetchSpider, accept
 from crawler.fetch.throttle import HostThrottle
-from crawler.policy import MEBIBYTE, NetworkPolicy
+from crawler.policy import NetworkPolicy
 
 TRANSPORTS = {"lenient": LenientDownloadHandler}
 OTHER_SCHEMES = ("data", "file", "ftp", "ftps", "s3")
-MAX_TRANSFERS = 128
-MAX_UNREAD_BYTES = 16 * MEBIBYTE
 
 
 def scrapy_settings(policy: NetworkPolicy) -> dict[str, Any]:
@@ -44,6 +47,7 @@ def scrapy_settings(policy: NetworkPolicy) -> dict[str, Any]:
             BrowserRedirectMiddleware: 600,
             RefreshMiddleware: 610,
             LedgerMiddleware: 900,
+            TurnMiddleware: 950,
         },
         "SPIDER_MIDDLEWARES_BASE": {},
         # Among Scrapy's extensions are a telnet console and a remote control, both of which run Python.
@@ -52,6 +56,7 @@ def scrapy_settings(policy: NetworkPolicy) -> dict[str, Any]:
         "LOG_ENABLED": False,
         "USER_AGENT": policy.user_agent,
         "DEFAULT_REQUEST_HEADERS": {"Accept": "text/html,*/*;q=0.8"},
+        "ROBOTSTXT_USER_AGENT": "us",  # what `OwnAgentRobotParser` makes of our product token; it is never sent
         "ROBOTSTXT_OBEY": policy.obey_robots,
         "RETRY_HTTP_CODES": [408, 429, 500, 502, 503, 504],
         "RETRY_EXCEPTIONS": [ConnectionLostError, MalformedReplyError],
@@ -59,20 +64,19 @@ def scrapy_settings(policy: NetworkPolicy) -> dict[str, Any]:
         "DOWNLOAD_DELAY": policy.polite_delay,
         "DOWNLOAD_DELAY_JITTER": 0,
         "CONCURRENT_REQUESTS_PER_DOMAIN": 2 if policy.polite_delay else 8,
-        # CONCURRENT_REQUESTS does not apply to awaited requests. The ratio of these two does.
-        "RESPONSE_MAX_ACTIVE_SIZE": MAX_UNREAD_BYTES,
-        "RESPONSE_ROUGH_SIZE": MAX_UNREAD_BYTES // MAX_TRANSFERS,
+        # It would count all sessions together. Each has limits of its own.
+        "RESPONSE_MAX_ACTIVE_SIZE": 0,
     }
 
 
 async def main() -> None:
     logging.disable()
-    connection = socket.socket(fileno=sys.stdin.fileno())
-    parent = ParentChannel(connection.makefile("rb"), connection.makefile("wb"))
-    policy, shared = await parent.receive()
+    control = socket.socket(fileno=sys.stdin.fileno())
+    with accept(control) as first:
+        policy, is_shared = first.recv()
     crawler = Crawler(FetchSpider, scrapy_settings(policy))
-    throttle = HostThrottle(crawler, parent if shared else None)
-    await AsyncCrawlerRunner(crawler.settings).crawl(crawler, parent, policy, throttle)
+    throttle = HostThrottle(crawler, is_shared=is_shared)
+    await AsyncCrawlerRunner(crawler.settings).crawl(crawler, control, policy, throttle)
 
 
 if __name__ == "__main__":

@@ -27,12 +27,11 @@ from crawler.fetch.errors import ConnectionLostError, FetchError, MalformedReply
 from crawler.fetch.messages import Outcome
 from crawler.fetch.spider import context_of
 from crawler.fetch.transport import Download, ThrottledDownloadHandler
-from crawler.policy import MEBIBYTE, ProxyError
+from crawler.policy import MEBIBYTE
 from crawler.replies import parse_reply
-from crawler.routing import LOGIN_REJECTED, Route
+from crawler.routing import Route
 
 LARGE_BODY_BYTES = MEBIBYTE
-MAX_LARGE_BODIES = 4  # that one handler reads at once
 BUFFER_BYTES = 256 * 1024
 E_WEIRD_SERVER_REPLY, E_PROXY, E_TOO_LARGE = 8, 97, 100  # pycurl has no names for these
 SOCKS_LOGIN_ERRORS = (12, 33)  # CURLPX_NO_AUTH and CURLPX_USER_REJECTED
@@ -58,21 +57,20 @@ class CurlDownloadHandler(ThrottledDownloadHandler):
     def __init__(self, crawler: Crawler) -> None:
         super().__init__(crawler)
         self._multi = pycurl.AsyncCurlMulti()
-        self._large_bodies = asyncio.Semaphore(MAX_LARGE_BODIES)
 
     async def transfer(self, request: Request) -> Download:
         transfer = HttpTransfer(request)
         with closing(transfer.curl):
-            return await transfer.run(self._multi, self._large_bodies)
+            return await transfer.run(self._multi)
 
 
 class LenientDownloadHandler(CurlDownloadHandler):
     """The transport for a second try at a malformed reply. Each counts as large, since it cannot be paused."""
 
     async def transfer(self, request: Request) -> Download:
-        transfer = RawTransfer(request)
-        async with self._large_bodies:
-            await context_of(request).spider.parent.drain()
+        transfer, parent = RawTransfer(request), context_of(request).parent
+        async with parent.large_bodies:
+            await parent.drain()
             with closing(transfer.curl):
                 return await asyncio.to_thread(transfer.run)
 
@@ -119,7 +117,7 @@ class Transfer:
         if self._refusal and not self._has_socket:
             return self._refusal
         if tunnel_status == 407 or self.curl.getinfo(pycurl.PROXY_ERROR) in SOCKS_LOGIN_ERRORS:
-            return ProxyError(LOGIN_REJECTED)
+            return self.route.login_rejected()
         if code == E_PROXY or tunnel_status >= 300:
             return FetchError("the proxy could not reach the site")
         if code == pycurl.E_OPERATION_TIMEDOUT:
@@ -163,14 +161,14 @@ class HttpTransfer(Transfer):
         for cookie in request.meta.get("cookies", ()):
             curl.setopt(pycurl.COOKIELIST, cookie)
 
-    async def run(self, multi: pycurl.AsyncCurlMulti, large_bodies: asyncio.Semaphore) -> Download:
+    async def run(self, multi: pycurl.AsyncCurlMulti) -> Download:
         done, deadline = multi.add_handle(self.curl), monotonic() + self.timeout
         either: list[asyncio.Future[Any]] = [done, self._is_large]
         await asyncio.wait(either, timeout=self.timeout, return_when=asyncio.FIRST_COMPLETED)
         if self._is_large.done() and not done.done():
             left = deadline - monotonic()  # the wait for room is ours, not the site's
-            async with large_bodies:
-                await context_of(self._request).spider.parent.drain()
+            async with (parent := context_of(self._request).parent).large_bodies:
+                await parent.drain()
                 self._may_be_large = True
                 with suppress(pycurl.error):  # `done` gets the error too
                     self.curl.unpause()

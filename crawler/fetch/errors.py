@@ -15,6 +15,13 @@ class HostPausedError(FetchError):
     """The host is being left alone, so nothing was sent."""
 
 
+class WithdrawnError(FetchError):
+    """The parent no longer wants the reply, so nothing more is sent for it."""
+
+    def __init__(self) -> None:
+        super().__init__("it was withdrawn", Outcome.WITHDRAWN)
+
+
 class TimedOutError(FetchError):
     """The time limit passed. Several in a row pause the host."""
 

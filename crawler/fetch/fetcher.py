@@ -4,9 +4,12 @@ import pickle
 import socket
 import subprocess
 import sys
+import time
 from collections.abc import Callable, Generator, Iterable
-from contextlib import suppress
+from contextlib import closing, suppress
 from itertools import islice
+from multiprocessing.connection import Connection
+from threading import Lock
 from typing import Self
 
 from crawler.fetch.messages import FetchRequest, FetchResult, HostClaim, HostWait, OutboundRequest
@@ -22,17 +25,18 @@ Message = list[OutboundRequest | HostClaim] | FetchResult | ProxyError
 
 
 class FetcherError(Exception):
-    """The child process died. The next batch starts another."""
+    """The child process died. The next session starts another."""
 
 
 class Fetcher:
-    """Fetches one batch at a time. The child starts with the first request and remembers hosts between batches."""
+    """One child process, started on first use, for any number of threads. So all keep one pace with each host."""
 
     def __init__(self, policy: NetworkPolicy, grant: Grant | None = None) -> None:
         """Fetchers that share hosts need `grant`. It takes claims, and gives the hosts that must wait."""
         self._policy = policy
         self._grant = grant
         self._child: _ChildProcess | None = None
+        self._lock = Lock()
 
     def __enter__(self) -> Self:
         return self
@@ -41,97 +45,115 @@ class Fetcher:
         self.close()
 
     def close(self) -> None:
-        if self._child:
-            self._child.stop()
-            self._child = None
+        with self._lock:
+            if self._child:
+                self._child.stop()
+                self._child = None
+
+    def session(self, announce: Announce = lambda _: None) -> "FetchSession":
+        """`announce` hears of each request before it leaves, robots.txt, redirects and retries too, and may raise."""
+        with self._lock:
+            if self._child is None or self._child.process.poll() is not None:
+                Router(self._policy)  # A malformed proxy is refused before anything starts.
+                self._child = _ChildProcess(self._policy, is_shared=self._grant is not None)
+            return FetchSession(self._child, announce, self._grant)
 
     def fetch(
         self, requests: Iterable[FetchRequest], announce: Announce = lambda _: None
     ) -> Generator[FetchResult, None, None]:
-        """One result for each request, as they complete. Raises ProxyError or FetcherError.
-
-        `announce` hears of each request before it leaves, robots.txt, redirects and retries too, and may raise.
-        """
+        """One result for each request, as they complete, in a session of its own."""
         waiting = iter(requests)
         if not (first := list(islice(waiting, READ_AHEAD))):
             return
-        child = self._idle_child()
-        try:
-            child.submit(first)
-            while child.pending:
-                yield child.next_result(announce)
-                child.submit(list(islice(waiting, 1)))
-        finally:
-            # The rest of an abandoned batch must not go out.
-            if child.pending:
-                child.stop()
-
-    def _idle_child(self) -> "_ChildProcess":
-        if self._child is None or not self._child.idle:
-            self.close()
-            Router(self._policy)  # A malformed proxy is refused before anything starts.
-            self._child = _ChildProcess(self._policy, self._grant)
-        return self._child
+        with closing(self.session(announce)) as session:
+            session.submit(first)
+            while result := session.receive():
+                yield result
+                session.submit(list(islice(waiting, 1)))
 
 
-class _ChildProcess:
-    def __init__(self, policy: NetworkPolicy, grant: Grant | None) -> None:
+class FetchSession:
+    """One thread's requests. Its methods raise FetcherError. Once it is closed, no more of them go out."""
+
+    def __init__(self, child: "_ChildProcess", announce: Announce, grant: Grant | None) -> None:
         self.pending = 0
+        self._child = child
+        self._announce = announce
         self._grant = grant
-        near_end, far_end = socket.socketpair()
-        with near_end, far_end:
-            self._stream = near_end.makefile("rwb")
-            far_end.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, MEBIBYTE)
-            # Its output is dropped, since a library's warning may quote a URL.
-            self._process = subprocess.Popen(
-                [sys.executable, "-P", "-m", "crawler.fetch.child"],
-                stdin=far_end.fileno(),
-                stdout=subprocess.DEVNULL,
-                stderr=subprocess.DEVNULL,
-                start_new_session=True,
-            )
-        self._send((policy, grant is not None))
+        self._connection = child.connect()
 
-    @property
-    def idle(self) -> bool:
-        return not self.pending and self._process.poll() is None
+    def close(self) -> None:
+        self._connection.close()
 
     def submit(self, requests: list[FetchRequest]) -> None:
         if requests:
             self.pending += len(requests)
             self._send(requests)
 
-    def next_result(self, announce: Announce) -> FetchResult:
-        while isinstance(message := self._receive(), list):
-            if outbound := [notice for notice in message if isinstance(notice, OutboundRequest)]:
-                announce(outbound)
-            claims = [notice for notice in message if isinstance(notice, HostClaim)]
-            self._send(self._grant(claims) if self._grant and claims else {})
-        if isinstance(message, ProxyError):
-            raise message
-        self.pending -= 1
-        return message
+    def withdraw(self) -> None:
+        """Has every pending request, and any later one, answered at once as `Outcome.WITHDRAWN`."""
+        self._send(None)
 
-    def stop(self) -> None:
-        self._process.kill()
-        self._process.wait()
-        with suppress(OSError):  # from flushing to a dead process
-            self._stream.close()
+    def receive(self, timeout: float | None = None) -> FetchResult | None:
+        """The next result, or None if none is pending or comes in time. Raises ProxyError."""
+        end = time.monotonic() + (timeout or 0)
+        while self.pending and (timeout is None or self._connection.poll(max(0, end - time.monotonic()))):
+            if isinstance(message := self._receive(), FetchResult):
+                self.pending -= 1
+                return message
+            if isinstance(message, ProxyError):
+                raise message
+            self._acknowledge(message)
+        return None
+
+    def _acknowledge(self, notices: list[OutboundRequest | HostClaim]) -> None:
+        if outbound := [notice for notice in notices if isinstance(notice, OutboundRequest)]:
+            self._announce(outbound)
+        claims = [notice for notice in notices if isinstance(notice, HostClaim)]
+        self._send(self._grant(claims) if self._grant and claims else {})
 
     def _receive(self) -> Message:
         try:
-            message: Message = pickle.load(self._stream)
+            message: Message = self._connection.recv()
         except (EOFError, OSError, pickle.UnpicklingError):
-            raise self._died() from None
+            raise self._child.died() from None
         return message
 
     def _send(self, message: object) -> None:
         try:
-            pickle.dump(message, self._stream)
-            self._stream.flush()
+            self._connection.send(message)
         except OSError:
-            raise self._died() from None
+            raise self._child.died() from None
 
-    def _died(self) -> FetcherError:
+
+class _ChildProcess:
+    def __init__(self, policy: NetworkPolicy, *, is_shared: bool) -> None:
+        self._control, far_end = socket.socketpair()
+        with far_end:
+            # Its output is dropped, since a library's warning may quote a URL.
+            self.process = subprocess.Popen(
+                [sys.executable, "-P", "-m", "crawler.fetch.child"],
+                stdin=far_end.fileno(),
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.DEVNULL,
+                start_new_session=True,
+            )
+        with self.connect() as first, suppress(OSError):  # its death shows in the first session
+            first.send((policy, is_shared))
+
+    def connect(self) -> Connection:
+        """Opens a connection, by passing its far end to the child."""
+        near_end, far_end = socket.socketpair()
+        with far_end, suppress(OSError):  # the connection then ends at once
+            far_end.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, MEBIBYTE)
+            socket.send_fds(self._control, [b"."], [far_end.fileno()])
+        return Connection(near_end.detach())
+
+    def stop(self) -> None:
+        self.process.kill()
+        self.process.wait()
+        self._control.close()
+
+    def died(self) -> FetcherError:
         self.stop()
-        return FetcherError(f"The crawler's process ended unexpectedly, with status {self._process.returncode}.")
+        return FetcherError(f"The crawler's process ended unexpectedly, with status {self.process.returncode}.")

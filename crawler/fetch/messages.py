@@ -5,6 +5,8 @@ from datetime import datetime
 from enum import StrEnum
 
 MAX_ROBOTS_BYTES = 500 * 1024  # as RFC 9309 allows
+FORBIDDEN_BY_ROBOTS = "the site's robots.txt forbids it"
+OPEN_BY_HAND = "its host's robots.txt forbids crawlers the file, so a person must open it"
 
 
 class Outcome(StrEnum):
@@ -16,6 +18,8 @@ class Outcome(StrEnum):
     """Trying again will not help: robots.txt, the address guard, a login, a redirect loop."""
     TRANSIENT = "transient"
     """Worth trying later: a time-out, a lost connection, throttling, a server error."""
+    WITHDRAWN = "withdrawn"
+    """The caller took the request back before it was answered."""
 
 
 @dataclass(frozen=True)
@@ -76,7 +80,7 @@ class FetchResult:
     final_url: str
     outcome: Outcome
     failure: str | None = None
-    """A plain reason, which never quotes the URL. None when the outcome is OK or NOT_MODIFIED."""
+    """A plain reason, which never quotes the URL. With the outcome OK, only OPEN_BY_HAND."""
     status: int | None = None
     headers: dict[str, str] = field(default_factory=dict)
     """With names in lower case."""

@@ -1,4 +1,4 @@
-"""Downloader middlewares for share links, the route, retries and the ledger."""
+"""Downloader middlewares for share links, the route, retries, the ledger and the sessions' turns."""
 
 from scrapy import Request
 from scrapy.downloadermiddlewares.retry import RetryMiddleware
@@ -48,9 +48,12 @@ class RouteMiddleware:
     """Gives each hop its route and its download slot, or refuses its host."""
 
     def process_request(self, request: Request) -> None:
-        request.meta.update(
-            route=context_of(request).spider.router.choose(request.url), download_slot=host(request.url)
-        )
+        context = context_of(request)
+        if not request.meta.get("is_robotstxt_request"):
+            context.url = request.url
+        route = context.spider.router.choose(request.url, through_tor=context.is_on_tor)
+        context.is_on_tor = route.is_tor
+        request.meta.update(route=route, download_slot=host(request.url))
 
 
 class RetryAfterMiddleware(RetryMiddleware):
@@ -75,10 +78,28 @@ class RetryAfterMiddleware(RetryMiddleware):
 
 
 class LedgerMiddleware:
-    """The last middleware: holds each request until the parent has it on record."""
+    """Holds each request until the parent has it on record."""
 
     async def process_request(self, request: Request) -> None:
         purpose = "robots" if request.meta.get("is_robotstxt_request") else request.meta.pop("purpose", "redirect")
         context = context_of(request)
         request.meta["outbound"] = OutboundRequest(request.url.partition("#")[0], purpose, context.request.url)
-        await context.spider.parent.notify(request.meta["outbound"])
+        await context.parent.notify(request.meta["outbound"])
+
+
+class TurnMiddleware:
+    """Lets only a few of a session's requests into a host's queue, so that another session's never wait behind many."""
+
+    async def process_request(self, request: Request) -> None:
+        request.meta["turn"] = await context_of(request).parent.take_turn(request.meta["download_slot"])
+
+    async def process_response(self, request: Request, response: Response) -> Response:
+        await self._end_turn(request)
+        return response
+
+    async def process_exception(self, request: Request, exception: Exception) -> None:
+        await self._end_turn(request)
+
+    async def _end_turn(self, request: Request) -> None:
+        if turn := request.meta.pop("turn", None):
+            await turn.aclose()

@@ -13,11 +13,12 @@ from scrapy.downloadermiddlewares.robotstxt import RobotsTxtMiddleware
 from scrapy.http import Response
 from scrapy.robotstxt import ProtegoRobotParser, RobotParser
 
-from crawler.fetch.errors import FetchError, HostPausedError
+from crawler.fetch.errors import FetchError, HostPausedError, WithdrawnError
 from crawler.fetch.messages import MAX_ROBOTS_BYTES, Outcome
 from crawler.fetch.spider import FetchContext, context_of
 from crawler.guard import ForbiddenAddressError
 from crawler.policy import MEBIBYTE
+from crawler.routing import TorError
 
 CACHE_BYTES = 8 * MEBIBYTE  # parsed, they take up to forty times that
 ENTRY_BYTES = 4096  # counted for each site, beside its file
@@ -26,6 +27,13 @@ KEEP_RULES = 24 * 3600.0
 KEEP_FAILURE = 60.0
 MAX_CRAWL_DELAY = 10.0
 AGENT_LINE = re.compile(r"\s*+user[\s-]*+agent[\s:]*+([\w*-]*+)", re.IGNORECASE)
+COMPATIBLE = re.compile(r"\bcompatible; *+([\w-]++)", re.IGNORECASE)
+
+
+def product_token(user_agent: str) -> str:
+    """The name that robots.txt knows us by: the one after "compatible;", or else the first."""
+    named = COMPATIBLE.search(user_agent) or re.search(r"([\w-]+)", user_agent)
+    return named[1].lower() if named else "*"
 
 
 class OwnAgentRobotParser(ProtegoRobotParser):
@@ -33,11 +41,12 @@ class OwnAgentRobotParser(ProtegoRobotParser):
 
     @classmethod
     def from_crawler(cls, crawler: Crawler, robotstxt_body: bytes) -> Self:
-        ours = {"*", *re.findall(r"[\w-]+", crawler.settings["USER_AGENT"].lower())}
+        token = product_token(crawler.settings["USER_AGENT"])
+        names = {"*": "*", token: crawler.settings["ROBOTSTXT_USER_AGENT"]}
         lines = robotstxt_body.decode("utf-8-sig", errors="replace").splitlines()
         for number, line in enumerate(lines):
             if agent := AGENT_LINE.match(line):
-                lines[number] = f"User-agent: {agent[1] if agent[1].lower() in ours else 'another-crawler'}"
+                lines[number] = f"User-agent: {names.get(agent[1].lower(), 'others')}"
         return super().from_crawler(crawler, "\n".join(lines).encode())
 
 
@@ -84,7 +93,9 @@ class ExpiringRobotsTxtMiddleware(RobotsTxtMiddleware):
 
     async def robot_parser(self, request: Request) -> RobotParser | None:
         file = await self._file(request)
-        # With no reply at all, the request for the page will say what is wrong with the site.
+        # An unreachable file forbids everything. One that redirects without end is merely absent.
+        if isinstance(file.reply, FetchError) and file.reply.outcome is Outcome.TRANSIENT:
+            raise FetchError(f"robots.txt could not be fetched: {file.reply}")
         if file.has_failed and isinstance(file.reply, Response):
             raise FetchError(f"the site answered {file.reply.status} when asked for robots.txt")
         if file.size > LARGE_FILE_BYTES:
@@ -96,12 +107,17 @@ class ExpiringRobotsTxtMiddleware(RobotsTxtMiddleware):
     async def _file(self, request: Request) -> RobotsFile:
         """One download for each site, however many requests wait for it."""
         url = urljoin(request.url, "/robots.txt")
-        if not (file := self._files.get(url)):
+        file = self._files.get(url)
+        while not file:
             if url not in self._downloads:
                 self._downloads[url] = asyncio.create_task(self._download(url, context_of(request)))
                 self._downloads[url].add_done_callback(lambda _: self._downloads.pop(url))
-            file = self._files[url] = await self._downloads[url]
-        crawl_delay = file.parser and file.parser.crawl_delay(self.crawler.settings["USER_AGENT"])
+            try:
+                file = self._files[url] = await self._downloads[url]
+            except WithdrawnError:  # perhaps by another session, which had asked first
+                context_of(request).parent.raise_if_withdrawn()
+                await asyncio.sleep(0)
+        crawl_delay = file.parser and file.parser.crawl_delay(self.crawler.settings["ROBOTSTXT_USER_AGENT"])
         context_of(request).spider.throttle.set_crawl_delay(request, min(crawl_delay or 0, MAX_CRAWL_DELAY))
         return file
 
@@ -109,12 +125,12 @@ class ExpiringRobotsTxtMiddleware(RobotsTxtMiddleware):
         meta = {"is_robotstxt_request": True, "dont_obey_robotstxt": True, "download_maxsize": MAX_ROBOTS_BYTES}
         try:
             response = await self.crawler.engine.download_async(Request(url, meta=meta | {"context": context}))
-        except HostPausedError:
-            raise  # uncached, so that the rules are asked for when the pause is over
+        except (HostPausedError, WithdrawnError, TorError):
+            raise  # uncached, so that the rules are asked for when that is over
         except FetchError as error:
             return RobotsFile(FetchError(str(error), error.outcome))
         except (ForbiddenAddressError, ValueError) as error:
             return RobotsFile(FetchError(str(error), Outcome.REFUSED))
         parser = OwnAgentRobotParser.from_crawler(self.crawler, response.body) if response.status == 200 else None
-        # A copy, since Scrapy counts the response itself against RESPONSE_MAX_ACTIVE_SIZE for as long as it lives.
+        # Without its request, which would keep the first asker's session alive.
         return RobotsFile(response.replace(request=None), response.meta["cut_off"], parser)

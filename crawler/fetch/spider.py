@@ -3,9 +3,13 @@
 import asyncio
 import os
 import signal
-from collections.abc import AsyncIterator
+import socket
+from collections.abc import AsyncIterator, Coroutine
+from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 from http.client import responses
+from multiprocessing.connection import Connection
 from typing import Any, cast
 
 from scrapy import Request, Spider
@@ -13,12 +17,14 @@ from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Response
 
 from crawler.fetch.channel import ParentChannel
-from crawler.fetch.errors import FetchError
-from crawler.fetch.messages import FetchRequest, FetchResult, Outcome, SentRequest
+from crawler.fetch.errors import FetchError, WithdrawnError
+from crawler.fetch.messages import FORBIDDEN_BY_ROBOTS, FetchRequest, FetchResult, Outcome, SentRequest
+from crawler.fetch.sharing import recover
 from crawler.fetch.throttle import HostThrottle
 from crawler.guard import ForbiddenAddressError
 from crawler.policy import NetworkPolicy, ProxyError
-from crawler.routing import Router
+from crawler.routing import Router, TorError
+from crawler.sharelinks import ApiCall
 from crawler.urls import BadUrlError, absolute
 
 TRANSIENT_STATUSES = frozenset({408, 425, 429, *range(500, 600)})
@@ -26,55 +32,97 @@ KEPT_HEADER_BYTES = 32 * 1024
 STUCK_SECONDS = 120  # of CPU time
 
 
-@dataclass
+@dataclass(eq=False)
 class FetchContext:
     """Travels in `meta` with every Scrapy request that serves one FetchRequest: robots.txt and redirects too."""
 
     spider: "FetchSpider"
+    parent: ParentChannel
     request: FetchRequest
+    url: str
+    """Where it has come to, by redirects."""
     sent: list[SentRequest] = field(default_factory=list)
     share_link: str | None = None
     """The link that was swapped for the address of its file, if one was."""
+    is_on_tor: bool = False
+    """An onion site was met. Wherever it redirects to must not learn our address either."""
 
 
 def context_of(request: Request) -> FetchContext:
     return cast(FetchContext, request.meta["context"])
 
 
+def accept(control: socket.socket) -> Connection:
+    """Waits for the parent's next connection."""
+    _, [descriptor], *_ = socket.recv_fds(control, 1, 1)
+    return Connection(descriptor)
+
+
 class FetchSpider(Spider):
     name = "fetch"
 
-    def __init__(self, parent: ParentChannel, policy: NetworkPolicy, throttle: HostThrottle) -> None:
+    def __init__(self, control: socket.socket, policy: NetworkPolicy, throttle: HostThrottle) -> None:
         super().__init__()
-        self.parent = parent
         self.policy = policy
         self.throttle = throttle
         self.router = Router(policy)
+        self._control = control
+        self._tasks: set[asyncio.Task[None]] = set()
 
     async def start(self) -> AsyncIterator[Any]:
+        self._spawn(watchdog())
+        per_host = self.settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN")
         try:
-            async with asyncio.TaskGroup() as tasks:
-                tasks.create_task(watchdog())
-                tasks.create_task(self.parent.send_notices())
-                while True:
-                    for request in await self.parent.receive():
-                        tasks.create_task(self._answer(FetchContext(self, request)))
+            while True:
+                self._spawn(self._serve(ParentChannel(await asyncio.to_thread(accept, self._control), per_host)))
         finally:
             os._exit(1)  # The parent has gone, and there is nothing to save.
         yield  # Scrapy wants a generator, though every request is awaited rather than scheduled.
 
-    async def _answer(self, context: FetchContext) -> None:
-        try:
-            reply = await self._download(context, context.request.url)
-            if context.share_link and _result(context, reply).outcome in (Outcome.REFUSED, Outcome.GONE):
-                # Downloads can be switched off while the viewer still shows the text.
-                reply = await self._download(context, context.share_link)
-            # Until this is sent, the reply counts against RESPONSE_MAX_ACTIVE_SIZE, so a slow parent slows the crawl.
-            await self.parent.send(_result(context, reply))
-        except ProxyError as error:
-            await self.parent.send(error)
+    def _spawn(self, work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
+        """Starts a task. If it fails the process ends, since the parent would otherwise wait for ever."""
 
-    async def _download(self, context: FetchContext, url: str) -> Response | FetchError:
+        def forget(task: asyncio.Task[None]) -> None:
+            self._tasks.remove(task)
+            if not task.cancelled() and task.exception():
+                os._exit(1)
+
+        self._tasks.add(task := asyncio.create_task(work))
+        task.add_done_callback(forget)
+        return task
+
+    async def _serve(self, parent: ParentChannel) -> None:
+        notices, unanswered = self._spawn(parent.send_notices()), set[FetchContext]()
+        with suppress(EOFError, OSError):
+            while True:
+                requests = await parent.receive()
+                for request in requests or ():
+                    unanswered.add(context := FetchContext(self, parent, request, request.url))
+                    self._spawn(self._answer(context, unanswered))
+                if requests is None:
+                    parent.is_withdrawn = True
+                    while unanswered:
+                        self._spawn(parent.send(_result(unanswered.pop(), WithdrawnError())))
+        notices.cancel()
+        parent.close()
+
+    async def _answer(self, context: FetchContext, unanswered: set[FetchContext]) -> None:
+        download = partial(self._fetch, context)
+        try:
+            result = await download(context.request.url)
+            result = await recover(result, context.share_link, download)
+        except ProxyError as error:
+            await context.parent.send(error)
+            return
+        if context in unanswered:
+            unanswered.remove(context)
+            await context.parent.send(result, len(result.body))
+
+    async def _fetch(self, context: FetchContext, target: str | ApiCall) -> FetchResult:
+        return _result(context, await self._download(context, target))
+
+    async def _download(self, context: FetchContext, target: str | ApiCall) -> Response | FetchError:
+        headers = _validators(context.request)
         meta = {
             "context": context,
             "purpose": "page",
@@ -83,13 +131,19 @@ class FetchSpider(Spider):
             "dont_obey_robotstxt": not context.request.obey_robots,
             "verify_certificate": context.request.verify_certificate,
         }
+        if isinstance(target, ApiCall):  # robots.txt is for crawlers of pages, and an API is meant for programs
+            meta["dont_obey_robotstxt"], headers["Accept"] = True, target.accept
+            if target.gist_file is not None and self.policy.github_token:
+                meta["verify_certificate"], headers["Authorization"] = True, f"Bearer {self.policy.github_token}"
+            target = target.url
         try:
-            request = Request(absolute(url), headers=_validators(context.request), meta=meta)
-            return await self.crawler.engine.download_async(request)
+            return await self.crawler.engine.download_async(Request(absolute(target), headers=headers, meta=meta))
         except FetchError as error:
             return error
         except IgnoreRequest:
-            return FetchError("the site's robots.txt forbids it", Outcome.REFUSED)
+            return FetchError(FORBIDDEN_BY_ROBOTS, Outcome.REFUSED)
+        except TorError as error:
+            return FetchError(str(error))
         except (BadUrlError, ForbiddenAddressError) as error:
             return FetchError(str(error), Outcome.REFUSED)
         except ValueError:
@@ -117,8 +171,7 @@ def _validators(request: FetchRequest) -> dict[str, str]:
 def _result(context: FetchContext, reply: Response | FetchError) -> FetchResult:
     url, sent = context.request.url, tuple(context.sent)
     if isinstance(reply, FetchError):
-        final_url = next((one.url for one in reversed(sent) if one.purpose != "robots"), url)
-        return FetchResult(url, final_url, reply.outcome, str(reply), sent=sent)
+        return FetchResult(url, context.url, reply.outcome, str(reply), sent=sent)
     outcome, failure = _classify(reply.status, is_conditional=bool(_validators(context.request)))
     cut_off = reply.meta["cut_off"]
     if cut_off and not reply.body and not failure:

@@ -35,10 +35,10 @@ class HostState:
 class HostThrottle:
     """Adjusts Scrapy's download slots, as AutoThrottle does. The slots space the requests."""
 
-    def __init__(self, crawler: Crawler, arbiter: ParentChannel | None) -> None:
-        """`arbiter` is asked for each turn, where other fetchers share the hosts."""
+    def __init__(self, crawler: Crawler, *, is_shared: bool) -> None:
+        """If other fetchers share the hosts, the parent is asked for each turn."""
         self._crawler = crawler
-        self._arbiter = arbiter
+        self._is_shared = is_shared
         self._polite_delay = crawler.settings.getfloat("DOWNLOAD_DELAY")
         self._hosts: LRUCache[str, HostState] = LRUCache(MAX_HOSTS)
         crawler.signals.connect(self._adjust_slot, signals.request_reached_downloader)
@@ -50,7 +50,7 @@ class HostThrottle:
             while monotonic() >= host.fail_until:
                 if (seconds := host.wait_until - monotonic()) > 0:
                     await asyncio.sleep(seconds)
-                elif wait := await self._claim(HostClaim(name, host.delay)):
+                elif wait := await self._claim(request, HostClaim(name, host.delay)):
                     self._pause(request, wait.pause)
                     await asyncio.sleep(wait.turn)
                 else:
@@ -64,7 +64,7 @@ class HostThrottle:
         """Sends the request's host nothing for so long, and tells the other fetchers."""
         self._pause(request, seconds)
         if seconds > 0:
-            await self._claim(HostClaim(request.meta["download_slot"], 0, pause=seconds))
+            await self._claim(request, HostClaim(request.meta["download_slot"], 0, pause=seconds))
 
     def count_stall(self, request: Request, *, stalled: bool) -> None:
         """Pauses a host that keeps stalling or throttling, or its hundred pages would take hours."""
@@ -73,8 +73,9 @@ class HostThrottle:
         if host.stalls >= MAX_STALLS:
             self._pause(request, PAUSE_AFTER_STALLS, KEPT_STALLING)
 
-    async def _claim(self, claim: HostClaim) -> HostWait | None:
-        return (await self._arbiter.notify(claim)).get(claim.host) if self._arbiter else None
+    async def _claim(self, request: Request, claim: HostClaim) -> HostWait | None:
+        parent: ParentChannel = request.meta["context"].parent
+        return (await parent.notify(claim)).get(claim.host) if self._is_shared else None
 
     def _pause(self, request: Request, seconds: float, reason: str = ASKED_FOR_PAUSE) -> None:
         host, end = self._host(request), monotonic() + seconds

@@ -30,6 +30,7 @@ class ThrottledDownloadHandler(BaseDownloadHandler):
         throttle, sent = context_of(request).spider.throttle, context_of(request).sent
         route, outbound = request.meta["route"], request.meta["outbound"]
         await throttle.admit(request)
+        context_of(request).parent.raise_if_withdrawn()
         sent.append(SentRequest(outbound.url, outbound.purpose, datetime.now(UTC)))
         try:
             response, cut_off = await self.transfer(request)

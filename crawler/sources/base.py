@@ -1,7 +1,9 @@
 """The interface of sources: their settings, results and errors. A source answers queries, or is polled."""
 
+import time
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
+from datetime import UTC, datetime
 from enum import StrEnum
 from typing import Protocol, Self, TypeVar
 
@@ -85,6 +87,8 @@ class Candidate:
     depth: int = 0
     """How many links deep to follow from here, whatever the page holds, among URLs that start with `within`."""
     within: str = ""
+    unread: str | None = None
+    """Why it cannot be had, where the source knows that already; it is then only listed."""
 
 
 @dataclass(frozen=True)
@@ -100,6 +104,21 @@ class PolledCandidate:
     candidate: Candidate
     cursor: str
     """Resumes the source after this candidate. It can hold a URL."""
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    """Progress without a candidate."""
+
+    cursor: str
+    missed: str | None = None
+    """What has been lost for good, as when a feed rolled over between two polls. The source itself still works."""
+    remedy: str = ""
+    backlog: int | None = None
+    """How many files are still to be read."""
+
+
+Polled = PolledCandidate | Checkpoint
 
 
 @dataclass(frozen=True)
@@ -126,6 +145,9 @@ class SourceContext:
     config: SourceConfig
     policy: NetworkPolicy
     announce: Announce
+    wait: Callable[[float], None] = time.sleep
+    """Sleeps so many seconds. A long download calls it with 0 as it goes, and it may raise to end the poll."""
+    now: Callable[[], datetime] = field(default=lambda: datetime.now(UTC))
 
 
 class Sandbox(Protocol):
@@ -134,5 +156,5 @@ class Sandbox(Protocol):
 
 
 class PolledSource(Protocol):
-    def poll(self, cursor: str | None) -> Iterator[PolledCandidate]:
+    def poll(self, cursor: str | None) -> Iterator[Polled]:
         """What is new since the cursor. May raise SourceError or ProxyError midway; what it yielded stands."""

@@ -2,14 +2,16 @@
 
 import html
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
-from hashlib import blake2b
+from hashlib import sha256
 from io import BytesIO
 from typing import Any
 
+from crawler.fetch import Outcome
 from crawler.policy import MEBIBYTE
-from crawler.sources.base import Candidate, FailureKind, PolledCandidate, Sandbox, SourceError
+from crawler.sources.base import Candidate, FailureKind, Polled, Sandbox, SourceError
+from crawler.sources.latest import Listing, SeenEntries, digest, new_in
 from crawler.sources.pages import PageClient
 from crawler.sources.search import candidates
 from crawler.urls import canonical, host
@@ -20,43 +22,33 @@ MAX_CANDIDATES = 20_000
 MAX_TITLE_LENGTH = 500  # as it is repeated with each link; the entry's own text has it whole
 
 
-@dataclass(frozen=True)
-class FeedContents:
-    candidates: dict[str, Candidate]
-    """In the feed's order, each by a digest that changes when its entry is edited."""
-    is_whole: bool = True
-
-
 class FeedSource:
     def __init__(self, client: PageClient, url: str, sandbox: Sandbox) -> None:
         self._client = client
         self._url = canonical(url)
         self._sandbox = sandbox
 
-    def poll(self, cursor: str | None) -> Iterator[PolledCandidate]:
-        """New and edited entries. The cursor lists the digests already seen, since dates cannot be trusted."""
-        contents = self._contents()
-        seen = contents.candidates.keys() & set((cursor or "").split())
-        cursor = " ".join(sorted(seen))
-        for digest, candidate in reversed(contents.candidates.items()):  # the oldest first
-            if digest not in seen:
-                cursor += f" {digest}"
-                yield PolledCandidate(candidate, cursor)
-        if not contents.is_whole:
-            message = f"The feed has over {MAX_CANDIDATES:,} links and texts, or {MAX_TEXT // MEBIBYTE} MiB of text."
-            raise SourceError(FailureKind.MISCONFIGURED, message, "Only its start was read: watch its site instead.")
-
-    def _contents(self) -> FeedContents:
-        reply = self._client.get(self._url, MAX_BYTES)
-        if reply.status != 200:
+    def poll(self, cursor: str | None) -> Iterator[Polled]:
+        """New and edited entries. A feed that has not changed is not parsed, nor sent again if its host obliges."""
+        seen = SeenEntries.of(cursor)
+        reply = self._client.get(self._url, MAX_BYTES, etag=seen.etag, last_modified=seen.last_modified)
+        if reply.outcome is not Outcome.NOT_MODIFIED and reply.status != 200:
             raise self._client.status_error(reply)
+        if reply.outcome is Outcome.NOT_MODIFIED or (body := sha256(reply.body).hexdigest()) == seen.body:
+            return
         headers = {"content-location": reply.final_url, "content-type": reply.headers.get("content-type", "")}
-        if contents := self._sandbox(partial(read_feed, reply.body, headers, self._url)):
-            return contents
-        raise SourceError(FailureKind.MISCONFIGURED, "The feed is not readable RSS or Atom.", "Check its URL.")
+        if not (listing := self._sandbox(partial(read_feed, reply.body, headers, self._url))):
+            raise SourceError(FailureKind.MISCONFIGURED, "The feed is not readable RSS or Atom.", "Check its URL.")
+        if listing.is_whole:
+            validators = {"etag": reply.headers.get("etag"), "last_modified": reply.headers.get("last-modified")}
+            yield from new_in(listing, seen, body=body, **validators)
+            return
+        yield from new_in(listing, seen)
+        message = f"The feed has over {MAX_CANDIDATES:,} links and texts, or {MAX_TEXT // MEBIBYTE} MiB of text."
+        raise SourceError(FailureKind.MISCONFIGURED, message, "Only its start was read: watch its site instead.")
 
 
-def read_feed(data: bytes, headers: dict[str, str], url: str) -> FeedContents | None:
+def read_feed(data: bytes, headers: dict[str, str], url: str) -> Listing | None:
     """The feed's candidates, or None if it is no feed."""
     import feedparser
 
@@ -70,23 +62,30 @@ def read_feed(data: bytes, headers: dict[str, str], url: str) -> FeedContents | 
     if not feed.entries and not feed.get("version"):
         return None
     found: dict[str, Candidate] = {}
-    room = MAX_TEXT
+    ids, room = [], MAX_TEXT
     for entry in feed.entries:
+        ids.append(digest(entry.get("id") or entry.get("link") or _markup(entry)))
         for candidate in _candidates(entry, url):
             room -= len(candidate.body or b"")
             if room < 0 or len(found) == MAX_CANDIDATES:
-                return FeedContents(found, is_whole=False)
-            found[_digest(candidate.url, candidate.body, dict(entry).get("updated"))] = candidate
-    return FeedContents(found)
+                return Listing(ids, found, is_whole=False)
+            found[digest(candidate.url, candidate.body, dict(entry).get("updated"))] = candidate
+    return Listing(ids, found)
 
 
 def _candidates(entry: Any, feed_url: str) -> list[Candidate]:
     title = entry.get("title", "")[:MAX_TITLE_LENGTH]
     links = [link.get("href") for link in entry.get("links", []) if link.get("rel") in ("alternate", "enclosure")]
-    found = candidates((link, title, "") for link in dict.fromkeys([entry.get("link"), *links]))
+    found = candidates((link, title, "") for link in dict.fromkeys([_link(entry), *links]) if link)
     body = _markup(entry).encode(errors="replace")
     own = candidates([(_url_for_text(entry, feed_url, body), title, "")]) if body else []
     return found + [replace(page, body=body, content_type="text/html; charset=utf-8") for page in own]
+
+
+def _link(entry: Any) -> str | None:
+    """The entry's link. feedparser makes one of any id that is not marked as no permalink."""
+    link: str | None = entry.get("link")
+    return None if entry.get("guidislink") and "://" not in (link or "") else link
 
 
 def _url_for_text(entry: Any, feed_url: str, body: bytes) -> str:
@@ -94,7 +93,7 @@ def _url_for_text(entry: Any, feed_url: str, body: bytes) -> str:
     linked = candidates([(entry.get("link"), "", "")])
     if linked and not entry.get("guidislink") and host(linked[0].url) == host(feed_url):
         return linked[0].url
-    name = _digest(entry.get("id") or entry.get("link") or body)
+    name = digest(entry.get("id") or entry.get("link") or body)
     return f"{feed_url}{'&' if '?' in feed_url else '?'}entry={name}"
 
 
@@ -103,7 +102,3 @@ def _markup(entry: Any) -> str:
     filled = [part for part in parts if part and part.get("value")]
     texts = [part.value if "html" in part.get("type", "") else html.escape(part.value) for part in filled]
     return "".join(f"<div>{text}</div>\n" for text in dict.fromkeys(texts))
-
-
-def _digest(*parts: object) -> str:
-    return blake2b(ascii(parts).encode(), digest_size=6).hexdigest()

@@ -6,8 +6,18 @@ from datetime import datetime, timedelta
 from typing import Any
 
 from crawler.replies import MAX_RETRY_AFTER, retry_after
-from crawler.sources.base import TRY_LATER, FailureKind, PolledCandidate, SearchResults, SourceContext, SourceError
+from crawler.sources.base import (
+    TRY_LATER,
+    Checkpoint,
+    FailureKind,
+    Polled,
+    PolledCandidate,
+    SearchResults,
+    SourceContext,
+    SourceError,
+)
 from crawler.sources.http import ApiClient, ApiResponse
+from crawler.sources.latest import POLL_SOONER
 from crawler.sources.search import QuerySource, candidates, dig, hit_list, required_setting, too_long, unexpected_reply
 
 PER_PAGE = 30
@@ -98,7 +108,7 @@ class GistsSource:
     def __init__(self, context: SourceContext) -> None:
         self._api = GithubApi(context)
 
-    def poll(self, cursor: str | None) -> Iterator[PolledCandidate]:
+    def poll(self, cursor: str | None) -> Iterator[Polled]:
         """Every file of every gist, oldest first. The cursor is a gist's time and id, and a file's number."""
         gists, failure = self._newer_than(cursor)
         files = {
@@ -107,7 +117,10 @@ class GistsSource:
             for number, candidate in enumerate(candidates(_files(gist)))
         }
         # After a failure the older gists are still to be listed, so the cursor must not pass them.
-        stuck = cursor if failure and len(gists) < GISTS_PER_PAGE * LAST_GIST_PAGE else None
+        stuck = cursor if failure else None
+        if cursor and len(gists) >= GISTS_PER_PAGE * LAST_GIST_PAGE:
+            missed = f"GitHub lists only the latest {len(gists):,} gists, so some since the last poll were missed."
+            yield Checkpoint(cursor, missed, POLL_SOONER)
         for position in sorted(files):
             if position > (cursor or ""):
                 yield PolledCandidate(files[position], stuck or position)
@@ -127,9 +140,8 @@ class GistsSource:
                 return gists, error
             gists += page
             if len(page) < GISTS_PER_PAGE:
-                return gists, None
-        message = f"GitHub lists only the latest {len(gists):,} gists, so some since the last scan were missed."
-        return gists, SourceError(FailureKind.THROTTLED, message, "Scan more often.")
+                break
+        return gists, None
 
     def _page(self, fields: dict[str, Any]) -> list[dict[str, Any]]:
         gists = hit_list(self._api.get("/gists/public", {"per_page": GISTS_PER_PAGE, **fields}), "GitHub")

@@ -15,7 +15,7 @@ from socksio import SOCKSError
 
 from crawler import guard
 from crawler.policy import ProxyError
-from crawler.routing import LOGIN_REJECTED, Route, Router
+from crawler.routing import LOGIN_REJECTED, Route, Router, TorError
 from crawler.sources.base import TRY_LATER, FailureKind, SourceContext, SourceError, SourceRequest
 from crawler.sources.search import RateLimiter
 from crawler.urls import BadUrlError
@@ -92,12 +92,14 @@ class ApiClient:
     @contextmanager
     def stream(self, url: str, headers: dict[str, str]) -> Iterator[httpx.Response]:
         """Follows redirects, and leaves the body, of whatever size and duration, to the caller."""
+        through_tor = False  # once an onion site was met, since it may redirect in order to learn our address
         for redirects in count():
-            with self._request("GET", url, "poll", None, headers=headers) as (response, watchdog):
+            with self._request("GET", url, "poll", None, through_tor, headers=headers) as (response, watchdog):
                 if not response.next_request or redirects == MAX_REDIRECTS:
                     watchdog.cancel()
                     yield response
                     return
+                through_tor = through_tor or guard.is_onion(response.request.url.host)
                 url = str(response.next_request.url)
 
     def throttled(self, seconds: float | None, remedy: str = TRY_LATER) -> SourceError:
@@ -109,11 +111,11 @@ class ApiClient:
 
     @contextmanager
     def _request(
-        self, method: str, url: str, purpose: str, query: str | None, **options: Any
+        self, method: str, url: str, purpose: str, query: str | None, through_tor: bool = False, **options: Any
     ) -> Iterator[tuple[httpx.Response, Timer]]:
         """The open response, and the timer that hangs up on it: httpx times each read alone, so a drip never ends."""
         try:
-            route, hung_up = self._router.choose(url), Event()
+            route, hung_up = self._router.choose(url, through_tor=through_tor), Event()
             transport = GuardedTransport(route, self._certificates)
             headers = {"User-Agent": self._policy.user_agent, "Accept-Encoding": "gzip"}
             with httpx.Client(
@@ -139,11 +141,15 @@ class ApiClient:
             message = f"{self._subject} has, or redirects to, an address that is not a valid http(s) URL."
             raise SourceError(FailureKind.MISCONFIGURED, message, "Check the source's URL.") from None
         except (httpx.HTTPError, SOCKSError) as error:
-            route.check_proxy()
-            raise self._explain(error, hung_up.is_set()) from None
+            raise self._explain(error, route, hung_up.is_set()) from None
 
-    def _explain(self, error: Exception, hung_up: bool) -> Exception:
-        if isinstance(error, httpx.ProxyError) and str(error).startswith(("407", "Invalid username", "Requested ")):
+    def _explain(self, error: Exception, route: Route, hung_up: bool) -> Exception:
+        try:
+            route.check_proxy()
+        except TorError as fault:
+            return SourceError.unreachable(f"{self._subject} cannot be reached: {fault}.")
+        is_refusal = str(error).startswith(("407", "Invalid username", "Requested "))
+        if isinstance(error, httpx.ProxyError) and is_refusal and not route.is_tor:
             return ProxyError(LOGIN_REJECTED)
         if hung_up or isinstance(error, httpx.TimeoutException):
             return SourceError.unreachable(f"{self._subject} did not answer within {self._policy.timeout:g} seconds.")

@@ -1,4 +1,4 @@
-"""Downloads a watched site's or feed's files through the crawler, so that both share robots.txt and politeness."""
+"""Downloads a watch's own files, such as a feed, through the crawler, so that both share robots.txt and politeness."""
 
 from crawler.fetch import Fetcher, FetcherError, FetchRequest, FetchResult, OutboundRequest, Outcome
 from crawler.sources.base import TRY_LATER, FailureKind, SourceContext, SourceError, SourceRequest
@@ -11,9 +11,17 @@ class PageClient:
         self._subject = subject
         self._fetcher = fetcher
 
-    def get(self, url: str, max_bytes: int | None = None, *, may_be_longer: bool = False) -> FetchResult:
+    def get(
+        self,
+        url: str,
+        max_bytes: int | None = None,
+        *,
+        may_be_longer: bool = False,
+        etag: str | None = None,
+        last_modified: str | None = None,
+    ) -> FetchResult:
         """The whole reply, of any status, or its first `max_bytes` if it `may_be_longer`. Raises SourceError."""
-        request = FetchRequest(url, max_bytes=max_bytes, obey_robots=False, verify_certificate=True)
+        request = FetchRequest(url, etag, last_modified, max_bytes, obey_robots=False, verify_certificate=True)
         try:
             [result] = self._fetcher.fetch([request], self._record)
         except FetcherError as error:

@@ -1,7 +1,7 @@
 """The sources by name. Listing them imports none of them."""
 
 import operator
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pkgutil import resolve_name
 
@@ -31,7 +31,7 @@ QUERY_SOURCES = _by_name(
     SourceInfo("github-code", "GitHub, under your account", "github:GithubCodeSource"),
     SourceInfo("github-issues", "GitHub, under your account if you gave a token", "github:GithubIssuesSource"),
 )
-POLLED_SOURCES = ("site", "feed", "gists", "archive")
+POLLED_SOURCES = ("site", "feed", "gists", "archive", "news", "telegram", "ransomlook")
 
 
 def query_source(context: SourceContext) -> QuerySource:
@@ -43,13 +43,19 @@ def query_source(context: SourceContext) -> QuerySource:
 
 
 def polled_source(
-    context: SourceContext, target: str, fetcher: Fetcher, *, depth: int = 2, sandbox: Sandbox = operator.call
+    context: SourceContext,
+    target: str,
+    fetcher: Fetcher,
+    *,
+    depth: int = 2,
+    sandbox: Sandbox = operator.call,
+    names: Sequence[str] = (),
 ) -> PolledSource:
     """Builds the source that `context` names. `target` is a URL, or the path of an archive.
 
-    Sites and feeds are downloaded by `fetcher`, and parsed in `sandbox`.
+    Pages and feeds are downloaded by `fetcher`, and parsed in `sandbox`. `names` are those of the organisation.
     """
-    from crawler.sources import archive, feed, github, pages, site
+    from crawler.sources import archive, archive_lists, feed, github, news, pages, ransomlook, site, telegram
 
     match context.name:
         case "site":
@@ -58,8 +64,16 @@ def polled_source(
             return feed.FeedSource(pages.PageClient(context, "The feed", fetcher), target, sandbox)
         case "gists":
             return github.GistsSource(context)
+        case "archive" if archive_lists.is_list(target):
+            return archive_lists.ArchiveListSource(context, target, sandbox)
         case "archive":
             return archive.ArchiveSource(context, target)
+        case "news":
+            return news.NewsSource(context, target, sandbox)
+        case "telegram":
+            return telegram.TelegramSource(pages.PageClient(context, "Telegram", fetcher), target, sandbox)
+        case "ransomlook":
+            return ransomlook.RansomLookSource(pages.PageClient(context, "RansomLook", fetcher), target, sandbox, names)
     raise _unknown(context.name, POLLED_SOURCES)
 
 

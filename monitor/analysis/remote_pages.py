@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from crawler.fetch import Fetcher, FetcherError, FetchRequest, FetchResult
 from crawler.policy import ProxyError
-from crawler.sources.base import SourceError
+from crawler.sources.base import Checkpoint, SourceError
 from monitor.errors import SeepageError
 from monitor.outbound import ledger
 from monitor.outbound.config import policy, source_context
@@ -21,7 +21,11 @@ def archived_pages(store: Store, path: str) -> Iterator[ScoreRequest]:
 
     archive = ArchiveSource(source_context("archive", store.settings, lambda _: None), path)
     try:
-        for page in (polled.candidate for polled in archive.poll(None)):
+        for polled in archive.poll(None):
+            if isinstance(polled, Checkpoint):
+                yield ScoreRequest(Failure(polled.missed or ""), path)
+                continue
+            page = polled.candidate
             content = RawContent(page.url, page.body or b"", page.content_type or "", page.url)
             yield ScoreRequest(content, page.url, bulk=True)
     except SourceError as error:

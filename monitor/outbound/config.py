@@ -15,6 +15,8 @@ def policy(settings: Settings) -> NetworkPolicy:
         allow_networks=tuple(map(str, settings.allow_networks)),
         polite_delay=settings.polite_delay,
         proxy=_revealed(settings.proxy),
+        tor_proxy=_revealed(settings.tor_proxy),
+        github_token=(_revealed(settings.github_token) or "").strip() or None,
         obey_robots=settings.obey_robots,
         timeout=settings.fetch_timeout,
         user_agent=settings.user_agent or NetworkPolicy.user_agent,

@@ -21,7 +21,7 @@ class Relay(StreamRequestHandler):
 
     def connect(self, host, port):
         self.server.targets.append(f"{host}:{port}")
-        address = "127.0.0.1" if host == "localhost" else host
+        address = self.server.names.get(host, host)
         if address.startswith("127.0.0."):
             with suppress(OSError):
                 return socket.create_connection((address, port), source_address=(OUTGOING_ADDRESS, 0))
@@ -87,6 +87,7 @@ class Proxy(ThreadingTCPServer):
         super().__init__(("127.0.0.1", 0), HttpRelay if scheme == "http" else SocksRelay)
         self.login = login
         self.targets = []
+        self.names = {"localhost": "127.0.0.1"}  # all that it can look up
         self.url = f"{scheme}://{f'{login}@' if login else ''}127.0.0.1:{self.server_address[1]}"
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
 

@@ -72,7 +72,8 @@ def _read(ctx: ScanContext, scan_id: int, watch: Watch, sandbox: Sandbox) -> Non
 
     context = source_context(watch.kind, ctx.store.settings, announce)
     source = polled_source(context, watch.target, ctx.fetcher, depth=watch.depth, sandbox=sandbox)
-    for batch in batches(source.poll(watch.cursor), lambda polled: len(polled.candidate.body or b"")):
+    pages = (polled for polled in source.poll(watch.cursor) if isinstance(polled, PolledCandidate))
+    for batch in batches(pages, lambda polled: len(polled.candidate.body or b"")):
         with ctx.commit(scan_id) as (session, scan):
             added = _add_polled(ctx.store, session, scan, watch.id, batch)
         # Scored at once, so that an archive of any size needs no more disk than the pages that are kept.

@@ -32,7 +32,7 @@ def is_running(pid):
         return False
 
 
-def test_an_idle_reader_stops_the_fetching_and_an_abandoned_batch_ends_it(site):
+def test_an_idle_reader_stops_the_fetching_and_an_abandoned_batch_goes_no_further(site):
     url = site.page("/a", bytes(500_000), indexed=False)
     asked = count()
     with Fetcher(LOOPBACK) as fetcher:
@@ -45,7 +45,8 @@ def test_an_idle_reader_stops_the_fetching_and_an_abandoned_batch_ends_it(site):
         assert seen < 60
         assert next(asked) <= READ_AHEAD + 1
         answers.close()
-        assert not is_running(child)
+        assert [result.status for result in fetcher.fetch([FetchRequest(site.url + "/b")])] == [404]
+        assert len(site.log) < seen + 20
 
 
 def test_many_oversize_replies_are_not_all_held_at_once():

@@ -5,6 +5,7 @@ import pytest
 import trustme
 
 from crawler.fetch import FetchRequest, Outcome
+from crawler.fetch.messages import OPEN_BY_HAND
 from tests.support.web import Raw, Reply
 
 
@@ -125,9 +126,32 @@ def test_a_download_is_confirmed_when_the_share_site_asks(site, get):
     assert site.log[-1].fields == {"id": "7", "confirm": "t"}
 
 
-def test_the_viewer_is_read_when_the_file_is_withheld(site, get):
+def test_the_viewer_is_read_when_its_owner_withholds_the_file(site, get):
+    site.route("/p/-/raw/main/a.txt", Reply(status=403))
+    result = get(site.page("/p/-/blob/main/a.txt", "a viewer"))
+    assert (result.body, result.failure) == (b"a viewer", None)
+
+
+@pytest.mark.parametrize("form", ["blob", "raw"])
+def test_a_file_that_robots_txt_forbids_is_asked_of_the_hosts_api(site, get, form):
+    site.page("/robots.txt", "User-agent: *\nDisallow: /*/raw\nDisallow: /api/v*")
+    site.page("/api/v4/projects/team/p/repository/files/docs/a b.txt/raw", "the file")
+    result = get(site.redirect("/short", f"/team/p/-/{form}/main/docs/a%20b.txt"))
+    assert (result.body, result.failure) == (b"the file", None)
+    assert result.final_url == f"{site.url}/team/p/-/raw/main/docs/a%20b.txt"
+    assert [visit.target for visit in site.log][1:] == [
+        "/short",
+        "/api/v4/projects/team%2Fp/repository/files/docs%2Fa%20b.txt/raw?ref=main",
+    ]
+
+
+def test_a_forbidden_file_that_no_api_gives_is_left_to_a_person(site, get):
     site.page("/robots.txt", "User-agent: *\nDisallow: /p/-/raw/")
-    assert get(site.page("/p/-/blob/main/a.txt", "a viewer")).body == b"a viewer"
+    site.route("*", Reply(status=401))
+    viewed = get(site.page("/p/-/blob/main/a.txt", "a viewer"))
+    assert (viewed.body, viewed.failure, bool(viewed.cut_off)) == (b"a viewer", OPEN_BY_HAND, True)
+    assert get(site.url + "/p/-/raw/main/a.txt").failure == OPEN_BY_HAND
+    assert "/p/-/raw/main/a.txt" not in site.paths
 
 
 def test_a_transient_failure_is_tried_again(site, get):
@@ -139,7 +163,10 @@ def test_a_transient_failure_is_tried_again(site, get):
 def test_a_closed_site_is_a_transient_failure(site, get):
     site.close()
     result = get(site.url)
-    assert (result.outcome, result.failure) == (Outcome.TRANSIENT, "the site took no connection")
+    assert (result.outcome, result.failure) == (
+        Outcome.TRANSIENT,
+        "robots.txt could not be fetched: the site took no connection",
+    )
 
 
 def test_a_page_behind_an_untrusted_certificate_is_still_read(web, get):

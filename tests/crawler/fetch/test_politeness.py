@@ -4,6 +4,7 @@ from itertools import pairwise
 import pytest
 
 from crawler.fetch import Fetcher, FetchRequest, Outcome
+from crawler.fetch.robots import product_token
 from tests.support.web import LOOPBACK, Raw, Reply
 
 
@@ -21,9 +22,8 @@ def test_robots_txt_is_obeyed_and_remembered_between_batches(site, get):
         Reply("User-agent: *\nDisallow: /", 404),
         Reply(bytes(range(256)) * 4000),
         Reply(status=302, headers={"Location": "/robots.txt"}),
-        Raw(b"nonsense"),
     ],
-    ids=["error page", "junk", "loop", "not HTTP"],
+    ids=["error page", "junk", "loop"],
 )
 def test_a_robots_txt_without_rules_forbids_nothing(site, get, reply):
     site.route("/robots.txt", reply)
@@ -37,8 +37,23 @@ def test_rules_for_thousands_of_other_crawlers_cost_nothing_and_do_not_apply(sit
     assert get(site.page("/private", "a")).outcome == Outcome.REFUSED
 
 
-def test_a_failing_robots_txt_puts_the_site_off(site, get):
-    site.route("/robots.txt", Reply(status=503))
+@pytest.mark.parametrize(
+    ("agent", "is_us"),
+    [("Mozilla/4.0 (compatible; SomeBot)", False), ("compatible", False), ("crawl", False), ("CRAWLER/2", True)],
+)
+def test_only_rules_for_our_own_product_token_apply(site, get, agent, is_us):
+    site.page("/robots.txt", f"User-agent: {agent}\nDisallow: /")
+    assert get(site.page("/a", "a")).outcome == (Outcome.REFUSED if is_us else Outcome.OK)
+
+
+def test_the_product_token_of_a_chosen_user_agent():
+    agents = ["AcmeBot/1.0 (+https://acme.example)", "Mozilla/5.0 (compatible; AcmeBot/1.0; +https://acme.example)"]
+    assert list(map(product_token, agents)) == ["acmebot"] * 2
+
+
+@pytest.mark.parametrize("reply", [Reply(status=503), Raw(), Raw(b"nonsense")], ids=["503", "hung up", "not HTTP"])
+def test_an_unreachable_robots_txt_puts_the_site_off(site, get, reply):
+    site.route("/robots.txt", reply)
     assert get(site.page("/a", "a")).outcome == Outcome.TRANSIENT
     assert "/a" not in site.paths
 

@@ -34,14 +34,14 @@ def announced():
 def build(site, announced, fetcher):
     """Builds a source by name, with every service's address pointing at `site`."""
 
-    def build(name, target=None, *, policy=LOOPBACK, announce=announced.append, **settings):
+    def build(name, target=None, *, policy=LOOPBACK, announce=announced.append, now=None, names=(), **settings):
         addresses = dict.fromkeys(["searxng_url", "brave_url", "serper_url", "github_url"], site.url)
         keys = dict.fromkeys(["brave_key", "serper_key", "github_token"], "secret-key")
-        context = SourceContext(name, SourceConfig(**addresses | keys | settings), policy, announce)
+        context = SourceContext(name, SourceConfig(**addresses | keys | settings), policy, announce, now=now)
         if target is None:
             return query_source(context)
         own_fetcher = fetcher if policy is LOOPBACK else fetchers.enter_context(Fetcher(policy))
-        return polled_source(context, target, own_fetcher)
+        return polled_source(context, target, own_fetcher, names=names)
 
     with ExitStack() as fetchers:
         yield build

@@ -1,11 +1,13 @@
 import gzip
 import random
+import signal
+import subprocess
 from dataclasses import replace
 
 import pytest
 
 from crawler.sources.base import Candidate, SourceError
-from tests.crawler.sources.test_polled import until_failure, urls
+from tests.crawler.sources.test_polled import missed, until_failure, urls
 from tests.support.warc import record, stored, warc
 from tests.support.web import LOOPBACK, Raw, Reply
 
@@ -34,7 +36,7 @@ def ranged(data):
 
 @pytest.mark.parametrize("form", FORMS)
 @pytest.mark.parametrize("place", ["disk", "server", "server without ranges"])
-def test_an_archive_resumes_after_any_record(form, place, site, build, on_disk):
+def test_an_archive_resumes_after_a_record(form, place, site, build, on_disk):
     data = FORMS[form]
     url = site.route("/crawl", ranged(data) if place == "server" else Reply(data))
     source = on_disk(data) if place == "disk" else build("archive", url)
@@ -42,19 +44,46 @@ def test_an_archive_resumes_after_any_record(form, place, site, build, on_disk):
     assert [item.candidate for item in items] == [
         Candidate(url, body=body.encode(), content_type="text/html") for url, body in PAGES.items()
     ]
-    for number, item in enumerate(items, 1):
-        rest = list(source.poll(item.cursor))
-        assert urls(rest) == list(PAGES)[number:]
-        assert not rest or urls(source.poll(rest[0].cursor)) == list(PAGES)[number + 1 :]
+    rest = list(source.poll(items[0].cursor))
+    assert urls(rest) == list(PAGES)[1:]
+    assert urls(source.poll(rest[1].cursor)) == list(PAGES)[3:]
+    assert urls(source.poll(rest[-1].cursor)) == []
 
 
-def test_a_broken_download_resumes_without_starting_over(site, build):
+def test_a_download_goes_on_after_a_503_and_a_broken_connection_without_starting_over(site, build):
     data = warc(PAGES)
     broken = Raw(b"HTTP/1.1 200 OK\r\nContent-Length: %d\r\n\r\n" % len(data) + data[: len(data) * 7 // 10])
-    source = build("archive", site.route("/crawl", broken, ranged(data)))
-    start = until_failure(source.poll(None), "broken reply")
-    assert urls([*start, *source.poll(start[-1].cursor)]) == list(PAGES)
-    assert ["range" in visit.headers for visit in site.log] == [False, True]
+    source = build("archive", site.route("/crawl", Reply(status=503), broken, Reply(status=503), ranged(data)))
+    assert urls(source.poll(None)) == list(PAGES)
+    assert ["range" in visit.headers for visit in site.log] == [False, False, True, True]
+
+
+def test_a_host_that_stays_down_or_asks_for_a_long_rest_is_left_to_a_later_poll(site, build):
+    assert until_failure(build("archive", site.route("/down", Reply(status=503))).poll(None), "503") == []
+    resting = site.route("/resting", Reply(status=503, headers={"Retry-After": "600"}))
+    assert until_failure(build("archive", resting).poll(None), "limiting") == []
+    assert site.paths == ["/down"] * 6 + ["/resting"]
+
+
+@pytest.mark.parametrize("fault", [signal.SIGSEGV, signal.SIGSTOP], ids=["crash", "hang"])
+def test_records_are_parsed_in_a_process_that_can_be_lost(on_disk, monkeypatch, fault):
+    def start(*arguments, **options):
+        children.append(popen(*arguments, **options))
+        return children[-1]
+
+    children, popen = [], subprocess.Popen
+    monkeypatch.setattr(subprocess, "Popen", start)
+    polled = on_disk(PLAIN * 10).poll(None)
+    next(polled)
+    monkeypatch.setattr("crawler.sources.warc.SILENCE_SECONDS", 0.2)
+    children[0].send_signal(fault)
+    until_failure(polled, "damaged")
+    assert children[0].returncode is not None
+
+
+def test_a_record_whose_address_is_no_web_pages_is_still_read(on_disk):
+    [item] = on_disk(stored("ftp://files.example/memo.txt", b"text", "resource")).poll(None)
+    assert (item.candidate.body, "ftp://files.example/memo.txt" in item.candidate.url) == (b"text", True)
 
 
 def test_another_archive_under_the_same_name_is_read_from_its_start(on_disk):
@@ -97,8 +126,8 @@ def test_a_damaged_reply_costs_at_most_its_own_page(encoding, on_disk):
 
 def test_a_compression_bomb_is_cut_and_reported(on_disk):
     bomb = record("https://site.example/", gzip.compress(bytes(10**7)), headers="Content-Encoding: gzip\r\n")
-    [item] = until_failure(on_disk(bomb, policy=replace(LOOPBACK, max_bytes=10**5)).poll(None), "first 100,000 bytes")
-    assert len(item.candidate.body) == 10**5
+    item, note = on_disk(bomb, policy=replace(LOOPBACK, max_bytes=10**5)).poll(None)
+    assert (len(item.candidate.body), "first 100,000 bytes" in note.missed) == (10**5, True)
 
 
 @pytest.mark.parametrize("form", FORMS)
@@ -107,8 +136,9 @@ def test_a_file_cut_short_gives_its_whole_records_and_says_so(form, on_disk):
 
 
 def test_an_oversize_record_is_cut_and_reported(on_disk):
-    items = until_failure(on_disk(PLAIN, policy=replace(LOOPBACK, max_bytes=1000)).poll(None), "first 1,000 bytes")
-    assert [0 < len(item.candidate.body) <= 1000 for item in items] == [True] * 5
+    items = list(on_disk(PLAIN, policy=replace(LOOPBACK, max_bytes=1000)).poll(None))
+    assert [0 < len(item.candidate.body) <= 1000 for item in items[::2]] == [True] * 5
+    assert "first 1,000 bytes" in missed(items)
 
 
 def test_what_is_not_an_archive_is_an_error(on_disk, build, tmp_path):

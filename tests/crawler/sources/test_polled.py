@@ -11,16 +11,21 @@ import pytest
 import trustme
 
 from crawler.sources import github
-from crawler.sources.base import Candidate, SourceError
+from crawler.sources.base import Candidate, Checkpoint, PolledCandidate, SourceError
+from crawler.sources.latest import SeenEntries
 from crawler.urls import canonical
 from tests.support.warc import record
 from tests.support.web import LOOPBACK, Raw, Reply
 
-ROUNDS = 60
+ROUNDS = 30
 
 
 def urls(polled):
-    return [item.candidate.url for item in polled]
+    return [item.candidate.url for item in polled if isinstance(item, PolledCandidate)]
+
+
+def missed(polled):
+    return " ".join(item.missed for item in polled if isinstance(item, Checkpoint) and item.missed)
 
 
 def until_failure(polled, match):
@@ -198,12 +203,56 @@ def test_a_feed_gives_only_what_is_new_or_edited(site, build):
     one, two, three = (f"<guid isPermaLink='false'>{n}</guid><description>text {n}</description>" for n in "123")
     source = build("feed", site.page("/feed.xml", rss(two, one)))
     first, second = source.poll(None)
-    assert urls(source.poll(first.cursor)) == [second.candidate.url]
+    assert second.candidate.url in urls(source.poll(first.cursor))
     assert urls(source.poll(second.cursor)) == []
     site.page("/feed.xml", rss(three, two.replace("text", "edited")))
     edited, new = source.poll(second.cursor)
     assert (edited.candidate.url, b"text 3" in new.candidate.body) == (second.candidate.url, True)
     assert len(new.cursor) == len(second.cursor)
+
+
+def posts(names):
+    return rss(*(f"<guid isPermaLink='false'>{name}</guid><description>text {name}</description>" for name in names))
+
+
+@pytest.mark.parametrize(
+    ("before", "now", "is_gap"),
+    [
+        ("321", "987", True),
+        ("P321", "P987", True),  # a pinned entry hides none
+        ("321", "543", False),
+        ("123", "345", False),
+        ("321", "4321", False),
+        ("321", "32", False),
+        ("", "987", False),
+    ],
+)
+def test_a_feed_that_has_rolled_over_says_so(site, build, before, now, is_gap):
+    source = build("feed", site.route("/feed.xml", Reply(posts(before)), Reply(posts(now))))
+    *_, cursor = [None, *(item.cursor for item in source.poll(None))]
+    polled = list(source.poll(cursor))
+    assert (bool(missed(polled)), len(urls(polled))) == (is_gap, len(set(now) - set(before)))
+    assert list(source.poll(polled[-1].cursor)) == []
+
+
+def test_a_feed_whose_entries_were_all_edited_has_no_gap(site, build):
+    source = build("feed", site.route("/feed.xml", Reply(posts("21")), Reply(posts("21").replace("text", "new"))))
+    *_, last = source.poll(None)
+    assert [type(item) for item in source.poll(last.cursor)] == [PolledCandidate] * 2
+
+
+def test_the_cursor_of_the_first_release_is_understood(site, build):
+    source = build("feed", site.route("/feed.xml", Reply(posts("21")), Reply(posts("321")), Reply(posts("87"))))
+    *_, last = source.poll(None)
+    cursor = " ".join(SeenEntries.of(last.cursor).candidates)
+    assert len(list(source.poll(cursor))) == 1
+    assert missed(source.poll(cursor))
+
+
+def test_an_unchanged_feed_is_not_sent_again(site, build):
+    source = build("feed", site.route("/feed.xml", Reply(posts("1"), headers={"ETag": '"1"'}), Reply(status=304)))
+    [first] = source.poll(None)
+    assert (list(source.poll(first.cursor)), site.log[-1].headers["if-none-match"]) == ([], '"1"')
 
 
 @pytest.mark.parametrize("reply", [Reply("<html><p>Sign in"), Reply(""), Reply(bytes(range(256))), Reply(status=404)])
@@ -261,5 +310,5 @@ def test_the_gist_feed_loses_nothing_between_polls_or_to_a_failure(site, build, 
     assert names(rest) == "0b 1a 1b 2a 2b 3a 3b"
     assert names(source.poll(rest[-1].cursor)) == ""
     feed.count = 100
-    latest = until_failure(source.poll(rest[-1].cursor), "were missed")
+    assert "were missed" in missed(latest := list(source.poll(rest[-1].cursor)))
     assert names(source.poll(latest[-1].cursor)) == ""

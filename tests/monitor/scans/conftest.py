@@ -15,8 +15,7 @@ class ReusedFetcher(Fetcher):
     """The real one, but its process outlives a scan: starting Scrapy takes longer than most of these tests."""
 
     def close(self):
-        if self._child and not self._child.idle:
-            super().close()
+        pass
 
 
 @pytest.fixture(scope="package")

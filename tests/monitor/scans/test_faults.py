@@ -116,7 +116,7 @@ def test_a_page_that_is_followed_up_and_then_linked_to_counts_once(harness, leak
 
 def test_pages_that_a_dead_fetcher_owed_are_fetched_by_the_next_scan(harness, leaks, fetchers):
     def kill(_):
-        fetchers[policy(harness.store.settings)]._child._process.kill()
+        fetchers[policy(harness.store.settings)]._child.process.kill()
         return Reply(MEMO)
 
     harness.site.route("/pack.txt", kill, Reply(MEMO))
