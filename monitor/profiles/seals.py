@@ -8,6 +8,7 @@ from sqlalchemy.orm import Session
 
 from monitor.errors import SeepageError
 from monitor.profiles.catalogue import bump_revision, create_profile, delete_profile, has_seal, profile_row, tidy
+from monitor.profiles.interruptions import registering
 from monitor.profiles.queries.editing import check_wording
 from monitor.profiles.queries.proposals import columns_of, insert_queries, proposal_state, sync_term_queries
 from monitor.store.database import Store
@@ -43,7 +44,7 @@ def import_seal(store: Store, data: bytes, name: str | None = None, *, only_for:
     seal = _checked(data)
     profile_id = create_profile(store, name or seal.name, only_for=only_for).id
     try:
-        with store.write() as session:
+        with registering(store, profile_id), store.write() as session:
             _save(store, session, profile_id, seal, data)
     except BaseException:
         delete_profile(store, profile_id)  # an empty profile would look watched

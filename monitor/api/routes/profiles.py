@@ -141,7 +141,8 @@ def get_profile(ctx: Context, profile_id: VisibleProfile) -> ProfileDetails:
 def change_profile(ctx: Context, profile_id: VisibleProfile, change: ProfileChange) -> ProfileDetails:
     """Change a profile's settings, or pause it."""
     catalogue.change_profile(ctx.store, profile_id, **change.model_dump())
-    ctx.audit()
+    given = change.model_dump(mode="json", exclude_none=True)
+    ctx.audit("; ".join("name changed" if name == "name" else f"{name} → {value}" for name, value in given.items()))
     refresh(ctx.store, profile_id)
     return _details(ctx.store, profile_id)
 

@@ -223,11 +223,20 @@ def test_the_sliders_redraw_at_once_and_save_only_when_asked(scanned_store, open
 
 def test_every_page_is_accessible_on_a_phone_at_night(scanned_store, open_dashboard):
     make_report(scanned_store)
+    review.confirm(scanned_store, [1, 2], [1], "analyst")
     add_channel(scanned_store, "json://127.0.0.1/hook")  # only listed: nothing is sent to it
     version_id = view(scanned_store, [1, 2], 1).version.id
     profile = ("", "/documents", "/terms", "/queries", "/tuning", "/settings", "/delete")
     paths = [
-        *("/", "/?profile=1", "/findings/1", f"/findings/1/versions/{version_id}", "/reports", "/reports/1"),
+        *(
+            "/",
+            "/?profile=1",
+            "/findings/1",
+            "/findings/1/takedown",
+            f"/findings/1/versions/{version_id}",
+            "/reports",
+            "/reports/1",
+        ),
         *("/profiles", "/profiles/new", *(f"/profiles/1{path}" for path in profile), "/profiles/2/tuning"),
         *(
             "/scans",

@@ -15,8 +15,8 @@ def close_warm_pools():
         timer.function()
 
 
-def token_of(store, name):
-    return credentials.issue(store, credentials.CredentialKind.TOKEN, users.add(store, name).id)
+def token_of(store, name, **role):
+    return credentials.issue(store, credentials.CredentialKind.TOKEN, users.add(store, name, **role).id)
 
 
 def client(store, name="analyst"):

@@ -55,7 +55,7 @@ def call(harness, monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr("monitor.scans.runner.run_scan", lambda store: None)
     load_all_checks()
-    headers = {"Authorization": f"Bearer {token_of(harness.store, 'analyst')}"}
+    headers = {"Authorization": f"Bearer {token_of(harness.store, 'analyst', admin=True)}"}
     return lambda case: case.call_and_validate(headers=headers, checks=CHECKS.get_by_names(CONFORMANCE)).status_code
 
 
