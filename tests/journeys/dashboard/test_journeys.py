@@ -226,7 +226,7 @@ def test_every_page_is_accessible_on_a_phone_at_night(scanned_store, open_dashbo
     review.confirm(scanned_store, [1, 2], [1], "analyst")
     add_channel(scanned_store, "json://127.0.0.1/hook")  # only listed: nothing is sent to it
     version_id = view(scanned_store, [1, 2], 1).version.id
-    profile = ("", "/documents", "/terms", "/queries", "/tuning", "/settings", "/delete")
+    profile = ("", "/documents", "/terms", "/queries", "/queries/word-list", "/tuning", "/settings", "/delete")
     paths = [
         *(
             "/",
