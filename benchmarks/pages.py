@@ -12,6 +12,7 @@ import sys
 import time
 from contextlib import closing
 from datetime import timedelta
+from functools import partial
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
@@ -31,6 +32,7 @@ from monitor.findings.serialisation import dump_assessment, dump_excerpts
 from monitor.profiles import catalogue
 from monitor.profiles.queries import approvals
 from monitor.profiles.registration import ProfileAdditions, register
+from monitor.profiles.stored_text import StoredText
 from monitor.reports.building import make_report
 from monitor.settings import Settings
 from monitor.store.columns import TableBase
@@ -77,7 +79,8 @@ def register_profiles(store: Store) -> str:
 def real_evidence(store: Store, document: str) -> dict[str, Any]:
     leak = document[1000:1600]
     [assessment] = try_profile(store, 1, leak).scored.findings
-    excerpts = excerpts_of(assessment, ExtractedText(leak, "text"), {1: ExtractedText(document, "text")})
+    with store.read() as session:
+        excerpts = excerpts_of(assessment, ExtractedText(leak, "text"), partial(StoredText, session))
     stored = {"assessment": dump_assessment(assessment), "excerpts": dump_excerpts(excerpts)}
     return stored | {"why": assessment.why, "documents": ["paper-0.txt"], "source": "ddgs"}
 

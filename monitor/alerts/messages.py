@@ -15,7 +15,18 @@ from monitor.store.tables.alerts import Alert
 from scoring.results import Verdict
 
 _FOUND = {Verdict.COPIED: "copied text", Verdict.REWORDED: "reworded text", Verdict.SUSPECTED: "a tripwire"}
-_DISCREET_FIELDS = ("id", "leak_id", "profile_id", "verdict", "tripped", "score", "exposure", "state", "found_at")
+_DISCREET_FIELDS = (
+    "id",
+    "leak_id",
+    "profile_id",
+    "verdict",
+    "tripped",
+    "score",
+    "exposure",
+    "records",
+    "state",
+    "found_at",
+)
 _NAMING_FIELDS = ("profile", "documents", "site")
 
 
@@ -46,9 +57,15 @@ def compose(store: Store, alert: Alert, visible: Collection[int], *, details: bo
         rows = inbox.rows(session, [alert.finding_id or 0])
     if not rows or (row := rows[0]).profile_id not in visible:
         return None
-    event, title = ("leak.back", "a leak is back") if alert.back else ("leak.found", f"found {_FOUND[row.verdict]}")
+    event, title = ("leak.back", "a leak is back") if alert.back else ("leak.found", f"found {_what(row)}")
     data = {"finding": _finding(row, details=details)}
     return message(event, f"{title} (finding {row.id})", "leak", f"/findings/{row.id}", data, row=row, back=alert.back)
+
+
+def _what(row: inbox.FindingRow) -> str:
+    if row.records:
+        return "records"
+    return "file names" if row.verdict == Verdict.SUSPECTED and row.documents else _FOUND[row.verdict]
 
 
 def _finding(row: inbox.FindingRow, *, details: bool) -> dict[str, Any]:

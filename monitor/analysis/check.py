@@ -15,7 +15,7 @@ from monitor.processes.scoring import ScoredPage, ScoreRequest, ScoringPool
 from monitor.profiles.fits import load_scorer
 from monitor.progress import Progress, no_progress
 from monitor.store.database import Store
-from scoring.results import Assessment
+from scoring.results import Assessment, ExposedRecords
 
 _ARCHIVES = (".warc", ".warc.gz", ".wet", ".wet.gz")
 
@@ -114,7 +114,18 @@ def match_records(finding: Assessment) -> list[dict[str, Any]]:
     """Returns a JSON record for each document that a finding names, or one without a document if it names none."""
     records: list[dict[str, Any]] = [
         {"document": one.document, "verdict": one.verdict, "kind": one.kind, "passages": list(map(vars, one.passages))}
+        | {"records": one.records and record_summary(one.records)}
         for one in finding.matches
     ]
-    unnamed: dict[str, Any] = {"document": None, "verdict": finding.verdict, "kind": None, "passages": []}
+    unnamed: dict[str, Any] = {
+        "document": None,
+        "verdict": finding.verdict,
+        "kind": None,
+        "passages": [],
+        "records": None,
+    }
     return [{"profile": finding.profile} | record for record in records or [unnamed]]
+
+
+def record_summary(records: ExposedRecords) -> dict[str, Any]:
+    return {"count": records.count, "total": records.total, "columns": list(records.columns)}

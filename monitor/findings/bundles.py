@@ -108,7 +108,7 @@ def _passage_records(cited: list[VersionPassages], folder: str, *, current: bool
         | {"version": folder, "verdict": passages.verdict, "current": current}
         for passages in cited
         for excerpt in passages.excerpts
-        if excerpt.document_name and not excerpt.exclusion_id
+        if excerpt.document_name and not excerpt.exclusion_id and not excerpt.is_phrase
     ]
 
 

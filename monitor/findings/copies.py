@@ -1,6 +1,7 @@
 """Which findings are copies of one leak.
 
-They expose much the same stretches of the same documents or, where no document's text places them, hold the same words.
+They expose much the same stretches of the same documents or, for records and where no document's text places them,
+hold the same words.
 """
 
 from sqlalchemy import ColumnElement, Select, case, exists, func, select, update
@@ -39,7 +40,7 @@ def assign_leak(session: Session, finding: Finding, version: PageVersion, excerp
 def _alike(finding: Finding, version: PageVersion, excerpts: list[Excerpt]) -> Select[int]:
     """Selects the leak ids of the other findings that show what this one does."""
     others = select(Finding.leak_id).where(Finding.id != finding.id, Finding.tripped == finding.tripped)
-    if not (spans := leaked_spans(finding.id, excerpts)):
+    if finding.text_digest or not (spans := leaked_spans(finding.id, excerpts)):
         same_bytes = select(Evidence.finding_id).join(PageVersion).where(PageVersion.digest == version.digest)
         same = Finding.text_digest == finding.text_digest if finding.text_digest else Finding.id.in_(same_bytes)
         # Adding 0 keeps SQLite off the index on profiles, which narrows far less.

@@ -2,11 +2,12 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from itertools import count
 
 from crawler.formats import ExtractedText
+from monitor.profiles.stored_text import StoredText
 from scoring.results import Assessment, MatchKind, Passage, Verdict
 from scoring.thresholds import MAX_P_VALUE
 
@@ -49,11 +50,18 @@ class Excerpt:
     exclusion_id: int | None = None  # set when it is viewed, if it has been declared public
     kind: MatchKind = MatchKind.WORDING  # what it shares with the document
     number: int = 0  # within its finding, from 1. A scan that changes its words gives it another
+    records: int = 0  # of its document that the page holds. Only the first of them are excerpts
+
+    @property
+    def is_phrase(self) -> bool:
+        """Whether it is news however short it is."""
+        return self.tripwire or self.kind == MatchKind.FILE_NAME
 
     @property
     def texts(self) -> tuple[str, ...]:
-        """The document's side, if there is one, and the page's."""
-        return tuple(quote.text for quote in (self.document, self.page) if quote)
+        """The document's side, if there is one, and the page's. A row holds more than the page may show of it."""
+        document = None if self.kind == MatchKind.RECORDS else self.document
+        return tuple(quote.text for quote in (document, self.page) if quote)
 
 
 def quote(reading: ExtractedText, start: int, end: int) -> Quote:
@@ -62,14 +70,15 @@ def quote(reading: ExtractedText, start: int, end: int) -> Quote:
     return Quote(start, end, text[start:end], before, after, reading.where(start), len(text))
 
 
-def excerpts_of(assessment: Assessment, page: ExtractedText, documents: Mapping[int, ExtractedText]) -> list[Excerpt]:
+def excerpts_of(assessment: Assessment, page: ExtractedText, documents: Callable[[int], StoredText]) -> list[Excerpt]:
     matched = [
         Excerpt(
             quote(page, passage.page_start, passage.page_end),
-            _document_quote(documents[match.document_id], passage),
+            None if match.kind == MatchKind.FILE_NAME else _document_quote(documents(match.document_id), passage),
             match.document_id,
             match.document,
             kind=match.kind,
+            records=match.records.count if match.records else 0,
         )
         for match in assessment.matches
         if match.verdict is not Verdict.CLEAR
@@ -115,20 +124,25 @@ def fingerprint(excerpts: Iterable[Excerpt]) -> str:
 
 
 def shows_more(now: Iterable[Excerpt], before: Iterable[Excerpt]) -> bool:
-    """Whether the page now shows a tripwire, or about a sentence, that it did not show before."""
+    """Whether the page now shows more records, or a tripwire, a file's name or about a sentence that it did not."""
     now, before = list(now), list(before)
     fresh = _shingles(excerpt.page.text for excerpt in now) - _shingles(_in_context(before))
-    return len(fresh) >= MIN_NEW_SHINGLES or not _tripwires(now) <= _tripwires(before)
+    has_phrase = not _phrases(now) <= _phrases(before)
+    return len(fresh) >= MIN_NEW_SHINGLES or has_phrase or record_count(now) > record_count(before) > 0
+
+
+def record_count(excerpts: Iterable[Excerpt]) -> int:
+    return sum({excerpt.document_id: excerpt.records for excerpt in excerpts}.values())
 
 
 def beyond(excerpts: Iterable[Excerpt], others: Iterable[Excerpt], public: Iterable[str] = ()) -> list[Excerpt]:
     """Returns the excerpts that hold a tripwire, or about a sentence, that the others and the public texts lack."""
     others = list(others)
-    known, tripped = _shingles([*(one.page.text for one in others), *public]), _tripwires(others)
+    known, tripped = _shingles([*(one.page.text for one in others), *public]), _phrases(others)
 
     def is_beyond(excerpt: Excerpt) -> bool:
-        if excerpt.tripwire:
-            return not _tripwires([excerpt]) <= tripped
+        if excerpt.is_phrase:
+            return not _phrases([excerpt]) <= tripped
         own = _shingles([excerpt.page.text])
         return len(own - known) >= min(MIN_NEW_SHINGLES, len(own)) > 0
 
@@ -139,7 +153,7 @@ def missing_from(text: str, excerpts: Iterable[Excerpt]) -> bool:
     """Whether a page's text lacks a tripwire, or about a sentence, of these excerpts."""
     excerpts, spelt = list(excerpts), f" {' '.join(_words(text))} "
     lacking = _shingles(excerpt.page.text for excerpt in excerpts) - _shingles([text])
-    return len(lacking) >= MIN_NEW_SHINGLES or any(f" {' '.join(one)} " not in spelt for one in _tripwires(excerpts))
+    return len(lacking) >= MIN_NEW_SHINGLES or any(f" {' '.join(one)} " not in spelt for one in _phrases(excerpts))
 
 
 def still_shown(excerpts: Iterable[Excerpt], text: str) -> bool:
@@ -149,9 +163,13 @@ def still_shown(excerpts: Iterable[Excerpt], text: str) -> bool:
     return any(2 * len(shingles & on_page) > len(shingles) for shingles in quoted)
 
 
-def _document_quote(document: ExtractedText, passage: Passage) -> Quote | None:
+def _document_quote(document: StoredText, passage: Passage) -> Quote | None:
     """Quotes the document's side of a passage. Returns None for a sealed document, whose text is not stored."""
-    return quote(document, passage.document_start, passage.document_end) if document.text else None
+    if not document.length:
+        return None
+    start, end = passage.document_start, passage.document_end
+    before, after = document.span(max(0, start - CONTEXT), start), document.span(end, end + CONTEXT)
+    return Quote(start, end, document.span(start, end), before, after, document.where(start), document.length)
 
 
 def _tripped(assessment: Assessment, page: ExtractedText) -> list[Excerpt]:
@@ -178,8 +196,8 @@ def _in_context(excerpts: list[Excerpt]) -> Iterator[str]:
     return (excerpt.page.before + excerpt.page.text + excerpt.page.after for excerpt in excerpts)
 
 
-def _tripwires(excerpts: list[Excerpt]) -> set[tuple[str, ...]]:
-    return {tuple(_words(excerpt.page.text)) for excerpt in excerpts if excerpt.tripwire}
+def _phrases(excerpts: list[Excerpt]) -> set[tuple[str, ...]]:
+    return {tuple(_words(excerpt.page.text)) for excerpt in excerpts if excerpt.is_phrase}
 
 
 def _wording(excerpt: Excerpt) -> tuple[str, ...]:

@@ -77,6 +77,7 @@ class FindingRow:
     leak_first_site: str  # where the leak was first seen, and when
     leak_first_seen_at: datetime
     leak_change: int  # the highest `change` of it and its copies
+    records: int = 0  # of registered tables, that the page holds
 
 
 @dataclass
@@ -218,6 +219,7 @@ def _row(
         tripped=finding.tripped,
         score=finding.score,
         exposure=finding.exposure,
+        records=finding.records,
         why=evidence.why,
         state=finding.state,
         found_at=finding.found_at,

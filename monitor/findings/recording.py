@@ -2,23 +2,33 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cache, partial
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from crawler.formats import ExtractedText, PartSpan
+from crawler.formats import ExtractedText
 from monitor import clock
 from monitor.findings.copies import assign_leak
 from monitor.findings.evidence import keep_lost, save_excerpts
-from monitor.findings.excerpts import Excerpt, excerpts_of, fingerprint, missing_from, shows_more, still_shown
+from monitor.findings.excerpts import (
+    Excerpt,
+    excerpts_of,
+    fingerprint,
+    missing_from,
+    record_count,
+    shows_more,
+    still_shown,
+)
 from monitor.findings.serialisation import dump_assessment, load_excerpts
 from monitor.findings.states import ACTIVE_STATES, add_event, ignored_site, state_after_scan
+from monitor.profiles.stored_text import StoredText
 from monitor.store.database import Store
 from monitor.store.tables.findings import Difference, EventKind, Evidence, Finding, ReviewState
 from monitor.store.tables.pages import ContentOrigin, Page, PageBody, PageVersion
 from monitor.store.tables.profiles import Document
 from monitor.store.tables.queries import Query
-from scoring.results import Assessment, Verdict
+from scoring.results import Assessment, MatchKind, Verdict
 
 MAX_TITLE = 300
 
@@ -42,7 +52,7 @@ class FindingRecorder:
         self._store = store
         self._session = session
         self._scan_id = scan_id
-        self._documents: dict[int, ExtractedText] = {}
+        self._document = cache(partial(StoredText, session))
 
     def found(self, observed: PageObservation, assessment: Assessment) -> Finding:
         excerpts = self._excerpts(observed, assessment)
@@ -176,6 +186,8 @@ class FindingRecorder:
 
     def _group(self, finding: Finding, version: PageVersion, excerpts: list[Excerpt]) -> None:
         words = "" if any(excerpt.document for excerpt in excerpts) else fingerprint(excerpts)
+        if rows := sorted(one.document.text for one in excerpts if one.document and one.kind == MatchKind.RECORDS):
+            words = "\n".join([str(finding.records), *rows])  # any two samples of a table span much the same stretch
         finding.text_digest = self._store.digest(words) if words else None
         assign_leak(self._session, finding, version, excerpts)
 
@@ -187,7 +199,12 @@ class FindingRecorder:
         if observed.version.id == evidence.version_id:
             return Difference.REJUDGED
         grew = missing_from(self._session.get_one(PageBody, evidence.version_id).text or "", now)
-        shrank = missing_from(observed.reading.text, load_excerpts(evidence.excerpts))
+        shrank = missing_from(observed.reading.text, before := load_excerpts(evidence.excerpts))
+        if record_count(before):
+            grew, shrank = (
+                grew or record_count(now) > record_count(before),
+                shrank or record_count(now) < record_count(before),
+            )
         if grew and observed.version.origin is not self._session.get_one(PageVersion, evidence.version_id).origin:
             return Difference.FULLER
         if grew:
@@ -213,28 +230,20 @@ class FindingRecorder:
         return version.origin is not ContentOrigin.SNIPPET or origin is ContentOrigin.SNIPPET
 
     def _excerpts(self, observed: PageObservation, assessment: Assessment) -> list[Excerpt]:
-        documents = {match.document_id: self._document(match.document_id) for match in assessment.matches}
-        return excerpts_of(assessment, observed.reading, documents)
+        return excerpts_of(assessment, observed.reading, self._document)
 
     def _still_registered(self, excerpt: Excerpt) -> bool:
         if excerpt.document_id is None:
             return True
-        if excerpt.document is None:  # it is sealed
+        if excerpt.document is None:  # it is sealed, or only named
             return self._session.get(Document, excerpt.document_id) is not None
-        return excerpt.document.text in self._document(excerpt.document_id).text
-
-    def _document(self, document_id: int) -> ExtractedText:
-        """Returns a document's text, which is empty if it was deleted."""
-        if document_id not in self._documents:
-            query = select(Document.text, Document.spans).where(Document.id == document_id)
-            text, spans = self._session.execute(query).one_or_none() or ("", [])
-            self._documents[document_id] = ExtractedText(text, "text", tuple(PartSpan(*span) for span in spans))
-        return self._documents[document_id]
+        return self._document(excerpt.document_id).holds(excerpt.document.text, excerpt.document.start)
 
 
 def _summarise(finding: Finding, assessment: Assessment) -> None:
     finding.verdict = assessment.verdict
-    finding.tripped = bool(assessment.tripwires)
+    finding.tripped = assessment.tripped
+    finding.records = sum(match.records.count for match in assessment.matches if match.records)
     finding.score = assessment.score
     finding.exposure = max((match.exposure for match in assessment.matches), default=0.0)
 

@@ -111,7 +111,8 @@ def declare_public(
             text = "\n\n".join(dict.fromkeys(excerpt.texts))
             exclusion_id = add_exclusion(store, session, finding.profile_id, text, f"From finding {finding_id}")
             excerpts = with_exclusions(excerpts, public | {exclusion_id: text})
-            state = ReviewState.DISMISSED if all(one.exclusion_id for one in excerpts) else None
+            is_all = all(one.exclusion_id for one in excerpts) and finding.records <= len(excerpts)
+            state = ReviewState.DISMISSED if is_all else None
             action.record(finding, EventKind.PUBLIC, state, exclusion_id=exclusion_id)
     return action.outcome
 

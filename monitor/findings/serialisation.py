@@ -9,12 +9,13 @@ from monitor.findings.excerpts import Excerpt
 from scoring.results import Assessment
 
 _DETECTORS_KEY = "opinions"
+_NOT_STORED: Any = {"term_counts": True, "matches": {"__all__": {"records": {"rows"}}}}
 _ASSESSMENT = TypeAdapter(Assessment)
 _EXCERPTS = TypeAdapter(list[Excerpt])
 
 
 def dump_assessment(assessment: Assessment) -> Any:
-    stored = _ASSESSMENT.dump_python(assessment, exclude={"term_counts"}, warnings=False)
+    stored = _ASSESSMENT.dump_python(assessment, exclude=_NOT_STORED, warnings=False)
     return {_DETECTORS_KEY: stored.pop("detectors"), **stored}
 
 

@@ -44,3 +44,15 @@ def with_terms(profile: Profile, typed: Sequence[TermInput]) -> Profile:
 
 def without_file_names(profile: Profile) -> Profile:
     return replace(profile, documents=[replace(one, name=f"document {one.id}") for one in profile.documents])
+
+
+def what_goes_unwatched(*, file_names: bool) -> list[str]:
+    """Returns sentences that say what a sealed profile cannot find. Hashes of figures and records could be guessed."""
+    return [
+        "A sealed profile finds copies of wording. It holds no figures, records or embeddings, so it does not find:",
+        "- figures and retellings: a report of the facts in other words",
+        "- translations",
+        "- records: a table is found only where its rows are copied in order",
+        *([] if file_names else ["- file names, as in an extortion site's listing, unless you seal with --file-names"]),
+        "Nor can it tell a copy from a sibling made from the same template. Give your templates as --public text.",
+    ]

@@ -16,7 +16,7 @@ from monitor.store.tables.reports import ReportSection
 COLUMNS = (
     *("section", "finding", "verdict", "score", "exposure", "state", "profile", "documents"),
     *("url", "title", "found_at", "note", "link"),
-    *("leak", "copies", "first_seen_on", "first_seen_at"),
+    *("leak", "copies", "first_seen_on", "first_seen_at", "records"),
 )
 
 
@@ -71,6 +71,7 @@ def _rows(report: ReportView, settings: Settings) -> Iterator[dict[str, object]]
                 "found_at": row.found_at.astimezone(settings.timezone).isoformat(timespec="seconds"),
                 "note": row.why,
                 "link": settings.link(f"/findings/{row.id}"),
+                "records": row.records,
                 "leak": row.leak_id,
                 "copies": row.copies,
                 "first_seen_on": row.leak_first_site,

@@ -34,6 +34,7 @@ from monitor.web.routes import (
     scans,
     single_sign_on,
     sources,
+    tables,
     terms,
     trials,
     tuning,
@@ -47,7 +48,7 @@ PAGE_GROUPS = (
     *(login, single_sign_on, account, users, jobs),
     *(inbox, review, finding),
     *(profiles, profile, documents, terms, queries, trials, tuning),
-    *(reports, scans, sources, alerts),
+    *(tables, reports, scans, sources, alerts),
 )
 _STOCK_MESSAGES = {404: "There is no such page.", 405: "That address is only for a form to send to."}
 

@@ -11,11 +11,11 @@ from scoring.matching.passages import PassageMatch
 from scoring.matching.verifier import MatchContext, Verifier
 from scoring.numeric.arrays import Flags, interval_mask
 from scoring.numeric.groups import indices_by_group
-from scoring.records.cells import Kind
+from scoring.records.cells import Kind, addresses_in
 from scoring.records.index import IndexedTable
 from scoring.records.sightings import PageValues, Sightings, TableComparison
 from scoring.records.significance import exposed_columns, proven_records
-from scoring.records.values import Stretch, stretches
+from scoring.records.values import stretches
 from scoring.results import ExposedRecords, MatchKind, Passage
 from scoring.retrieval.records import RecordCandidates
 from scoring.retrieval.retriever import Candidates
@@ -78,7 +78,7 @@ def _compare(context: MatchContext, hits: RecordCandidates) -> list[TableCompari
     roundings = {field.rounding for one in comparisons.values() for field in one.table.fields} - {0}
     order = hits.places.argsort(kind="stable")
     places = hits.places[order]
-    for stretch in stretches(*context.page.plain):
+    for stretch in stretches(*context.page.plain, int(places[0]), int(places[-1]) + 1):
         if not len(in_stretch := order[slice(*places.searchsorted([stretch.own.start, stretch.own.stop]))]):
             continue
         values = PageValues(stretch, roundings)
@@ -98,8 +98,8 @@ def _is_own_page(context: MatchContext, found: _TableMatch) -> bool:
     if Kind.EMAIL not in shown or not shown <= {Kind.EMAIL, Kind.PHONE, Kind.WORDS}:
         return False
     text, tokens = context.page.plain
-    spans = zip(records.starts.tolist(), records.ends.tolist(), strict=True)
-    addresses = (one for start, end in spans for one, *_ in Stretch(text, tokens[start:end], 0).addresses)
+    spans = zip(tokens.starts[records.starts].tolist(), tokens.ends[records.ends - 1].tolist(), strict=True)
+    addresses = (address for start, end in spans for address, *_ in addresses_in(text[start:end]))
     domains = {address.partition("@")[2] for address in addresses}
     return len(domains) == 1 and domains.isdisjoint(table.common_domains)
 

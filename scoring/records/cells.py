@@ -13,6 +13,7 @@ from scoring.text.tokens import Tokens, tokenize
 
 MAX_DIGITS = 18  # of a longer number, the last ones
 MAX_GAP = 3  # characters between two groups of one number's digits
+BORDERS = '\t\n\r;:|"'  # which end a number, as a comma does unless a digit follows it
 MAX_WORDS = 6  # of a longer cell, the first ones
 MAX_LETTERS = 6  # in a number, as in an IBAN or "CUST-00123"
 NO_NUMBER = -1
@@ -22,7 +23,7 @@ _DOMAIN = re.compile(r"@(?:[\w-]{1,63}\.){1,8}[^\W\d_]{2,24}")
 _LOCAL_PART_REVERSED = re.compile(
     r"[\w.%+-]*(?:'(?=[OoDd])[\w.%+-]*)?[^\W_]"
 )  # O'Neill's apostrophe is no quotation mark
-_DIGIT_RUN = re.compile(rf"[0-9]+(?:[^0-9\t\n]{{1,{MAX_GAP}}}[0-9]+)*")
+_DIGIT_RUN = re.compile(rf"[0-9]+(?:(?:,|[^0-9,{BORDERS}][^0-9]{{0,{MAX_GAP - 1}}})[0-9]+)*")
 _DIGITS = re.compile(r"[0-9]+")
 _LETTER = re.compile(r"[^\W\d_]")
 _EXTENSION = re.compile(r"(?<=\d{4}),? ?(?:x|ext\.?) ?\d{1,5}$", re.IGNORECASE)
@@ -137,6 +138,8 @@ def _number_in(cell: str) -> int:
     if len(cell) > 50 or not (runs := _DIGIT_RUN.findall(cell)):
         return NO_NUMBER
     digits, letters = "".join(_DIGITS.findall(runs[-1])), len(_LETTER.findall(cell))
+    if len(runs) > 1 and 2 * len(digits) <= sum(map(str.isdigit, cell)):
+        return NO_NUMBER
     if letters and (letters > min(MAX_LETTERS, len(digits)) or len(_LETTER.findall(runs[-1])) > 1):
         return NO_NUMBER
     return int(digits[-MAX_DIGITS:])

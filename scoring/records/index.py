@@ -37,7 +37,9 @@ class Field:
     chance: float  # that a stranger's value of this kind is in the column
     low: int  # this and the next: the range of its numbers
     high: int
-    words: float  # in a typical cell
+    digits: int  # this and the next: in a typical cell
+    words: float
+    crowded: bool  # innocent pages have some of its values
 
 
 @dataclass(frozen=True)
@@ -67,6 +69,7 @@ class RecordIndex:
     slots: int  # one for each row of each identifying field
     entries: Hashes  # sorted; for email addresses, numbers and dates
     word_entries: Hashes  # sorted; for text, under its rarest word or two
+    crowded_word_entries: Hashes  # the same for crowded fields
     public: PublicTextIndex  # the checks of the values that public text has too
 
 

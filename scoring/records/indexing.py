@@ -28,6 +28,7 @@ MAX_ROWS_PER_KEY = 16
 MIN_ANCHOR_RARITY = 5.5  # of a cell's only word; a commoner one is on too many pages
 MIN_DIGITS_ALONE = 5  # a shorter number never identifies a record without another of its cells
 MIN_LISTED_NAMES = 25  # fewer short lines are a title page or a block of signatures
+CROWDED_ROWS, CROWDED_CHANCE = 2000, 0.05
 ADDRESSES_IN_USE = 1e10
 COMMON_DOMAIN = 0.02  # of a column's addresses
 REACH, REACH_A_WORD = 10, 3  # with room for the field names of JSON or XML
@@ -47,7 +48,9 @@ def build_index(texts: ProfileTexts) -> RecordIndex:
             if table := _index_table(own, document, number, stem_rarities(language), entries):
                 tables.append(table)
     public = _public_values(tables, [*texts.profile.public, *texts.profile.exclusions] if tables else [])
-    return RecordIndex(tables, entries.slots, _sorted(entries.exact), _sorted(entries.words), public)
+    return RecordIndex(
+        tables, entries.slots, _sorted(entries.exact), _sorted(entries.words), _sorted(entries.crowded_words), public
+    )
 
 
 def can_be_found(block: RowBlock, rarities: WordRarities) -> bool:
@@ -60,6 +63,7 @@ class _Entries:
     slots: int = 0
     exact: list[Hashes] = field(default_factory=list)
     words: list[Hashes] = field(default_factory=list)
+    crowded_words: list[Hashes] = field(default_factory=list)
 
 
 class _FieldReader:
@@ -109,13 +113,12 @@ class _FieldReader:
         return found
 
     def finish(self, entries: _Entries) -> Field:
-        checks, numbers = (
-            np.concatenate(_drained(self._checks)),
-            np.unique(np.concatenate([[0], *_drained(self._numbers)]))[1:],
-        )
-        first_slot = self._enter(entries) if self.identifying else None
+        checks = np.concatenate(_drained(self._checks))
+        numbers = distinct(concatenate_hashes(one.view(np.uint64) for one in _drained(self._numbers))).view(np.int64)
         counts = np.unique(checks[checks != 0], return_counts=True)[1]
         rows, density = max(1, int(counts.sum())), _density(numbers)
+        chance = self._chance(density, int(counts[counts > 1].sum()), rows)
+        crowded = rows > CROWDED_ROWS and chance > CROWDED_CHANCE
         # Where two columns count up side by side, they do so in strangers' tables too.
         is_counter = len(numbers) > 2 and density == 1 and len(counts) > 0.9 * rows
         return Field(
@@ -123,16 +126,18 @@ class _FieldReader:
             kind=self.sample.kind,
             rounding=self.rounding,
             checks=checks,
-            first_slot=first_slot,
+            first_slot=self._enter(entries, crowded) if self.identifying else None,
             particular=self.particular,
             weight=0.0 if is_counter else -math.log(max(1, float(np.square(counts, dtype=np.float64).sum())) / rows**2),
-            chance=self._chance(density, int(counts[counts > 1].sum()), rows),
+            chance=chance,
             low=int(numbers.min(initial=cells.POWERS[-1])),
             high=int(numbers.max(initial=0)),
+            digits=self.sample.digits if len(numbers) else 0,
             words=len(tokenize(" ; ".join(self.sample.cells))) / len(self.sample.cells),
+            crowded=crowded,
         )
 
-    def _enter(self, entries: _Entries) -> int:
+    def _enter(self, entries: _Entries, crowded: bool) -> int:
         anchors, first_slot = np.concatenate(_drained(self._anchors)), entries.slots
         rows = anchors.nonzero()[0]
         own = (rows + first_slot).view(np.uint64)
@@ -140,7 +145,8 @@ class _FieldReader:
         own.sort()
         surplus = np.zeros(len(own), np.bool_)
         surplus[MAX_ROWS_PER_KEY:] = (own[MAX_ROWS_PER_KEY:] ^ own[:-MAX_ROWS_PER_KEY]) >> _SLOT_BITS == 0
-        (entries.words if self.sample.kind is Kind.WORDS else entries.exact).append(own[~surplus])
+        words = entries.crowded_words if crowded else entries.words
+        (words if self.sample.kind is Kind.WORDS else entries.exact).append(own[~surplus])
         entries.slots += len(anchors)
         return first_slot
 

@@ -260,7 +260,7 @@ def _blocks(text: _Lines, table: Table) -> Iterator[RowBlock]:
             break
         else:
             after_gap = False
-            if not table.headings or [cell.strip() for cell in cells[:2]] != table.headings[:2]:
+            if not _repeats_headings(cells, table.headings):
                 block.rows.append(cells)
                 block.starts.append(text.offset)
                 block.ends.append(text.offset + len(row.rstrip("\r\n")))
@@ -270,6 +270,10 @@ def _blocks(text: _Lines, table: Table) -> Iterator[RowBlock]:
             block = RowBlock(table)
     if block.lines:
         yield block
+
+
+def _repeats_headings(cells: list[str], headings: list[str]) -> bool:
+    return bool(cells and headings) and headings[0] in cells[0] and [one.strip() for one in cells[:2]] == headings[:2]
 
 
 def _has_ended(text: _Lines, layout: Layout, after_gap: bool) -> bool:

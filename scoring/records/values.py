@@ -17,9 +17,12 @@ from scoring.records.cells import MAX_DIGITS, MAX_GAP, MAX_WORDS, POWERS
 from scoring.text.tokens import Tokens
 
 MAX_GROUPS = 8  # of digits in one number
-STRETCH, MARGIN = 40_000, 400  # words; a long page is taken a stretch at a time, which bounds the memory
+STRETCH, MARGIN = 40_000, 150  # words; a long page is taken a stretch at a time, which bounds the memory
 
 _LINE_BREAK = re.compile(r"[\n\r]")
+_ENDS_RUN = np.array([chr(code) not in "0123456789 -./()?" for code in range(256)])  # "?" is any sign beyond ASCII
+_LONGEST_STEP = np.full(256, MAX_GAP + 1)  # to a number's next digit, by the character that follows its last
+_LONGEST_STEP[list(cells.BORDERS.encode())], _LONGEST_STEP[ord(",")] = 0, 2
 _NO_PLACES = np.zeros(0, np.int64)
 
 
@@ -54,16 +57,16 @@ _NO_NUMBERS = Numbers(_NO_PLACES, _NO_PLACES, _NO_PLACES)
 class Stretch:
     """Some words of a page, with a margin on either side for the rest of any record that starts among them."""
 
-    def __init__(self, text: str, tokens: Tokens, start: int) -> None:
-        self.own = slice(start, start + STRETCH)
-        self.first = max(0, start - MARGIN)
-        self.is_whole = len(tokens) <= STRETCH
-        self.tokens = tokens if self.is_whole else tokens[self.first : start + STRETCH + MARGIN]
+    def __init__(self, text: str, tokens: Tokens, own: slice) -> None:
+        self.own, self.first = own, max(0, own.start - MARGIN)
+        self.is_whole = own == slice(0, len(tokens))
+        self.tokens = tokens if self.is_whole else tokens[self.first : own.stop + MARGIN]
         self._offset = int(self.tokens.starts[0])
         self.text = text[self._offset : self.tokens.ends[-1]]
 
     def owns(self, places: Ints) -> Flags:
-        return (places >= self.own.start) & (places < self.own.stop)
+        is_own: Flags = (places >= self.own.start) & (places < self.own.stop)
+        return is_own
 
     @cached_property
     def addresses(self) -> list[tuple[str, int, int]]:
@@ -82,6 +85,15 @@ class Stretch:
     def digit_places(self) -> Ints:
         return (self._codes - np.uint8(ord("0")) < 10).nonzero()[0]
 
+    def digit_runs(self) -> tuple[Ints, Ints]:
+        """Where each number starts that is spaced as people space them, and how many digits it has. It is quick."""
+        if not len(places := self.digit_places):
+            return places, places
+        inner = places[:-1]
+        is_last = (places[1:] - inner > MAX_GAP + 1) | _ENDS_RUN.take(self._codes.take(inner + 1))
+        bounds = np.concatenate([[-1], is_last.nonzero()[0], [len(inner)]]) + 1
+        return places[bounds[:-1]], bounds[1:] - bounds[:-1]
+
     @cached_property
     def numbers(self) -> Numbers:
         """Every run of groups of digits, and the long ones once more without a country's calling code."""
@@ -90,8 +102,7 @@ class Stretch:
         gaps = places[1:] - places[:-1]
         breaks = (gaps > 1).nonzero()[0]
         firsts, lasts = np.concatenate([[0], breaks + 1]), np.concatenate([breaks, [len(places) - 1]])
-        # Tabs and line breaks are the control characters that part cells.
-        joined = (gaps[breaks] <= MAX_GAP + 1) & (self._codes[places[breaks] + 1] >= ord(" "))
+        joined = gaps[breaks] <= _LONGEST_STEP.take(self._codes[places[breaks] + 1])
         run_ends = np.concatenate([(~joined).nonzero()[0], [len(breaks)]])
         groups = np.arange(len(firsts))
         counts = np.minimum(run_ends[run_ends.searchsorted(groups)] - groups + 1, MAX_GROUPS)
@@ -144,5 +155,7 @@ class Stretch:
         return self.tokens.ends.searchsorted(offsets + self._offset, side="right") + self.first
 
 
-def stretches(text: str, tokens: Tokens) -> Iterator[Stretch]:
-    return (Stretch(text, tokens, start) for start in range(0, len(tokens), STRETCH))
+def stretches(text: str, tokens: Tokens, start: int = 0, stop: int | None = None) -> Iterator[Stretch]:
+    """Of the whole text, or of its words from `start` to `stop`."""
+    stop = len(tokens) if stop is None else stop
+    return (Stretch(text, tokens, slice(at, min(at + STRETCH, stop))) for at in range(start, stop, STRETCH))

@@ -15,7 +15,7 @@ from scoring.text.tokens import Tokens, tokenize
 ORDINARY_RARITY, MAX_WORD = 2.5, 4.5  # a word says as much as it is rarer than this, up to the limit
 OFFICE_WORD, SMALL_NUMBER, LONG_NUMBER = 1.0, 0.5, 1.5
 MAX_NUMBERS = 2.0
-TELLING, TELLING_WORD = 5.5, 2.5  # of a whole name, and of its rarest word
+TELLING, TELLING_WORD = 5.1, 2.5  # of a whole name, and of its rarest word
 DISTINCTIVE = 3.5
 
 # What an ordinary name counts for in a listing.

@@ -28,12 +28,19 @@ class CheckRequest(RequestModel):
     every_detector: bool = Field(False, description="Skip the screen, so that clear pages get scores too.")
 
 
+class Records(BaseModel):
+    count: int
+    total: int = Field(description="The rows of the tables that they are in.")
+    columns: list[str] = Field(description="The headings of those that the page shows.")
+
+
 class Match(BaseModel):
     profile: str
     document: str | None
     verdict: Verdict
     kind: MatchKind | None
-    passages: list[Passage]
+    passages: list[Passage] = Field(description="Of records, only the first 50.")
+    records: Records | None
 
 
 class CheckResponse(BaseModel):

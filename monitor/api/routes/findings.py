@@ -7,9 +7,11 @@ from fastapi import Query, Response
 from pydantic import BaseModel, Field
 
 from crawler.urls import BadUrlError
+from monitor.analysis.check import record_summary
 from monitor.api.auth import Context, token_router
 from monitor.api.common import MAX_ID, Id, IdList, OptionalId, RequestModel, ResponseModel, Timestamp, file_reply
 from monitor.api.paging import Cursor, Limit, ResultPage, offset_page
+from monitor.api.routes.checks import Records
 from monitor.errors import SeepageError
 from monitor.findings import bundles, inbox, review, takedown, undoing, view
 from monitor.findings.actions import Outcome, Scope
@@ -54,6 +56,7 @@ class Evidence(BaseModel):
     finding: inbox.FindingRow
     excerpts: list[Excerpt]
     earlier_excerpts: list[Excerpt] = Field(description="Those that the page has dropped, or that no longer match.")
+    records: dict[int, Records] = Field(description="The records that the page holds, by the id of their document.")
     detectors: dict[str, DetectorScore]
     source: str | None
     query: str | None
@@ -119,6 +122,11 @@ def get_finding(ctx: Context, finding_id: Id) -> Evidence:
     return Evidence(
         finding=found.row,
         excerpts=found.excerpts,
+        records={
+            match.document_id: Records(**record_summary(match.records))
+            for match in found.assessment.matches
+            if match.records
+        },
         earlier_excerpts=[excerpt for passages in found.earlier for excerpt in passages.excerpts],
         detectors={name: DetectorScore.model_validate(result) for name, result in found.assessment.detectors.items()},
         source=found.source,

@@ -1,10 +1,12 @@
 """`seepage check`."""
 
 from collections import Counter
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from monitor.cli.commands.records import save_records
 from monitor.cli.common import AsJson, open_store
 from monitor.cli.output import finish, note, print_json, progress_bar, say
 from monitor.errors import SeepageError
@@ -12,6 +14,8 @@ from monitor.rendering import plural
 
 if TYPE_CHECKING:
     from monitor.analysis.check import CheckResult
+    from monitor.findings.exposed_rows import ExposedRows
+    from monitor.store.database import Store
 
 
 def check(
@@ -22,6 +26,9 @@ def check(
     every_detector: Annotated[
         bool, typer.Option("--every-detector", help="Skip the screen, so that clear pages get scores too.")
     ] = False,
+    records_file: Annotated[
+        Path | None, typer.Option("--save-records", metavar="FILE", help="Save the exposed rows of tables as CSV.")
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Score pages against your profiles now. Stores no finding."""
@@ -34,10 +41,17 @@ def check(
     found = partial = False
     with open_store() as store, progress_bar() as progress:
         ids = {find_profile(store, name).id for name in profiles} if profiles else None
+        exposed = _gatherer(store, records_file) if records_file else None
         for checked in check.check(store, targets, ids, every_detector=every_detector, progress=progress):
             print_json(checked.record()) if as_json else _show(checked, every_detector)
             verdicts[checked.scored.verdict] += 1
             found, partial = found or bool(checked.scored.findings), partial or checked.partial
+            if exposed is not None:
+                exposed.add(checked.scored.assessments)
+        if records_file and exposed:
+            save_records(store, exposed.export("records"), records_file, "of a check")
+        elif records_file:
+            note("No records are exposed, so none were saved.")
         if not profiles and (paused := sum(profile.paused for profile in list_profiles(store))):
             note(f"Left out {plural(paused, 'paused profile')}. To check against one, name it with --profile.")
     if targets.skipped:
@@ -49,6 +63,15 @@ def check(
     if not as_json:
         note(f"{plural(verdicts.total(), 'page')}: {', '.join(f'{n:,} {name}' for name, n in verdicts.items())}.")
     finish(found=found, partial=partial)
+
+
+def _gatherer(store: "Store", output: Path) -> "ExposedRows":
+    from monitor.findings.exposed_rows import ExposedRows
+    from monitor.store.private_files import require_new
+
+    if not output.is_dir():
+        require_new(output)
+    return ExposedRows(store)
 
 
 def _show(checked: "CheckResult", every_detector: bool) -> None:

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 Choice = TypeVar("Choice", bound="StrEnum")
 TABLE_ROWS = 200
+NAMED_DOCUMENTS = 3  # in a row of the table
 QUOTED_LINES = 7  # of each passage
 
 
@@ -124,9 +125,9 @@ def _list(store: "Store", wanted: "FindingFilter", order: "SortOrder", limit: in
 
 
 def _cells(row: "FindingRow") -> list[object]:
-    exposed = percent(row.exposure) if row.documents else ""
+    exposed = plural(row.records, "record") if row.records else percent(row.exposure) if row.exposure else ""
     state = ("cleared" if row.cleared else row.state) + ", removed" * bool(row.removed_at)
-    documents = ", ".join(row.documents)
+    documents = ", ".join(row.documents[:NAMED_DOCUMENTS]) + ", …" * (len(row.documents) > NAMED_DOCUMENTS)
     return [row.id, row.verdict, f"{row.score:.2f}", exposed, state, row.profile, documents, row.copies or "", row.url]
 
 
@@ -138,6 +139,10 @@ def _show(shown: "FindingView", zone: ZoneInfo) -> None:
     note(f"This is up to change {row.leak_change}, for `seepage review --seen`.")
     say(row.url)
     say(row.why)
+    for match in (match for match in shown.assessment.matches if match.records):
+        say(f"Exposed columns of {match.document}: {', '.join(match.records.columns if match.records else ())}")
+    if row.records:
+        note(f"`seepage records {row.id}` saves the {plural(row.records, 'exposed row')}.")
     places = [("on the page", shown.excerpts)]
     places += [(f"as seen {local_time(one.version.last_seen_at, zone)}", one.excerpts) for one in shown.earlier]
     for place, excerpt in ((place, excerpt) for place, excerpts in places for excerpt in excerpts):
@@ -146,6 +151,8 @@ def _show(shown: "FindingView", zone: ZoneInfo) -> None:
         _quote(f"Passage {excerpt.number} {place}{remarks}", excerpt.page)
         if excerpt.document:
             _quote(f"In {excerpt.document_name}", excerpt.document)
+        elif excerpt.kind == "file-name":
+            say(f"It is the name of {excerpt.document_name}.")
     say()
     if shown.source:
         say(f"Reached through {shown.source}{f' with the query {shown.query}' if shown.query else ''}")

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from monitor.cli.commands.queries import show_approved
+from monitor.cli.commands.records import show_tables
 from monitor.cli.common import ProfileName, open_store, parse_moment
 from monitor.cli.output import finish, note, progress_bar, say
 from monitor.errors import NotFoundError, SeepageError
@@ -87,6 +88,7 @@ def add(
             profile_id, results = _register(store, name, additions, progress, mode and QueryMode(mode), full_coverage)
         for kind, result in results:
             _show_result(f"{kind.capitalize()} files", result)
+        show_tables(store, profile_id, name, {file for _, result in results for file in result.added + result.changed})
         if approve_queries:
             show_approved(approvals.approve(store, profile_id))
         show_next_step(store, profile_id, name)

@@ -10,7 +10,7 @@ import typer
 from monitor.cli.common import AsJson, every_profile, open_store
 from monitor.cli.output import note, print_records, print_table, say
 from monitor.errors import SeepageError
-from monitor.rendering import percent
+from monitor.rendering import percent, plural
 
 if TYPE_CHECKING:
     from monitor.reports.leaks import ReportedLeak
@@ -123,7 +123,12 @@ def _show(report: "ReportView") -> None:
 
 
 def _cells(leak: "ReportedLeak") -> tuple[object, ...]:
-    verdict = "tripwire" if leak.tripped and leak.verdict == "suspected" else leak.verdict
+    verdict = (
+        ("file names" if leak.documents else "tripwire")
+        if leak.verdict == "suspected" and leak.tripped
+        else leak.verdict
+    )
+    verdict += f", {plural(leak.records, 'record')}" * bool(leak.records)
     return leak.id, verdict, leak.profile, leak.copies or "", leak.leak_first_site if leak.copies else "", leak.url
 
 

@@ -30,7 +30,9 @@ def seal(
     mode: options.Mode = None,
     full_coverage: options.FullCoverage = None,
     struck: Annotated[list[str] | None, typer.Option("--strike", metavar="WORD", help="No query may hold it.")] = None,
-    file_names: Annotated[bool, typer.Option("--file-names", help="Let the server see the files' names.")] = False,
+    file_names: Annotated[
+        bool, typer.Option("--file-names", help="Let the server see and watch the files' names.")
+    ] = False,
     approve_queries: Annotated[bool, typer.Option("--approve-queries", help="Approve the queries unseen.")] = False,
 ) -> None:
     """Write a profile that a server can watch without seeing its documents. Needs no server or database."""
@@ -69,6 +71,8 @@ def seal(
         say("The server will know the documents only by these numbers, so keep this list:")
         print_table(["Document", "File"], ([document.id, document.name] for document in profile.documents))
     say(f"Sealed {plural(len(profile.documents), 'document')} and {plural(len(queries), 'query', 'queries')}.")
+    for line in sealing.what_goes_unwatched(file_names=file_names) if profile.documents else ():
+        say(line)
     say(f"On the server, run `seepage profile import {output.name}`.")
     finish(found=False, partial=bool(secret.unreadable or published.unreadable or selected.too_short))
 

@@ -41,9 +41,10 @@ class Finding(TableBase):
     text_digest: Mapped[Digest | None] = mapped_column(index=True)  # of its passages, if no document places them
     verdict: Mapped[Verdict] = mapped_column(Enum(Verdict, native_enum=False))
     by_hand: Mapped[bool] = mapped_column(default=False)  # a person made it of a near miss, so no scan clears it
-    tripped: Mapped[bool]  # a tripwire
+    tripped: Mapped[bool]  # a tripwire, or the names of files
     score: Mapped[float]
     exposure: Mapped[float]  # the greatest share of a document
+    records: Mapped[int] = mapped_column(default=0, server_default="0")  # of registered tables, that the page holds
     activation: Mapped[float | None]  # from I²R, where it retrieved the page
     state: Mapped[ReviewState] = mapped_column(Enum(ReviewState, native_enum=False), default=ReviewState.OPEN)
     first_seen_at: Mapped[datetime]  # when the leak was fetched, which may be before its document was registered

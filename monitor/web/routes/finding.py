@@ -8,6 +8,7 @@ from fastapi import Query, Response
 from monitor.errors import NotFoundError, SeepageError
 from monitor.findings import history, inbox
 from monitor.findings.bundles import bundle
+from monitor.findings.exposed_rows import export_finding
 from monitor.findings.takedown import draft_notice
 from monitor.findings.undoing import last_action
 from monitor.findings.view import page_text, view
@@ -84,3 +85,8 @@ def takedown_notice(ctx: Context, finding_id: Id, download: bool = False) -> Res
 def download_bundle(ctx: Context, finding_id: Id, ours: bool = False) -> Response:
     made = bundle(ctx.store, ctx.visible, finding_id, include_documents=ours)
     return ctx.download(made, "with our documents" if ours else "")
+
+
+@router.get("/records")
+def export_records(ctx: Context, finding_id: Id) -> Response:
+    return ctx.download(export_finding(ctx.store, ctx.visible, finding_id).download)

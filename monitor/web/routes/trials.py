@@ -1,12 +1,13 @@
 """Trying a profile: on a pasted text or a URL, or in a drill."""
 
+from functools import cache, partial
+
 from fastapi import Response
 
-from crawler.formats import ExtractedText
 from monitor.analysis.check import try_profile
 from monitor.analysis.drill import run_drill
 from monitor.findings.excerpts import excerpts_of
-from monitor.profiles.documents import get_document
+from monitor.profiles.stored_text import StoredText
 from monitor.progress import Progress
 from monitor.web.context import Context
 from monitor.web.forms import Id, Text
@@ -27,9 +28,9 @@ def try_text(ctx: Context, profile_id: Id, text: Text = "") -> Response:
         scored, passages = checked.scored, []
         assessment = next(iter(scored.assessments), None)
         if assessment and scored.findings and scored.reading:
-            matched = (get_document(ctx.store, profile_id, match.document_id) for match in assessment.matches)
-            documents = {document.id: ExtractedText(document.text, document.format) for document in matched}
-            passages = highlight_passages(excerpts_of(assessment, scored.reading, documents), assessment)
+            with ctx.store.read() as session:
+                excerpts = excerpts_of(assessment, scored.reading, cache(partial(StoredText, session)))
+            passages = highlight_passages(excerpts, assessment)
         drawings = matched_graphs(assessment.detectors if assessment else {})
         shown = {"text": text, "checked": checked, "assessment": assessment, "drawings": drawings}
         return PageResult("profiles/tried.html", profile_heading(ctx, profile_id) | shown | {"passages": passages})

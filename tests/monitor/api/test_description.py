@@ -17,7 +17,8 @@ from monitor.profiles.queries.editing import strike_words
 from monitor.reports.building import make_report
 from monitor.scans.control import start_scan
 from tests.monitor.api.conftest import token_of
-from tests.support.scene import PRICE, page
+from tests.scoring.records.people import as_table, customers
+from tests.support.scene import MEMO, PRICE, page
 
 EXAMPLES = int(os.environ.get("SEEPAGE_TEST_API_EXAMPLES", "5"))  # for each endpoint
 MANUAL = Path(__file__).parents[3] / "docs" / "api.md"
@@ -89,9 +90,10 @@ def fuzz(call, operation, mode):
 
 
 def test_every_endpoint_succeeds_and_refuses_as_described(harness, call):
-    harness.profile(organisation=["Tarnwick"])
+    table = as_table(customers(1, 8))
+    harness.profile(documents={"memo.txt": f"{MEMO}\n\n{table}"}, organisation=["Tarnwick"])
     strike_words(harness.store, 1, ["board"])
-    harness.site.page("/leak", page("Paste", PRICE))
+    harness.site.page("/leak", page("Paste", PRICE, table))
     harness.scan()
     make_report(harness.store)
     start_scan(harness.store)
