@@ -52,9 +52,12 @@ def main() -> None:
     corpora = parser.parse_args().corpora
     wire = {one["text"][:200]: one for one in records(corpora, "reuters") if len(one["text"].split()) >= SHORTEST}
     by_subject = [
-        [one["text"] for one in wire.values() if set(one["topics"]) & set(SUBJECTS) == {subject}] for subject in SUBJECTS
+        [one["text"] for one in wire.values() if set(one["topics"]) & set(SUBJECTS) == {subject}]
+        for subject in SUBJECTS
     ]
-    news = list({text.split("\n")[0]: text for text in column(corpora, "news") if len(text.split()) >= SHORTEST}.values())
+    news = list(
+        {text.split("\n")[0]: text for text in column(corpora, "news") if len(text.split()) >= SHORTEST}.values()
+    )
     for mode in (QueryMode.DISCREET, QueryMode.THOROUGH):
         subject = fmean(subject_guessed(by_subject, mode, random.Random(seed)) for seed in range(DRAWS))
         headline = fmean(headline_picked(news, mode, random.Random(seed)) for seed in range(DRAWS))

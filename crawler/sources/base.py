@@ -12,7 +12,7 @@ from crawler.replies import retry_after
 
 T = TypeVar("T")
 
-TEST_QUERY = "weather forecast"
+CONTROL_QUERIES = ("weather forecast", "water supply", "history", "winter", "garden")
 """Harmless, and sure to have hits on the public web."""
 TRY_LATER = "A later scan will try again."
 DEFAULT_PAUSE = 60.0
@@ -27,8 +27,6 @@ class SourceConfig:
     serper_key: str | None = field(default=None, repr=False)
     github_token: str | None = field(default=None, repr=False)
     ddgs_backends: tuple[str, ...] = ("duckduckgo",)
-    result_pages: int = 1
-    """Pages of results to ask for. Each is one request."""
     brave_url: str = "https://api.search.brave.com"
     serper_url: str = "https://google.serper.dev"
     github_url: str = "https://api.github.com"
@@ -91,12 +89,35 @@ class Candidate:
     """Why it cannot be had, where the source knows that already; it is then only listed."""
 
 
+class Period(StrEnum):
+    DAY = "day"
+    WEEK = "week"
+    MONTH = "month"
+    YEAR = "year"
+
+
+@dataclass(frozen=True)
+class Search:
+    """One request to a source that takes queries."""
+
+    text: str
+    language: str | None = None
+    """Of the pages that are wanted, by wordfreq's code. None is any."""
+    period: Period | None = None
+    """Asks only for the pages that are new within it."""
+    page: int = 1
+    purpose: str = "search"
+    """As in `SourceRequest`."""
+
+
 @dataclass(frozen=True)
 class SearchResults:
     candidates: list[Candidate] = field(default_factory=list)
     error: SourceError | None = None
     """Set when these came although part of the search failed, so that there may be more."""
     has_next_page: bool = False
+    failed_engines: frozenset[str] = frozenset()
+    """Those of a metasearch engine that did not answer, which `error` then explains."""
 
 
 @dataclass(frozen=True)
@@ -127,7 +148,7 @@ class SourceRequest:
 
     source: str
     purpose: str
-    """One of "search", "control" (a fixed, harmless query that tells blocked from empty) and "poll"."""
+    """One of "search", "control" (a harmless query that tests the source) and "poll"."""
     url: str
     """Without the query, and without any key."""
     query: str | None = None

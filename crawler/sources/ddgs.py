@@ -20,19 +20,25 @@ from lxml.etree import LxmlError
 
 from crawler.routing import Router
 from crawler.sources.base import (
-    TEST_QUERY,
+    CONTROL_QUERIES,
     Candidate,
     FailureKind,
+    Search,
     SearchResults,
     SourceContext,
     SourceError,
     SourceRequest,
 )
-from crawler.sources.search import QuerySource, RateLimiter, RecentHits, candidates
+from crawler.sources.search import QuerySource, RateLimiter, candidates
 
 INTERVAL = 3.0
 PAUSE = 600.0
 ENCYCLOPAEDIAS = {"wikipedia", "grokipedia"}
+# DuckDuckGo has no language apart from a region.
+_REGIONS = """xa-ar bg-bg ct-ca cz-cs dk-da de-de gr-el us-en es-es fi-fi fr-fr il-he hu-hu id-id it-it lt-lt lv-lv
+    my-ms nl-nl pl-pl pt-pt ro-ro ru-ru sk-sk sl-sl se-sv tr-tr ua-uk vn-vi cn-zh"""
+REGIONS = {region[3:]: region for region in _REGIONS.split()} | {"ja": "jp-jp", "ko": "kr-kr", "nb": "no-no"}
+ANY_REGION = "wt-wt"
 CHALLENGE = re.compile(r"captcha|anomaly-modal|unusual traffic", re.IGNORECASE)
 REMEDY = "Try later, raise SEEPAGE_POLITE_DELAY, or use a source with an API: searxng, brave or serper."
 
@@ -43,7 +49,6 @@ for library in ("ddgs", "primp"):
 
 class DdgsSource(QuerySource):
     def __init__(self, context: SourceContext) -> None:
-        super().__init__(context.config.result_pages)
         if not context.policy.public_web:
             message = "ddgs searches the public web, and SEEPAGE_PUBLIC_WEB is false."
             remedy = "Set SEEPAGE_SOURCES=searxng and SEEPAGE_SEARXNG_URL, or allow the public web."
@@ -54,13 +59,13 @@ class DdgsSource(QuerySource):
             raise SourceError(FailureKind.MISCONFIGURED, "ddgs has no such search engine.", remedy)
         self._backends = [EngineClient(engine, context) for engine in context.config.ddgs_backends]
 
-    def page(self, query: str, number: int) -> SearchResults:
+    def request(self, search: Search) -> SearchResults:
         """The results of the first engine that works."""
         *preferred, last = self._backends
         for backend in preferred:
             with suppress(SourceError):
-                return backend.page(query, number)
-        return last.page(query, number)
+                return backend.search(search, has_spare=True)
+        return last.search(search, has_spare=False)
 
 
 class DdgsResult(TextResult):
@@ -86,17 +91,17 @@ class EngineClient:
         self._route = Router(context.policy).default
         self._announce = context.announce
         self._rate = RateLimiter(max(INTERVAL, context.policy.polite_delay))
-        self._recent_hits = RecentHits()
+        self._has_found = False
         engine = type(name, (ENGINES["text"][name],), {"result_type": DdgsResult})
         self._engine: BaseSearchEngine[DdgsResult] = engine(self._route.proxy, ceil(context.policy.timeout))
         self._http: HttpClient = self._engine.http_client
         self._engine.http_client = cast(HttpClient, self)
         self._purpose, self._query, self._challenged = "", "", False
 
-    def page(self, query: str, number: int) -> SearchResults:
-        found = self._search(query, number, "search")
-        may_be_blocked = not found and (self._challenged or not self._recent_hits)
-        if may_be_blocked and not self._search(TEST_QUERY, 1, "control"):
+    def search(self, search: Search, *, has_spare: bool) -> SearchResults:
+        found = self._hits(search)
+        may_be_blocked = not found and (self._challenged or (has_spare and not self._has_found))
+        if may_be_blocked and not self._hits(Search(CONTROL_QUERIES[0], purpose="control")):
             message = f"{self._name} finds nothing even for a harmless query, so it is blocking this machine."
             raise self._rate.obey(SourceError(FailureKind.BLOCKED, message, REMEDY, PAUSE))
         return SearchResults(found, has_next_page=True)
@@ -112,18 +117,18 @@ class EngineClient:
         self._challenged = bool(CHALLENGE.search(response.text))
         return response
 
-    def _search(self, query: str, number: int, purpose: str) -> list[Candidate]:
+    def _hits(self, search: Search) -> list[Candidate]:
         self._rate.wait()
-        self._purpose, self._query = purpose, query
+        self._purpose, self._query = search.purpose, search.text
+        region, period = REGIONS.get(search.language or "", ANY_REGION), search.period and search.period[0]
         try:
-            hits = self._engine.search(query, safesearch="off", page=number) or []
+            hits = self._engine.search(search.text, region, safesearch="off", timelimit=period, page=search.page) or []
         except (DDGSException, LxmlError, ValueError):
             self._route.check_proxy()
             message = f"{self._name} cannot be reached, or sent a broken reply."
             raise SourceError(FailureKind.UNREACHABLE, message, "Check the connection and any proxy.") from None
         found = candidates((hit.url, hit.title, hit.body) for hit in hits)
-        if found:
-            self._recent_hits.renew()
+        self._has_found |= bool(found)
         return found
 
     def _status_error(self, status: int) -> SourceError:

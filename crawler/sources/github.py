@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Iterator
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from typing import Any
 
 from crawler.replies import MAX_RETRY_AFTER, retry_after
@@ -12,6 +12,7 @@ from crawler.sources.base import (
     FailureKind,
     Polled,
     PolledCandidate,
+    Search,
     SearchResults,
     SourceContext,
     SourceError,
@@ -21,10 +22,10 @@ from crawler.sources.latest import POLL_SOONER
 from crawler.sources.search import QuerySource, candidates, dig, hit_list, required_setting, too_long, unexpected_reply
 
 PER_PAGE = 30
-LAST_PAGE = 1000 // PER_PAGE
 GISTS_PER_PAGE = 100
 LAST_GIST_PAGE = 30
 SETTING = "SEEPAGE_GITHUB_TOKEN"
+DAYS = {"day": 1, "week": 7, "month": 31, "year": 366}
 
 
 class GithubApi:
@@ -35,9 +36,8 @@ class GithubApi:
             self._headers["Authorization"] = f"Bearer {required_setting(token, 'GitHub', SETTING)}"
         self._client = ApiClient(context, "GitHub", interval)
 
-    def get(self, path: str, fields: dict[str, Any]) -> Any:
+    def get(self, path: str, fields: dict[str, Any], purpose: str = "poll") -> Any:
         query = fields.get("q")
-        purpose = "search" if query else "poll"
         reply = self._client.call("GET", self._base + path, purpose, query, params=fields, headers=self._headers)
         if reply.status_code != 200:
             raise self._status_error(reply)
@@ -62,17 +62,19 @@ class UnparsedQueryError(SourceError):
 
 class GithubSearchSource(QuerySource):
     path: str
-    qualifiers = ""
 
     def __init__(self, context: SourceContext, searches_a_minute: int) -> None:
-        super().__init__(min(context.config.result_pages, LAST_PAGE))
         self._api = GithubApi(context, 60 / searches_a_minute)
 
-    def page(self, query: str, number: int) -> SearchResults:
-        if len(query) > 256:
+    def qualifiers(self, search: Search) -> str:
+        return ""
+
+    def request(self, search: Search) -> SearchResults:
+        if len(search.text) > 256:
             return too_long("GitHub", "256 characters")
+        fields = {"q": search.text + self.qualifiers(search), "per_page": PER_PAGE, "page": search.page}
         try:
-            answer = self._api.get(self.path, {"q": query + self.qualifiers, "per_page": PER_PAGE, "page": number})
+            answer = self._api.get(self.path, fields, search.purpose)
         except UnparsedQueryError as error:
             return SearchResults(error=error)
         hits = hit_list(dig(answer, "items"), "GitHub")
@@ -93,10 +95,14 @@ class GithubCodeSource(GithubSearchSource):
 
 class GithubIssuesSource(GithubSearchSource):
     path = "/search/issues"
-    qualifiers = " is:issue is:public"
 
     def __init__(self, context: SourceContext) -> None:
         super().__init__(context, searches_a_minute=30 if context.config.github_token else 10)
+
+    def qualifiers(self, search: Search) -> str:
+        if search.period is None:
+            return " is:issue is:public"
+        return f" is:issue is:public updated:>={datetime.now(UTC) - timedelta(days=DAYS[search.period]):%Y-%m-%d}"
 
 
 def _text(hit: dict[str, Any]) -> Any:

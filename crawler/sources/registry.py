@@ -3,6 +3,7 @@
 import operator
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pkgutil import resolve_name
 
 from crawler.fetch import Fetcher
@@ -16,6 +17,13 @@ class SourceInfo:
     recipient: str
     """Who receives the queries, in words for the person who approves them."""
     implementation: str
+    settings: tuple[str, ...]
+    """The fields of `SourceConfig` that say which service it is."""
+    longest: tuple[int, int, int] = (32, 400, 15)
+    """The words, characters and ORs of a query that it reads whole."""
+    last_page: int = 30
+    searches_web: bool = True
+    """Whether it searches more than one site, so that `site:` and `filetype:` mean something."""
     honours_quotes: bool = True
 
 
@@ -23,13 +31,22 @@ def _by_name(*sources: SourceInfo) -> dict[str, SourceInfo]:
     return {source.name: source for source in sources}
 
 
+_GITHUB = partial(SourceInfo, settings=("github_url", "github_token"), longest=(50, 256, 5), searches_web=False)
+
 QUERY_SOURCES = _by_name(
-    SourceInfo("searxng", "your SearXNG, and the search engines that it asks", "searxng:SearxngSource"),
-    SourceInfo("ddgs", "DuckDuckGo, or the search engines chosen for ddgs", "ddgs:DdgsSource"),
-    SourceInfo("brave", "Brave Search, under your account", "brave:BraveSource"),
-    SourceInfo("serper", "Serper, under your account, and Google", "serper:SerperSource"),
-    SourceInfo("github-code", "GitHub, under your account", "github:GithubCodeSource"),
-    SourceInfo("github-issues", "GitHub, under your account if you gave a token", "github:GithubIssuesSource"),
+    SourceInfo(
+        "searxng", "your SearXNG, and the search engines that it asks", "searxng:SearxngSource", ("searxng_url",)
+    ),
+    # DuckDuckGo blocks whoever asks for a second page as ddgs does.
+    SourceInfo(
+        "ddgs", "DuckDuckGo, or the search engines chosen for ddgs", "ddgs:DdgsSource", ("ddgs_backends",), last_page=1
+    ),
+    SourceInfo(
+        "brave", "Brave Search, under your account", "brave:BraveSource", ("brave_url", "brave_key"), (38, 400, 12), 10
+    ),
+    SourceInfo("serper", "Serper, under your account, and Google", "serper:SerperSource", ("serper_url", "serper_key")),
+    _GITHUB("github-code", "GitHub, under your account", "github:GithubCodeSource"),
+    _GITHUB("github-issues", "GitHub, under your account if you gave a token", "github:GithubIssuesSource"),
 )
 POLLED_SOURCES = ("site", "feed", "gists", "archive", "news", "telegram", "ransomlook")
 

@@ -1,18 +1,18 @@
-"""What all sources that take queries share: paging, the rate, and reading hits."""
+"""What all sources that take queries share: the rate, and reading hits."""
 
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from contextlib import suppress
+from dataclasses import replace
 from time import monotonic, sleep
 from typing import Any
 
 from turbohtml import unescape  # the standard library's fails on a very long number
 
-from crawler.sources.base import Candidate, FailureKind, SearchResults, SourceError
+from crawler.sources.base import Candidate, FailureKind, Search, SearchResults, SourceError
 from crawler.urls import BadUrlError, canonical
 
-RECENT_SECONDS = 60.0
 COMMAND_MARKS = re.compile(r"(?<!\S)[!:<\\?]+")
 UNSTORABLE = re.compile(r"[\x00\ud800-\udfff]")
 
@@ -20,32 +20,16 @@ UNSTORABLE = re.compile(r"[\x00\ud800-\udfff]")
 class QuerySource(ABC):
     """A source that takes queries."""
 
-    def __init__(self, pages: int) -> None:
-        self._pages = pages
-
     @abstractmethod
-    def page(self, query: str, number: int) -> SearchResults:
-        """One page of results, by one request. Pages are numbered from 1."""
+    def request(self, search: Search) -> SearchResults:
+        """Sends the search as the service wants it."""
 
-    def search(self, query: str) -> SearchResults:
-        """Waits for its turn, then searches. Raises SourceError or ProxyError."""
+    def search(self, search: Search) -> SearchResults:
+        """Waits for its turn, then asks for one page of results. Raises SourceError or ProxyError."""
         # To SearXNG and DuckDuckGo, a word such as "!!" or "!g" means "send this query elsewhere".
-        query = " ".join(COMMAND_MARKS.sub("", query).split())
-        found: dict[str, Candidate] = {}
-        failure = None
-        for number in range(1, self._pages + 1):
-            try:
-                page = self.page(query, number)
-            except SourceError as error:
-                if number == 1:
-                    raise
-                page = SearchResults(error=error)
-            new = {candidate.url: candidate for candidate in page.candidates if candidate.url not in found}
-            found |= new
-            failure = page.error or failure
-            if not (page.has_next_page and new):
-                break
-        return SearchResults(list(found.values()), failure)
+        results = self.request(replace(search, text=" ".join(COMMAND_MARKS.sub("", search.text).split())))
+        first_of_each = {candidate.url: candidate for candidate in reversed(results.candidates)}
+        return replace(results, candidates=[one for one in results.candidates if first_of_each[one.url] is one])
 
 
 class RateLimiter:
@@ -66,19 +50,6 @@ class RateLimiter:
         """Pauses for the error's `retry_after`, and returns the error."""
         self._paused_until = monotonic() + (error.retry_after or 0)
         return error
-
-
-class RecentHits:
-    """Whether a service has given hits lately, so that its "nothing" can be believed without a control query."""
-
-    def __init__(self) -> None:
-        self._until = float("-inf")
-
-    def renew(self) -> None:
-        self._until = monotonic() + RECENT_SECONDS
-
-    def __bool__(self) -> bool:
-        return monotonic() < self._until
 
 
 def candidates(hits: Iterable[tuple[Any, Any, Any]]) -> list[Candidate]:

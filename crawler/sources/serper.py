@@ -1,23 +1,25 @@
 """Serper, which resells Google's results."""
 
-from crawler.sources.base import FailureKind, SearchResults, SourceContext, SourceError
+from crawler.sources.base import FailureKind, Search, SearchResults, SourceContext, SourceError
 from crawler.sources.http import ApiClient, ApiResponse
 from crawler.sources.search import QuerySource, candidates, dig, hit_list, required_setting
 
 INTERVAL = 0.2
+LANGUAGES = {"fil": "tl", "he": "iw", "nb": "no", "sh": "hr", "zh": "zh-cn"}  # where Google's code is not ours
 
 
 class SerperSource(QuerySource):
     def __init__(self, context: SourceContext) -> None:
-        super().__init__(context.config.result_pages)
         self._headers = {"X-API-KEY": required_setting(context.config.serper_key, "Serper", "SEEPAGE_SERPER_KEY")}
         self._url = f"{context.config.serper_url}/search"
         self._client = ApiClient(context, "Serper", INTERVAL)
 
-    def page(self, query: str, number: int) -> SearchResults:
+    def request(self, search: Search) -> SearchResults:
         # No `num`: with it, free accounts are refused quoted phrases.
-        fields = {"q": query, "page": number, "autocorrect": False}
-        reply = self._client.call("POST", self._url, "search", query, json=fields, headers=self._headers)
+        fields = {"q": search.text, "page": search.page, "autocorrect": False}
+        fields |= {"hl": LANGUAGES.get(search.language, search.language)} if search.language else {}
+        fields |= {"tbs": f"qdr:{search.period[0]}"} if search.period else {}
+        reply = self._client.call("POST", self._url, search.purpose, search.text, json=fields, headers=self._headers)
         if reply.status_code != 200:
             raise self._status_error(reply)
         hits = hit_list(dig(reply.json(), "organic"), "Serper")

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import filterfalse
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
@@ -11,10 +12,11 @@ from monitor.errors import NotFoundError, SeepageError
 from monitor.profiles.catalogue import profile_row
 from monitor.profiles.fits import load_scorer
 from monitor.profiles.loading import load_texts, load_without_texts
-from monitor.profiles.queries.approvals import count_due
-from monitor.profiles.queries.proposals import propose_queries, struck_words
-from monitor.profiles.queries.status import QueryStatus, days_for, query_status
+from monitor.profiles.organisation import organisation_names
+from monitor.profiles.queries.proposals import forbidden_in, propose_queries, struck_words
+from monitor.profiles.queries.status import QueryStatus, query_status
 from monitor.progress import Progress, no_progress
+from monitor.searching.forecast import PassForecast
 from monitor.store.database import Store
 from monitor.store.tables import profiles as tables
 from monitor.store.tables.queries import Query
@@ -50,6 +52,7 @@ class DrillResult:
     recognised: dict[LeakKind, float]
     outlooks: list[QueryModeForecast]
     caveats: list[str]  # why a real scan would find less
+    organisation: list[str]  # the names that are searched for. A leak that holds one is found if it is recognised
 
 
 def run_drill(
@@ -62,7 +65,8 @@ def run_drill(
         row = profile_row(session, profile_id)
         profile = _with_documents(session, profile_id, _choose(session, profile_id, sample, names))
         struck, stored = struck_words(session, profile_id), _stored_queries(session, profile)
-        others = max((count_due(session, each.source) - each.approved for each in status.sources), default=0)
+        forecasts = [PassForecast(store, session, each.source) for each in status.sources]
+        public_names = list(filterfalse(forbidden_in(session, profile_id), organisation_names(session, profile_id)))
     in_use = QueryMode(row.query_mode)
     proposed = {
         mode: stored if mode == in_use else propose(profile, mode, full_coverage=row.full_coverage, struck=struck)
@@ -72,13 +76,15 @@ def run_drill(
     outlooks = []
     for mode in MODES:
         queries = status.queries if mode == in_use else _extrapolated(proposed[mode], len(drilled), status.documents)
-        days = days_for(queries + max(others, 0), store.settings) if status.sources else None
+        days = max(filter(None, (each.days(profile_id, queries) for each in forecasts)), default=None)
         coverage = sum(each.searches[mode].coverage for each in drilled) / len(drilled)
         found = _shares([each.searches[mode].found for each in drilled], drilled)
         outlooks.append(QueryModeForecast(mode, mode == in_use, queries, days, coverage, found))
     recognised = _shares([each.recognised for each in drilled], drilled)
     caveats = _caveats(row, status, store.settings.query_budget)
-    return DrillResult(status.documents, drilled, recognised, outlooks, caveats)
+    return DrillResult(
+        status.documents, drilled, recognised, outlooks, caveats, public_names if in_use != QueryMode.NONE else []
+    )
 
 
 def _choose(session: Session, profile_id: int, sample: int, names: Sequence[str]) -> list[int]:

@@ -44,7 +44,7 @@ def demo_home() -> Iterator[Store]:
 
 def register_samples(store: Store, progress: Progress) -> None:
     public = [SAMPLES / "public"]
-    acquisition = ProfileAdditions(documents=[SAMPLES / "acquisition"], public=public)
+    acquisition = ProfileAdditions(organisation=["Quillon Power"], documents=[SAMPLES / "acquisition"], public=public)
     battery = ProfileAdditions(
         terms=[parse_term(term) for term in _BATTERY_TERMS],
         tripwires=[parse_tripwire("Project Firecrest")],

@@ -14,6 +14,7 @@ from crawler.formats import read
 from monitor.demo.engine import search
 
 _LOCKED = "/members/"  # indexed before it was closed to visitors
+_OLD = "/almanac/"  # all other pages are new today
 _UNINDEXED = ".eml"  # found only by following a link
 _TYPES = {".html": "text/html; charset=utf-8", ".txt": "text/plain; charset=utf-8", ".eml": "message/rfc822"}
 
@@ -40,8 +41,9 @@ class _DemoServer(ThreadingHTTPServer):
             if file.suffix != _UNINDEXED
         }
 
-    def results(self, query: str) -> list[dict[str, str]]:
-        hits = search(((url, page.text) for url, page in self.indexed.items()), query)
+    def results(self, form: dict[str, str]) -> list[dict[str, str]]:
+        pages = ((url, page.text) for url, page in self.indexed.items() if "time_range" not in form or _OLD not in url)
+        hits = search(pages, form.get("q", "")) if form.get("pageno") == "1" else []
         return [{"url": url, "title": self.indexed[url].title, "content": snippet} for url, snippet in hits]
 
 
@@ -58,7 +60,7 @@ class _DemoRequestHandler(BaseHTTPRequestHandler):
 
     def do_POST(self) -> None:
         form = dict(parse_qsl(self.rfile.read(int(self.headers.get("Content-Length", 0))).decode()))
-        self._send(json.dumps({"results": self.server.results(form.get("q", ""))}).encode(), "application/json")
+        self._send(json.dumps({"results": self.server.results(form)}).encode(), "application/json")
 
     def log_message(self, format: str, *arguments: Any) -> None:
         """Logs nothing, since the ledger lists the requests."""

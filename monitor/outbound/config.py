@@ -40,7 +40,6 @@ def source_config(settings: Settings) -> SourceConfig:
         github_token=_revealed(settings.github_token),
         ddgs_backends=settings.ddgs_backends,
         searxng_direct=settings.searxng_direct,
-        result_pages=settings.result_pages,
     )
 
 

@@ -1,23 +1,51 @@
-"""The search sources: their status, and a test of each with a harmless query."""
+"""The search sources' status: their health, their use of the budget, and what they are proven to honour."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime
+from typing import TYPE_CHECKING
 
+from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from crawler.policy import ProxyError
-from crawler.sources.base import TEST_QUERY, SourceError, SourceRequest
-from crawler.sources.registry import QUERY_SOURCES, query_source
+from crawler.sources.base import FailureKind, SourceError
+from crawler.sources.registry import QUERY_SOURCES
 from monitor import clock
-from monitor.errors import NotFoundError
-from monitor.outbound.config import source_context
-from monitor.outbound.ledger import record_outgoing
+from monitor.outbound.config import source_config
 from monitor.rendering import plural
-from monitor.scans.problems import PROXY_REMEDY, record_health
-from monitor.settings import Settings
 from monitor.store.database import Store
-from monitor.store.locks import exclusive
 from monitor.store.tables.scans import SourceUsage
+from monitor.store.tables.searching import SearchFeature, SourceProof
+
+if TYPE_CHECKING:
+    from monitor.searching.testing import SourceTestResult
+
+# The least share of trials to pass. A packed search stands for several, so more is asked of it.
+_TO_PASS = {SearchFeature.PHRASES: 0.5, SearchFeature.OR: 0.75, SearchFeature.DATES: 1.0}
+
+
+@dataclass(frozen=True)
+class FeatureProof:
+    feature: SearchFeature
+    passed: int
+    tried: int  # 0 if there was nothing to try it on
+    measured_at: datetime
+
+    @property
+    def works(self) -> bool:
+        return self.passed >= _TO_PASS[self.feature] * self.tried > 0
+
+    @property
+    def summary(self) -> str:
+        count = f"{self.passed} of {plural(self.tried, 'known page')}"
+        match self.feature, bool(self.tried), self.works:
+            case SearchFeature.PHRASES, True, _:
+                return f"Quoted phrases brought back {count}."
+            case SearchFeature.OR, True, works:
+                return f"Queries joined by OR brought back {count}{'' if works else ', so they are sent one by one'}."
+            case SearchFeature.DATES, True, works:
+                return "It can be limited to new pages." if works else "It ignores dates."
+        return f"Whether it honours {'OR' if self.feature is SearchFeature.OR else self.feature} could not be measured."
 
 
 @dataclass(frozen=True)
@@ -30,69 +58,84 @@ class SourceStatus:
     answered_at: datetime | None
     failure: str | None
     remedy: str | None
-
-
-@dataclass(frozen=True)
-class SourceTestResult:
-    source: str
-    hits: int
-    failure: str | None = None
-    remedy: str | None = None
-
-    @property
-    def outcome(self) -> str:
-        if self.failure:
-            return f"{self.source} failed. {self.failure} {self.remedy}"
-        if not self.hits:
-            return f"{self.source} answers, but found nothing for “{TEST_QUERY}”. Check that it searches the web."
-        return f"{self.source} works: it answered a harmless query with {plural(self.hits, 'result')}."
+    resumes_at: datetime | None
+    note: str | None
+    proofs: list[FeatureProof]
 
 
 def list_sources(store: Store) -> list[SourceStatus]:
     """Returns the status of every source, the enabled ones first."""
     settings = store.settings
     with store.read() as session:
-        rows = [source_row(session, name) for name in dict.fromkeys([*settings.sources, *QUERY_SOURCES])]
-    return [
-        SourceStatus(
-            row.name,
-            QUERY_SOURCES[row.name].recipient if row.name in QUERY_SOURCES else "nobody: there is no such source",
-            row.name in settings.sources,
-            spent_today(row, settings),
-            settings.query_budget,
-            row.answered_at,
-            row.failure,
-            row.remedy,
-        )
-        for row in rows
-    ]
+        rows = [source_row(store, session, name) for name in dict.fromkeys([*settings.sources, *QUERY_SOURCES])]
+        return [
+            SourceStatus(
+                row.name,
+                QUERY_SOURCES[row.name].recipient if row.name in QUERY_SOURCES else "nobody: there is no such source",
+                row.name in settings.sources,
+                row.spent,
+                settings.query_budget,
+                row.answered_at,
+                row.failure,
+                row.remedy,
+                row.resumes_at,
+                engines_note(row.name, row.failed_engines or ()),
+                list(proofs_of(store, session, row.name).values()),
+            )
+            for row in rows
+        ]
 
 
-def try_source(store: Store, name: str) -> SourceTestResult:
-    """Sends a source a fixed query that reveals no profile. It is entered in the ledger, and costs no budget."""
-    if name not in QUERY_SOURCES:
-        raise NotFoundError(f"There is no source {name!r}. Choose from {', '.join(QUERY_SOURCES)}.")
+def source_row(store: Store, session: Session, name: str) -> SourceUsage:
+    """Returns a copy of the source's row as it holds now, outside the session. Merge it to change it.
 
-    def announce(outgoing: SourceRequest) -> None:
-        with store.write() as session:
-            record_outgoing(session, outgoing)
-
-    try:
-        results = query_source(source_context(name, store.settings, announce)).search(TEST_QUERY)
-        hits, fault = len(results.candidates), results.error
-    except SourceError as error:
-        hits, fault = 0, error
-    except ProxyError as error:
-        return SourceTestResult(name, 0, str(error), PROXY_REMEDY)
-    with exclusive(store) as session:
-        record_health(session.merge(source_row(session, name)), fault)
-    return SourceTestResult(name, hits, fault.message, fault.remedy) if fault else SourceTestResult(name, hits)
+    The counts are today's. What was learnt of the source is dropped once its address or key has changed.
+    """
+    today, digest = clock.now().astimezone(store.settings.timezone).date(), settings_digest(store, name)
+    stored = session.get(SourceUsage, name)
+    values = {column.key: getattr(stored, column.key, None) for column in SourceUsage.__table__.columns}
+    if values["day"] != today:
+        values |= {"day": today, "spent": 0, "spent_on_new_pages": 0}
+    if values["settings_digest"] != digest:
+        values = dict.fromkeys(values) | {
+            key: values[key] for key in ("day", "spent", "spent_on_new_pages", "finished_scan_id")
+        }
+    return SourceUsage(**values | {"name": name, "settings_digest": digest})
 
 
-def source_row(session: Session, name: str) -> SourceUsage:
-    """Returns the source's row, or a new one that has not been added to the session."""
-    return session.get(SourceUsage, name) or SourceUsage(name=name, spent=0)
+def settings_digest(store: Store, name: str) -> str:
+    """Returns a digest of the settings that say which service a source is."""
+    config, fields = source_config(store.settings), QUERY_SOURCES[name].settings if name in QUERY_SOURCES else ()
+    return store.digest(repr([getattr(config, field) for field in fields]))
 
 
-def spent_today(row: SourceUsage, settings: Settings) -> int:
-    return row.spent if row.day == clock.now().astimezone(settings.timezone).date() else 0
+def proofs_of(store: Store, session: Session, name: str) -> dict[SearchFeature, FeatureProof]:
+    stored = select(SourceProof).filter_by(source=name, settings_digest=settings_digest(store, name))
+    found = {
+        one.feature: FeatureProof(one.feature, one.passed, one.tried, one.measured_at)
+        for one in session.scalars(stored)
+    }
+    return {feature: found[feature] for feature in SearchFeature if feature in found}
+
+
+def unproven(name: str, phrases: FeatureProof | None) -> SourceError | None:
+    """Returns why a source's silence cannot be trusted, or None if it brings back known pages."""
+    if phrases and phrases.works:
+        return None
+    if phrases and phrases.tried:
+        count = f"{phrases.passed} of {plural(phrases.tried, 'known page')}"
+        message = f"{name} brought back {count} by their quoted phrases, so it would miss a leak too."
+        return SourceError(FailureKind.MISCONFIGURED, message, "Use a source, or engines, that honour quotation marks.")
+    message = f"{name} has not been shown to bring back a known page, so its silence proves nothing."
+    remedy = "Test the source. The pages that it finds for a harmless query must be within the crawler's reach."
+    return SourceError(FailureKind.UNREACHABLE, message, remedy)
+
+
+def engines_note(name: str, failed: Collection[str]) -> str | None:
+    return f"{name} answered without these of its engines: {', '.join(sorted(failed))}." if failed else None
+
+
+def try_source(store: Store, name: str) -> "SourceTestResult":
+    from monitor.searching import testing
+
+    return testing.try_source(store, name)

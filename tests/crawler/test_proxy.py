@@ -7,7 +7,7 @@ import trustme
 
 from crawler.fetch import Fetcher, FetchRequest, Outcome
 from crawler.policy import ProxyError
-from crawler.sources.base import SourceConfig, SourceContext, SourceError
+from crawler.sources.base import Search, SourceConfig, SourceContext, SourceError
 from crawler.sources.registry import query_source
 from tests.support.proxies import OUTGOING_ADDRESS, Proxy
 from tests.support.web import LOOPBACK, Raw, Reply, Web
@@ -24,7 +24,7 @@ def web():
 
 def search(url, policy, **config):
     context = SourceContext("searxng", SourceConfig(searxng_url=url, **config), policy, lambda _: None)
-    return query_source(context).search("words")
+    return query_source(context).search(Search("words"))
 
 
 @both_kinds

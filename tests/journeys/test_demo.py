@@ -22,7 +22,15 @@ def test_the_demo_shows_its_leaks_and_leaves_nothing_behind(tmp_path):
             demo.terminate()
 
     assert demo.returncode == 0
-    for leak in ("k7Qd2", "x91mB", "Is Velmora being sold", "retention.eml", "is to shut", "Overheard at"):
+    for leak in (
+        "k7Qd2",
+        "x91mB",
+        "Is Velmora being sold",
+        "retention.eml",
+        "is to shut",
+        "Overheard at",
+        "sources say",
+    ):
         assert leak in inbox
     assert "new leaks were found" in report
     assert "opens its third factory" not in inbox

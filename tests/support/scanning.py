@@ -1,16 +1,21 @@
 """A home beside a loopback web, with short ways to register, scan and look at the findings."""
 
 from datetime import timedelta
+from itertools import product
 
 from sqlalchemy import func, select
 
 from monitor import clock
 from monitor.findings import inbox, view
+from monitor.outbound.sources import settings_digest
 from monitor.profiles import catalogue
 from monitor.profiles.queries import approvals
 from monitor.profiles.registration import ProfileAdditions, register
 from monitor.scans.runner import run_scan
+from monitor.store.tables.searching import SearchFeature, SourceProof
 from tests.support.scene import MEMO
+
+_TRUSTED = {SearchFeature.PHRASES: 1, SearchFeature.OR: 0, SearchFeature.DATES: 1}
 
 
 class ScanHarness:
@@ -18,6 +23,7 @@ class ScanHarness:
         self.store, self.web, self._monkeypatch = store, web, monkeypatch
         self.engine = web.searxng()
         self.site = web.site()
+        self.trusts_sources = True
         self.configure(sources=("searxng",), searxng_url=self.engine.url)
         monkeypatch.setenv("SEEPAGE_SOURCES", "searxng")
         monkeypatch.setenv("SEEPAGE_SEARXNG_URL", self.engine.url)
@@ -38,7 +44,16 @@ class ScanHarness:
         register(self.store, profile_id, ProfileAdditions(uploaded_documents=uploads, **additions))
 
     def scan(self):
+        if self.trusts_sources:
+            self.trust_sources()
         return run_scan(self.store)
+
+    def trust_sources(self):
+        """Records that the sources bring back known pages and know no OR, which spares each scan the proof."""
+        with self.store.write() as session:
+            for name, (feature, passed) in product(self.store.settings.sources, _TRUSTED.items()):
+                proof = {"settings_digest": settings_digest(self.store, name), "measured_at": clock.now()}
+                session.merge(SourceProof(source=name, feature=feature, passed=passed, tried=1, **proof))
 
     def wait(self, **span):
         now, shift = clock.now, timedelta(**span)

@@ -18,9 +18,15 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl, unquote, urlsplit
 
 from crawler.policy import NetworkPolicy
+from crawler.sources.base import CONTROL_QUERIES
 from monitor.demo import engine
 
 LOOPBACK = NetworkPolicy(public_web=False, allow_networks=("127.0.0.0/8",), polite_delay=0)
+KNOWN_PAGES = (
+    "The weather forecast seems somewhat better, although nobody ever quite knows whether it will be.",
+    "Whoever reads a weather forecast should perhaps also look outside, since neither is always enough.",
+    "Anyone who wants another weather forecast might as well get it elsewhere, unless they already have.",
+)
 
 
 @dataclass
@@ -176,27 +182,46 @@ class Site:
 
 
 class Searxng(Site):
-    """Returns the pages that hold every word and quoted phrase, ten at a time.
+    """Returns the pages that hold every word and quoted phrase, ten at a time. It has a few of its own for controls.
 
-    Set `unresponsive` to [[engine, reason]] for failed engines, or route "/search" to any other reply.
+    Set `unresponsive` to [[engine, reason]] for failed engines, `old` to the URLs that a dated search leaves out, and
+    `rewrite` to how it misreads a query; or route "/search" to any other reply.
     """
 
     def __init__(self, web, address):
         super().__init__(web, address)
         self.unresponsive = []
+        known = [self.page(f"/known/{number}", text) for number, text in enumerate(KNOWN_PAGES)]
+        self.old = set(known[:1])
+        self.rewrite = lambda query: query
         self.route("/search", self.search)
 
     @property
+    def searches(self):
+        """The fields of each search, less the control queries and those made from its own pages."""
+        own = " ".join(re.findall(r"\w+", " ".join(KNOWN_PAGES).lower()))
+        asked = [
+            request.fields for request in self.log if request.fields.get("q", CONTROL_QUERIES[0]) not in CONTROL_QUERIES
+        ]
+        return [one for one in asked if not all(phrase in own for phrase in re.findall('"([^"]+)"', one["q"]) or ["?"])]
+
+    @property
     def queries(self):
-        return [request.fields["q"] for request in self.log if "q" in request.fields]
+        return [fields["q"] for fields in self.searches]
 
     def search(self, request):
         fields = request.fields
         if fields.get("format") != "json":
             return Reply("<p>Results</p>", headers={"Content-Type": "text/html"})
         start = (int(fields.get("pageno", 1)) - 1) * 10
-        hits = self.web.find(fields["q"])[start : start + 10]
-        results = [{"url": url, "title": url.rpartition("/")[2], "content": snippet} for url, snippet in hits]
+        hits = [
+            hit
+            for hit in self.web.find(self.rewrite(fields["q"]))
+            if "time_range" not in fields or hit[0] not in self.old
+        ]
+        results = [
+            {"url": url, "title": url.rpartition("/")[2], "content": text} for url, text in hits[start : start + 10]
+        ]
         return Reply({"query": fields["q"], "results": results, "unresponsive_engines": self.unresponsive})
 
 

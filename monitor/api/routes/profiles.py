@@ -17,6 +17,7 @@ from monitor.profiles.queries.status import QueryStatus, query_status
 from monitor.profiles.registration import ProfileAdditions, refresh, register, register_new
 from monitor.profiles.seals import SealedCounts, sealed_counts
 from monitor.profiles.term_input import TermInput
+from monitor.searching.coverage import SearchCoverage, profile_coverage
 from monitor.store.database import Store
 from monitor.store.tables.profiles import DocumentKind, QueryMode, Severity
 
@@ -95,6 +96,7 @@ class Tripwire(ResponseModel):
 
 class ProfileDetails(Profile):
     standing: QueryStatus
+    searched: SearchCoverage
     organisation: list[str]
     terms: list[Term]
     tripwires: list[Tripwire]
@@ -197,6 +199,7 @@ def _details(store: Store, profile_id: int) -> ProfileDetails:
     return ProfileDetails(
         **vars(Profile.model_validate(catalogue.get_profile(store, profile_id))),
         standing=query_status(store, profile_id),
+        searched=profile_coverage(store, profile_id),
         organisation=organisation.list_names(store, profile_id),
         terms=list(map(Term.model_validate, terms.list_terms(store, profile_id))),
         tripwires=list(map(Tripwire.model_validate, terms.list_tripwires(store, profile_id))),

@@ -55,6 +55,10 @@ def _show_modes(result: "DrillResult") -> None:
     rows.append(["Days for one pass", "", *("never" if each.days is None else each.days for each in forecasts)])
     say()
     print_table(["Leak", "Recognised if fetched", *headings], rows)
+    if result.organisation:
+        say(f"A leak that names {' or '.join(result.organisation)} needs no other query: it is found if recognised.")
+    else:
+        say("No name of the organisation is searched for. A leak that held one would be found if recognised.")
 
 
 def _show_documents(result: "DrillResult") -> None:

@@ -38,11 +38,12 @@ def show(name: ProfileName, as_json: AsJson = False) -> None:
     """Show a profile's settings, and how well its queries cover it."""
     from monitor.profiles import catalogue, documents, organisation, seals, terms
     from monitor.profiles.queries.status import covered_share, query_status
+    from monitor.searching.coverage import profile_coverage
     from monitor.store.tables.profiles import DocumentKind
 
     with open_profile(name) as (store, profile_id):
         profile, counts = catalogue.get_profile(store, profile_id), documents.count_documents(store, profile_id)
-        status = query_status(store, profile_id)
+        status, searched = query_status(store, profile_id), profile_coverage(store, profile_id)
         covered = covered_share(store, profile_id, approved_only=True)
         sealed = seals.sealed_counts(store, profile_id)
         details = {
@@ -55,6 +56,9 @@ def show(name: ProfileName, as_json: AsJson = False) -> None:
             "full_coverage": profile.full_coverage,
             "percent_covered": covered and round(100 * covered),
             "unsearched_documents": status.unsearched,
+            **{f"documents_searched_in_a_{span}": getattr(searched, span) for span in ("day", "week", "month")},
+            "longest_wait_in_days": searched.longest_wait,
+            "budget_for_a_pass_in_a_week": searched.weekly_budget,
             "rule_approved_for": [source.source for source in status.sources if source.rule],
             "days_for_one_pass": {source.source: source.days for source in status.sources},
             "graph_edits": profile.graph_edits,

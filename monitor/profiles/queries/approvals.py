@@ -1,9 +1,8 @@
 """Which queries may go to which source: each by itself, or by the rule that covers all neutral ones."""
 
 from collections.abc import Collection, Sequence
-from datetime import datetime
 
-from sqlalchemy import ColumnElement, and_, delete, exists, false, func, insert, literal, or_, select, true, update
+from sqlalchemy import ColumnElement, and_, delete, exists, false, insert, literal, or_, select, true, update
 from sqlalchemy.orm import Session, aliased
 
 from crawler.sources.registry import QUERY_SOURCES, SourceInfo
@@ -150,42 +149,3 @@ def _approve_rule(session: Session, profile_id: int, source: str) -> None:
 def _drop_spent_legacy(session: Session, profile_id: int) -> None:
     unapproved = ~exists().where(QueryApproval.query_id == Query.id)
     session.execute(delete(Query).filter_by(profile_id=profile_id, legacy=True, removed=False).where(unapproved))
-
-
-def due(session: Session, source: str, limit: int | None = None, *, before: datetime | None = None) -> list[Query]:
-    """Returns the approved queries not sent since `before`, in the order in which to send them.
-
-    Every document's best goes before any document's second, and once all have gone, the least recently sent.
-    A text that several documents share is listed once.
-    """
-    ordered = (
-        select(Query)
-        .join(QueryApproval)
-        .where(_is_due(source, before))
-        .order_by(QueryApproval.last_sent_at.nulls_first(), Query.rank, Query.id)
-    )
-    distinct: dict[tuple[int, str], Query] = {}
-    with session.scalars(ordered.execution_options(yield_per=200)) as queries:
-        for query in queries:
-            if len(distinct) == limit:
-                break
-            distinct.setdefault((query.profile_id, query.digest), query)
-    return list(distinct.values())
-
-
-def count_due(session: Session, source: str, *, before: datetime | None = None) -> int:
-    """Returns how many queries `due` would return without a limit."""
-    texts = select(Query.profile_id, Query.digest).join(QueryApproval).where(_is_due(source, before)).distinct()
-    return session.execute(select(func.count()).select_from(texts.subquery())).scalar_one()
-
-
-def mark_sent(session: Session, query: Query, source: str) -> None:
-    """Marks a query and its duplicates as sent. Call it once the source has answered, so a failed one stays due."""
-    twins = select(Query.id).filter_by(profile_id=query.profile_id, digest=query.digest)
-    marking = update(QueryApproval).where(QueryApproval.source == source, QueryApproval.query_id.in_(twins))
-    session.execute(marking.values(last_sent_at=clock.now()).execution_options(synchronize_session=False))
-
-
-def _is_due(source: str, before: datetime | None) -> ColumnElement[bool]:
-    unsent = true() if before is None else QueryApproval.last_sent_at.is_(None) | (QueryApproval.last_sent_at < before)
-    return and_(QueryApproval.source == source, IS_ACTIVE, unsent)

@@ -1,14 +1,13 @@
 """Counts a profile's approved and waiting queries, and measures how much of its text they cover."""
 
-import math
 from collections import Counter, defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass
 
 from sqlalchemy import ColumnElement, and_, exists, false, func, or_, select
 
-from monitor.profiles.queries.approvals import count_due, is_approved, is_waiting, recipients
-from monitor.settings import Settings
+from monitor.profiles.queries.approvals import is_approved, is_waiting, recipients
+from monitor.searching.forecast import PassForecast
 from monitor.store.database import Store
 from monitor.store.tables.profiles import Document, DocumentKind, Profile, QueryMode
 from monitor.store.tables.queries import ProposalState, Query, RuleApproval
@@ -21,7 +20,7 @@ class SourceQueryStatus:
     recipient: str
     approved: int
     waiting: int
-    days: int | None  # for one pass once those waiting are approved; all profiles share the budget. None without one
+    days: int | None  # for one pass once those waiting are approved; profiles share the budget. None without one
     rule: bool  # neutral queries go to it without waiting
 
 
@@ -62,11 +61,11 @@ def query_statuses(store: Store, profile_ids: Collection[int]) -> dict[int, Quer
 
         by_source: dict[int, list[SourceQueryStatus]] = {profile_id: [] for profile_id in profile_ids}
         for source in enabled:
-            due = count_due(session, source.name)
+            forecast = PassForecast(store, session, source.name)
             approved, waiting = queries(is_approved(source)), queries(is_waiting([source]))
             ruled = set(session.scalars(select(RuleApproval.profile_id).filter_by(source=source.name)))
             for one, listed in by_source.items():
-                days = days_for(due + waiting[one], store.settings)
+                days = forecast.days(one, forecast.approved(one) + waiting[one])
                 listed.append(
                     SourceQueryStatus(source.name, source.recipient, approved[one], waiting[one], days, one in ruled)
                 )
@@ -77,11 +76,6 @@ def query_statuses(store: Store, profile_ids: Collection[int]) -> dict[int, Quer
         n: QueryStatus(live[n], waiting[n], by_source[n], documents[n], unsearched[n], n in withdrew)
         for n in profile_ids
     }
-
-
-def days_for(queries: int, settings: Settings) -> int | None:
-    """Returns the days that one source needs for so many queries, with all result pages. None without a budget."""
-    return math.ceil(queries * settings.result_pages / settings.query_budget) if settings.query_budget else None
 
 
 def coverage_by_document(store: Store, profile_id: int, *, approved_only: bool = False) -> dict[int, Coverage]:

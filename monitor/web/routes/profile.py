@@ -12,6 +12,7 @@ from monitor.profiles import catalogue
 from monitor.profiles.queries.gaps import what_else_watches
 from monitor.profiles.queries.status import covered_share
 from monitor.profiles.terms import list_terms, list_tripwires
+from monitor.searching.coverage import profile_coverage
 from monitor.store.tables.profiles import QueryMode, Severity
 from monitor.web.context import Context
 from monitor.web.forms import Flag, Id, Ids, Text
@@ -29,6 +30,7 @@ def overview(ctx: Context, profile_id: Id) -> Response:
         tripwires=list_tripwires(ctx.store, profile_id),
         drill=ctx.jobs.last_shown(ctx.account.id, profile_id, "profiles/drill.html"),
         covered=covered_share(ctx.store, profile_id),
+        searched=profile_coverage(ctx.store, profile_id),
         what_else_watches=what_else_watches(ctx.store, profile_id),
         counts=inbox.counts(ctx.store, [profile_id]),
     )

@@ -7,7 +7,7 @@ import pytest
 from ddgs.engines import ENGINES
 
 from crawler.policy import ProxyError
-from crawler.sources.base import TEST_QUERY, Candidate, FailureKind, SourceError
+from crawler.sources.base import CONTROL_QUERIES, Candidate, FailureKind, Period, Search, SourceError
 from tests.support.proxies import OUTGOING_ADDRESS, Proxy
 from tests.support.web import LOOPBACK, Reply
 
@@ -28,17 +28,24 @@ def engines(monkeypatch, site):
 
 def test_a_hit_keeps_its_exact_url(site, build, announced):
     site.route("*", HITS)
-    assert build("ddgs", policy=PUBLIC).search("!g some words").candidates == [Candidate(URL, "Minutes", "Some words")]
+    assert build("ddgs", policy=PUBLIC).search(Search("!g some words")).candidates == [
+        Candidate(URL, "Minutes", "Some words")
+    ]
     assert [visit.fields["q"] for visit in site.log] == [request.query for request in announced] == ["g some words"]
 
 
-def test_nothing_is_believed_only_after_a_recent_hit(site, build, announced, clock):
-    site.route("*", lambda visit: HITS if visit.fields["q"] == TEST_QUERY else NOTHING)
+def test_an_engine_that_finds_nothing_even_for_a_control_query_gives_way_to_the_next(site, build, announced):
+    site.route("/duckduckgo", NOTHING)
+    site.route("/spare", HITS)
+    assert build("ddgs", policy=PUBLIC, ddgs_backends=("duckduckgo", "spare")).search(Search("one")).candidates
+    assert [request.query for request in announced] == ["one", CONTROL_QUERIES[0], "one"]
+
+
+def test_the_language_picks_a_region_and_the_period_a_limit(site, build):
+    site.route("*", HITS)
     source = build("ddgs", policy=PUBLIC)
-    assert source.search("one").candidates == source.search("two").candidates == []
-    clock.sleep(100)
-    source.search("three")
-    assert [request.query for request in announced] == ["one", TEST_QUERY, "two", "three", TEST_QUERY]
+    source.search(Search("one", "de", Period.DAY)), source.search(Search("two"))
+    assert [(visit.fields["l"], visit.fields.get("df")) for visit in site.log] == [("de-de", "d"), ("wt-wt", None)]
 
 
 @pytest.mark.parametrize(
@@ -54,9 +61,9 @@ def test_nothing_is_believed_only_after_a_recent_hit(site, build, announced, clo
 def test_a_block_that_begins_midway_is_not_taken_for_no_hits(site, build, reply, kind):
     site.route("*", HITS, reply)
     source = build("ddgs", policy=PUBLIC)
-    source.search("one")
+    source.search(Search("one"))
     with pytest.raises(SourceError) as raised:
-        source.search("two")
+        source.search(Search("two"))
     assert raised.value.kind == kind
 
 
@@ -64,7 +71,7 @@ def test_a_second_engine_is_asked_only_when_the_first_fails(site, build, announc
     site.route("/duckduckgo", HITS, Reply(status=202))
     site.route("/spare", HITS)
     source = build("ddgs", policy=PUBLIC, ddgs_backends=("duckduckgo", "spare"))
-    assert all(source.search(query).candidates for query in ("one", "two", "three"))
+    assert all(source.search(Search(query)).candidates for query in ("one", "two", "three"))
     assert [request.url.rpartition("/")[2] for request in announced] == ["duckduckgo", "duckduckgo", "spare", "spare"]
 
 
@@ -85,7 +92,7 @@ def test_it_never_goes_round_the_proxy(site, build, scheme, monkeypatch):
     site.route("*", HITS)
     with Proxy(scheme) as proxy:
         policy = replace(PUBLIC, proxy=proxy.url)
-        build("ddgs", policy=policy).search("one")
+        build("ddgs", policy=policy).search(Search("one"))
     with pytest.raises(ProxyError):
-        build("ddgs", policy=policy).search("two")
+        build("ddgs", policy=policy).search(Search("two"))
     assert [visit.caller for visit in site.log] == [OUTGOING_ADDRESS]

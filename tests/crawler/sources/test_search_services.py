@@ -10,10 +10,10 @@ from itertools import repeat
 import pytest
 import trustme
 
-from crawler.sources.base import TEST_QUERY, Candidate, FailureKind, SourceError
+from crawler.sources.base import Candidate, FailureKind, Period, Search, SourceError
 from tests.support.web import LOOPBACK, Raw, Reply
 
-QUERY = '"secret words" here'
+QUERY = Search('"secret words" here')
 
 
 def searxng(urls):
@@ -56,9 +56,10 @@ def test_one_query_is_one_announced_request_and_no_log_line(name, site, build, a
     site.route("*", Reply(ANSWERS[name](urls)))
     with caplog.at_level(logging.DEBUG):
         results = build(name).search(QUERY)
-    assert (results.candidates, results.error) == ([Candidate("https://site.example/a", "T", "a & b")], None)
+    shown = () if name == "brave" else ("T", "a & b")  # Brave's terms forbid storing them
+    assert (results.candidates, results.error) == ([Candidate("https://site.example/a", *shown)], None)
     (visit,), (request,) = site.log, announced
-    assert visit.fields["q"].startswith(QUERY)
+    assert visit.fields["q"].startswith(QUERY.text)
     assert (request.source, request.purpose, request.query) == (name, "search", visit.fields["q"])
     assert request.url == site.url + visit.path
     assert "secret" not in caplog.text
@@ -67,17 +68,23 @@ def test_one_query_is_one_announced_request_and_no_log_line(name, site, build, a
 @every_service
 def test_no_hits_is_not_a_failure(name, site, build):
     site.route("*", Reply(ANSWERS[name]([])))
-    results = build(name, result_pages=3).search(QUERY)
+    results = build(name).search(QUERY)
     assert (results.candidates, results.error, len(site.log)) == ([], None, 1)
 
 
-@every_service
-def test_further_pages_are_announced_and_survive_a_later_failure(name, site, build, announced):
-    site.route("*", full_page(name, 1), full_page(name, 2), Reply(status=500))
-    results = build(name, result_pages=5).search(QUERY)
-    assert (len(results.candidates), results.error.kind, len(announced)) == (60, FailureKind.UNREACHABLE, 3)
-    field, first = {"searxng": ("pageno", 1), "brave": ("offset", 0)}.get(name, ("page", 1))
-    assert [int(visit.fields[field]) - first for visit in site.log] == [0, 1, 2]
+@pytest.mark.parametrize(
+    ("name", "fields"),
+    [
+        ("searxng", {"language": "ja", "time_range": "week", "pageno": "2"}),
+        ("brave", {"search_lang": "jp", "freshness": "pw", "offset": "1"}),
+        ("serper", {"hl": "ja", "tbs": "qdr:w", "page": 2}),
+    ],
+)
+def test_language_period_and_page_are_sent_in_the_services_own_terms(name, fields, site, build, announced):
+    site.route("*", full_page(name, 1))
+    build(name).search(Search("words", "ja", Period.WEEK, 2, "control"))
+    assert site.log[0].fields.items() >= fields.items()
+    assert announced[0].purpose == "control"
 
 
 @every_service
@@ -139,7 +146,7 @@ def test_a_missing_setting_is_named(name, setting, build):
 def test_the_key_goes_in_a_header_at_the_slower_of_two_rates(name, header, gap, site, build, clock):
     site.route("*", replace(full_page(name, 1), headers={"Set-Cookie": "id=1"}))
     source = build(name, policy=replace(LOOPBACK, polite_delay=1))
-    source.search("one"), source.search("two")
+    source.search(Search("one")), source.search(Search("two"))
     assert clock.now == gap
     assert site.log[1].headers[header].endswith("secret-key")
     assert "cookie" not in site.log[1].headers
@@ -198,7 +205,7 @@ def test_only_the_operators_searxng_may_be_private_unlisted(site, build):
 def test_searxng_is_sent_words_in_a_form_and_no_commands(web, site, build):
     url, engine = site.page("/a", "<p>It would have been late.</p>"), web.searxng()
     source = build("searxng", searxng_url=engine.url.replace("//", "//me:pw@") + "/search/")
-    assert [hit.url for hit in source.search('!! "would have been" :late').candidates] == [url]
+    assert [hit.url for hit in source.search(Search('!! "would have been" :late')).candidates] == [url]
     assert (engine.queries, engine.log[0].target) == (['"would have been" late'], "/search")
     assert engine.log[0].headers["authorization"].startswith("Basic")
 
@@ -206,20 +213,17 @@ def test_searxng_is_sent_words_in_a_form_and_no_commands(web, site, build):
 def test_searxng_behind_a_gateway_that_refuses_forms(site, build):
     site.route("/search", lambda visit: Reply(status=405) if visit.method == "POST" else full_page("searxng", 1))
     source = build("searxng")
-    assert source.search("one").candidates == source.search("two").candidates != []
+    assert source.search(Search("one")).candidates == source.search(Search("two")).candidates != []
     assert [visit.method for visit in site.log] == ["POST", "GET", "GET"]
 
 
-def test_a_control_query_tells_some_failed_engines_from_all(web, site, build, announced):
+def test_searxng_names_its_failed_engines_and_not_their_reasons(web, build):
     engine = web.searxng()
-    engine.unresponsive = [["google", "Suspended: CAPTCHA"]]
-    source = build("searxng", searxng_url=engine.url)
-    assert failure(source).kind == FailureKind.BLOCKED
-    site.page("/weather", TEST_QUERY)
-    for _ in range(2):
-        results = source.search(QUERY)
-        assert (results.candidates, "google" in results.error.message) == ([], True)
-    assert [request.purpose for request in announced] == ["search", "control", "search", "control", "search"]
+    engine.unresponsive = [["google", "Suspended: too many requests"], ["<secret>", "secret"]]
+    results = build("searxng", searxng_url=engine.url).search(QUERY)
+    assert results.failed_engines == {"google", "one without a name"}
+    assert (results.error.kind, results.error.retry_after) == (FailureKind.THROTTLED, 180)
+    assert "secret" not in str(results.error)
 
 
 def test_github_gives_public_hits_only(site, build):
@@ -230,7 +234,7 @@ def test_github_gives_public_hits_only(site, build):
     assert [hit.url for hit in results.candidates] == ["https://site.example/public"]
     assert "timed out" in results.error.message
     build("github-issues", github_token=None).search(QUERY)
-    assert site.log[1].fields["q"] == f"{QUERY} is:issue is:public"
+    assert site.log[1].fields["q"] == f"{QUERY.text} is:issue is:public"
     assert "authorization" not in site.log[1].headers
 
 
@@ -244,5 +248,5 @@ def test_one_unacceptable_query_does_not_fail_the_source(site, build):
     site.route("*", Reply({"message": "Validation Failed"}, 422))
     assert "parse" in build("github-code").search(QUERY).error.message
     for name in ("github-code", "brave"):
-        assert "at most" in build(name).search("word " * 100).error.message
+        assert "at most" in build(name).search(Search("word " * 100)).error.message
     assert len(site.log) == 1

@@ -111,7 +111,7 @@ def test_a_newcomer_is_led_from_the_first_link_to_the_first_finding(tmp_path, op
         press(page, "Findings", "link")
         press(page, "Open the sources", "link")
         press(page, "Test searxng")
-        expect_notice(page, "searxng answers")
+        expect_notice(page, "searxng works")
 
         press(page, "Findings", "link")
         press(page, "Open the alerts", "link")

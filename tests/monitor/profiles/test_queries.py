@@ -10,16 +10,19 @@ from monitor.profiles.queries.proposals import propose_queries
 from monitor.profiles.queries.status import covered_share, query_status
 from monitor.profiles.registration import ProfileAdditions, refresh, register
 from monitor.profiles.term_input import TermInput
+from monitor.searching import rotation
 from monitor.store.tables.profiles import DocumentKind, QueryMode
+from monitor.store.tables.queries import Query
 from scoring.inputs import Tripwire
 from tests.monitor.profiles.texts import GARDEN, MERGER
 from tests.support.databases import database  # noqa: F401
 from tests.support.prose import PAPER
 
 
-def due(store, source="ddgs", limit=None, **options):
+def due(store, source="ddgs", limit=None, before=None):
     with store.read() as session:
-        return approvals.due(session, source, limit, **options)
+        by_profile = rotation.due_ids(session, source, before or clock.now())
+        return [session.get_one(Query, query_id) for ids in by_profile.values() for query_id in ids][:limit]
 
 
 def due_texts(store):
@@ -33,7 +36,7 @@ def waiting_texts(store, profile_id):
 def send(store, sent):
     with store.write() as session:
         for query in sent:
-            approvals.mark_sent(session, query, "ddgs")
+            rotation.mark_sent(session, "ddgs", [query])
 
 
 def telling_word(store, profile_id):
@@ -61,7 +64,7 @@ def test_a_newly_enabled_source_gets_nothing_until_approved(store, profile_id):
 
 
 def test_quoted_phrases_are_not_spent_on_a_source_that_ignores_quotes(store, profile_id, monkeypatch):
-    deaf = approvals.SourceInfo("ddgs", "someone", "", honours_quotes=False)
+    deaf = approvals.SourceInfo("ddgs", "someone", "", (), honours_quotes=False)
     monkeypatch.setitem(approvals.QUERY_SOURCES, "ddgs", deaf)
     editing.add_query(store, profile_id, "ferry routes")
     approvals.approve(store, profile_id)

@@ -102,7 +102,7 @@ def test_a_profile_deleted_during_a_scan_costs_the_others_nothing(harness, leaks
         catalogue.delete_profile(harness.store, doomed)
         return Reply(MEMO)
 
-    doomed = harness.profile("doomed", {"price.txt": PRICE})
+    doomed = harness.profile("doomed")
     harness.site.route("/pack.txt", delete)
     assert (harness.scan().state, harness.found()) == ("complete", leaks)
 

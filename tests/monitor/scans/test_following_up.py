@@ -128,6 +128,7 @@ def test_deleting_a_profile_leaves_nothing_derived_from_it(harness):
         "home",
         "scans",
         "sources",
+        "source_proofs",
     }
 
 

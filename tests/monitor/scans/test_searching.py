@@ -3,14 +3,23 @@ import socket
 import pytest
 from pydantic import SecretStr
 
-from crawler.sources.base import SourceConfig
+from crawler.sources.base import CONTROL_QUERIES, SourceConfig
 from monitor.errors import SeepageError
 from monitor.outbound import ledger, sources
 from monitor.outbound.watches import add_watch
 from monitor.profiles.queries import approvals
+from monitor.profiles.queries.editing import list_queries
 from monitor.scans import history
+from monitor.scans.context import ScanContext
+from monitor.scans.control import start_scan
+from monitor.scans.steps.search import rested_sources, search
 from tests.support.scene import MEMO, PRICE, page
 from tests.support.web import Reply
+
+GERMAN = (
+    "Der Vorstand hat gestern beschlossen, dass die Fabrik geschlossen werden soll, weil sich die Lage seit dem Sommer "
+    "nicht verbessert hat. Die Mitarbeiter wissen davon bisher nichts und sollen erst nach der Sitzung davon erfahren."
+)
 
 
 def sent(harness, visible=None):
@@ -49,8 +58,8 @@ def test_the_ledger_holds_exactly_what_was_sent_and_hides_it_from_other_profiles
     harness.site.redirect("/leak", harness.site.page("/moved", MEMO, indexed=False))
     harness.scan()
     assert sorted(entry.url for entry in sent(harness)) == sorted(request.url for request in harness.web.log)
-    assert [entry.query for entry in reversed(sent(harness)) if entry.query] == harness.engine.queries
-    assert sent(harness, visible=set()) == []
+    assert [entry.query for entry in reversed(sent(harness)) if entry.purpose == "search"] == harness.engine.queries
+    assert {entry.query for entry in sent(harness, visible=set())} <= set(CONTROL_QUERIES)
 
 
 def test_each_request_is_in_the_ledger_by_the_time_it_arrives(harness):
@@ -120,29 +129,44 @@ def test_a_source_that_never_answers_fails_the_scan_and_names_the_remedy(harness
     assert sources.list_sources(harness.store)[0].remedy == problem.remedy
 
 
-def test_a_source_failing_midway_keeps_its_hits_and_leaves_the_rest_due(harness):
+def test_a_throttled_source_keeps_its_hits_and_goes_on_after_its_rest(harness):
+    def rested():
+        with harness.store.read() as session:
+            return rested_sources(harness.store, session)
+
     harness.profile()
     url = harness.site.page("/leak", MEMO)
-    harness.engine.route("/search", harness.engine.search, Reply("", 429, {"Retry-After": "3600"}))
+    harness.engine.route("/search", harness.engine.search, Reply("", 429, {"Retry-After": "600"}))
     scan = harness.scan()
     answered, refused = harness.engine.queries
-    assert (scan.state, scan.searches, harness.found()) == ("partial", 1, [url])
+    assert (scan.state, scan.searches, harness.found(), rested()) == ("partial", 1, [url], [])
     harness.engine.route("/search", harness.engine.search)
+    harness.wait(minutes=11)
+    assert rested() == ["searxng"]
     assert harness.scan().state == "complete"
-    assert (harness.engine.queries[2], harness.engine.queries[-1]) == (refused, answered)
+    assert (harness.engine.queries[2], harness.engine.queries.count(answered), rested()) == (refused, 1, [])
     assert sources.list_sources(harness.store)[0].failure is None
 
 
-def test_a_query_that_some_engines_missed_goes_again_unless_they_keep_failing(harness):
-    harness.profile()
-    harness.configure(query_budget=1)
-    harness.site.page("/leak", MEMO)
-    harness.engine.unresponsive = [["google", "timeout"]]
-    for _ in range(3):
-        assert harness.scan().state == "partial"
-        harness.wait(days=1)
-    first, again, onward = harness.engine.queries
-    assert first == again != onward
+def test_the_step_can_be_called_in_slices_and_repeats_nothing(harness):
+    profile_id = harness.profile(organisation=["Halden Freight"])
+    harness.trust_sources()
+    scan_id, calls = start_scan(harness.store), 1
+    with ScanContext(harness.store) as ctx:
+        while not search(ctx, scan_id, "searxng", seconds=0):
+            calls += 1
+    assert calls > 3
+    assert len(set(harness.engine.queries)) == len(harness.engine.queries)
+    assert {query.text for query in list_queries(harness.store, profile_id)} <= set(harness.engine.queries)
+
+
+def test_queries_are_sent_in_their_documents_language_and_names_in_any(harness):
+    harness.profile(documents={"vorstand.txt": GERMAN}, organisation=["Halden"])
+    harness.scan()
+    assert {("Halden" in one["q"], one["language"]) for one in harness.engine.searches} == {
+        (True, "all"),
+        (False, "de"),
+    }
 
 
 def test_one_query_that_a_source_chokes_on_does_not_hold_up_the_others(harness):
@@ -178,18 +202,12 @@ def test_a_failed_proxy_stops_the_scan_and_nothing_goes_round_it(harness):
     assert harness.found() == [url]  # though no search led there again
 
 
-def test_trying_a_source_sends_only_the_harmless_query(harness):
-    harness.profile()
-    harness.site.page("/weather", "The weather forecast is fine.")
-    assert sources.try_source(harness.store, "searxng") == sources.SourceTestResult("searxng", 1)
-    assert [entry.query for entry in sent(harness)] == harness.engine.queries == ["weather forecast"]
-    assert "SEEPAGE_BRAVE_KEY" in sources.try_source(harness.store, "brave").remedy
-
-
 def test_a_scan_is_counted_for_each_reader_without_the_profiles_hidden_from_them(harness):
+    harness.configure(query_budget=2)
     harness.profile()
     harness.site.page("/leak", MEMO)
     whole, hidden = harness.scan(), history.get_scan(harness.store, 1)
     history.subtract_hidden(harness.store, harness.visible, [whole])
     history.subtract_hidden(harness.store, [], [hidden])
-    assert (whole.checked, hidden.checked, hidden.searches) == (1, 0, 0)
+    assert (whole.checked, whole.deferred > 0) == (1, True)
+    assert (hidden.checked, hidden.searches) == (0, 0)

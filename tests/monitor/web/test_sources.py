@@ -11,8 +11,6 @@ def test_a_source_is_set_up_and_tested_without_a_restart(newcomer):
     with Web() as web:
         engine = web.searxng()
         newcomer.submit("/sources", enabled="searxng", searxng_url=engine.url, brave_key="it's-a-key")
-        assert "but found nothing" in notice(newcomer.submit("/sources/test", name="searxng"))
-        web.site().page("/", "The weather forecast")
         assert "searxng works" in notice(newcomer.submit("/sources/test", name="searxng"))
         engine.route("/search", Reply("Forbidden", 403))
         assert "searxng failed" in notice(newcomer.submit("/sources/test", name="searxng"))

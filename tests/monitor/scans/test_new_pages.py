@@ -1,0 +1,99 @@
+"""The searches among new pages, for the organisation's names and the typed terms."""
+
+from sqlalchemy import update
+
+from monitor.profiles.queries import approvals
+from monitor.profiles.queries.editing import strike_words
+from monitor.profiles.term_input import parse_term
+from monitor.store.tables.searching import SearchFeature, SourceProof
+from scoring.queries.organisation import NARROWINGS
+from tests.support.scene import CLOSURES, REWORDED
+from tests.support.web import Reply
+
+NAME = '"Nordlys Line"'
+
+
+def named(harness, name="merger", **more):
+    return harness.profile(name, {"memo.txt": CLOSURES}, organisation=["Nordlys Line"], **more)
+
+
+def mentions(harness, count):
+    return [
+        harness.site.page(f"/{number}", f"Nordlys Line in the news. Nordlys Line {number}.") for number in range(count)
+    ]
+
+
+def pages_asked(harness, query=NAME):
+    return [(one.get("time_range"), int(one["pageno"])) for one in harness.engine.searches if one["q"] == query]
+
+
+def dates_proof(harness, **outcome):
+    harness.trust_sources()
+    harness.trusts_sources = False
+    with harness.store.write() as session:
+        session.execute(update(SourceProof).filter_by(feature=SearchFeature.DATES).values(**outcome))
+
+
+def test_a_rewording_behind_other_mentions_is_found_by_the_name_alone(harness):
+    named(harness)
+    mentions(harness, 22)
+    url = harness.site.page("/story", f"A paper from Nordlys Line says: {REWORDED}")
+    assert harness.scan().state == "complete"
+    assert (harness.found(), pages_asked(harness)) == ([url], [("month", 1), ("month", 2), ("month", 3)])
+
+
+def test_each_search_reaches_back_to_the_last_and_narrowings_take_turns(harness):
+    strike_words(harness.store, named(harness), ["confidential", "reddit"])
+    for days in (0, 1, 3, 1, 20):
+        harness.wait(days=days)
+        harness.scan()
+    assert [period for period, _ in pages_asked(harness)] == ["month", "day", "week", "day", "month"]
+    narrowed = [query.removeprefix(f"{NAME} ") for query in harness.engine.queries if query.startswith(f"{NAME} ")]
+    assert narrowed == [one for one in NARROWINGS if one not in ("confidential", "site:reddit.com")]
+
+
+def test_they_take_a_third_of_the_budget_at_most_and_say_when_that_is_too_little(harness):
+    named(harness)
+    mentions(harness, 45)
+    harness.configure(query_budget=9)
+    scan = harness.scan()
+    assert sum(query.startswith(NAME) for query in harness.engine.queries) == 3 < len(harness.engine.queries)
+    assert "third of the budget" in scan.notes[0].message
+
+
+def test_a_name_is_not_sent_under_the_rule_alone(harness):
+    approvals.approve(harness.store, named(harness, approved=False), up_to=0)
+    harness.scan()
+    assert harness.engine.queries
+    assert not any("Nordlys" in query for query in harness.engine.queries)
+
+
+def test_two_profiles_share_the_search_for_one_name(harness):
+    named(harness), named(harness, "other")
+    assert (harness.scan().state, pages_asked(harness)) == ("complete", [("month", 1)])
+
+
+def test_a_typed_term_is_searched_for_among_new_pages_too_but_never_narrowed(harness):
+    harness.profile(documents={}, terms=[parse_term("solid electrolyte")])
+    harness.scan()
+    assert pages_asked(harness, '"solid electrolyte"') == [("month", 1), (None, 1)]
+    assert len(harness.engine.queries) == 2
+
+
+def test_a_source_that_ignores_dates_is_sent_none(harness):
+    named(harness)
+    mentions(harness, 45)
+    dates_proof(harness, passed=0)
+    harness.scan()
+    assert pages_asked(harness) == [(None, 1), (None, 2), (None, 3)]
+
+
+def test_a_source_that_answers_dated_searches_with_nothing_is_asked_without(harness):
+    named(harness)
+    url = harness.site.page("/story", f"A paper from Nordlys Line says: {REWORDED}")
+    harness.engine.route(
+        "/search", lambda one: Reply({"results": []}) if "time_range" in one.fields else harness.engine.search(one)
+    )
+    dates_proof(harness, passed=0, tried=0)
+    harness.scan()
+    assert (harness.found(), pages_asked(harness)) == ([url], [("month", 1), (None, 1)])
