@@ -52,6 +52,7 @@ def _records(session: Session, ids: Sequence[int]) -> Iterator[dict[str, Any]]:
                 match
                 | {"profile": row.profile, "finding": row.id, "state": row.state}
                 | {"found_at": row.found_at, "removed_at": row.removed_at}
+                | {"leak": row.leak_id, "copies": row.copies, "change": row.leak_change}
                 for row in rows
                 for match in match_records(assessments[row.id])
             ],

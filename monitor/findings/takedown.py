@@ -1,7 +1,8 @@
 """Drafts the takedown notice for a confirmed finding.
 
 It goes to strangers, so it holds only what the page itself shows: the address, when it was seen, and the page's own
-words at each end of a passage. It names no profile or document, and never points to a tripwire or a term.
+words at each end of a passage. It names no profile or document, and never points to a tripwire, a term or a
+file's name.
 """
 
 from collections.abc import Collection
@@ -43,7 +44,8 @@ def draft_notice(store: Store, visible: Collection[int], finding_id: int) -> Tak
         raise SeepageError("The leak is gone from the page, so there is nothing to take down.")
     if not (confidential := [excerpt for excerpt in finding.excerpts if not excerpt.exclusion_id]):
         raise SeepageError("All that the page now shows has been declared public, so there is nothing to take down.")
-    quotes = sorted((one.page for one in confidential if one.document_name), key=lambda quote: quote.start)
+    matched = (excerpt.page for excerpt in confidential if excerpt.document_name and not excerpt.is_phrase)
+    quotes = sorted(matched, key=lambda quote: quote.start)
     body = render(
         "export/takedown.txt",
         ZoneInfo("UTC"),
