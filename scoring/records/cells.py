@@ -135,6 +135,7 @@ def word_keys(tokens: Tokens, owners: Ints, cells: int) -> Hashes:
 def _number_in(cell: str) -> int:
     if cell.isascii() and cell.isdigit():
         return int(cell[-MAX_DIGITS:])
+    cell = cell.removesuffix(".0")  # a whole number that was saved as a float
     if len(cell) > 50 or not (runs := _DIGIT_RUN.findall(cell)):
         return NO_NUMBER
     digits, letters = "".join(_DIGITS.findall(runs[-1])), len(_LETTER.findall(cell))

@@ -82,7 +82,8 @@ class ColumnSample:
                 return self.distinct >= MIN_DISTINCT_IF_LONG
             case Kind.NUMBER:
                 least = MIN_DISTINCT_IF_LONG if self.digits >= LONG_DIGITS else MIN_DISTINCT
-                return self.distinct >= least and max(map(len, self.cells)) >= MIN_DIGITS
+                is_day_number = heading_says(self.heading, headings.DATE)
+                return not is_day_number and self.distinct >= least and max(map(len, self.cells)) >= MIN_DIGITS
             case Kind.WORDS:
                 is_name = self.words > 1 and heading_says(self.heading, headings.NAME)
                 least = MIN_DISTINCT_IF_LONG if is_name else MIN_DISTINCT
@@ -169,11 +170,10 @@ def _samples(heading: str, column: Sequence[str]) -> list[ColumnSample]:
 
 
 def _kind_of_numbers(heading: str, numbers: Sequence[str]) -> Kind:
-    if heading_says(heading, headings.PHONE) or 5 * sum(len(one) > 10 and one[0] == "+" for one in numbers) > len(
-        numbers
-    ):
+    dialled = sum(len(one) > 10 and one.startswith("+") for one in numbers)
+    if heading_says(heading, headings.PHONE) or 5 * dialled > len(numbers):
         return Kind.PHONE
-    is_amount = heading_says(heading, headings.AMOUNT) or 3 * sum(
-        bool(_AMOUNT.fullmatch(one)) for one in numbers
-    ) > len(numbers)
-    return Kind.AMOUNT if is_amount else Kind.NUMBER
+    if heading_says(heading, headings.AMOUNT):
+        return Kind.AMOUNT
+    amounts = sum(bool(_AMOUNT.fullmatch(one.removesuffix(".0"))) for one in numbers)
+    return Kind.AMOUNT if 3 * amounts > len(numbers) and not heading_says(heading, headings.IDENTIFIER) else Kind.NUMBER

@@ -19,6 +19,7 @@ TABLE_END = "\x1d"  # ASCII's group separator: a line that no table runs across
 MIN_ROWS, MIN_UNSEPARATED_ROWS = 5, 8
 MAX_TITLE_ROWS = 5
 MAX_ROW_LINES = 40  # where a quoted cell holds line breaks
+MAX_CELL_LINES = 8  # where a sheet's cell does
 MAX_LINE, MAX_ITEM_WORDS = 240, 5  # of a row without separators; only an address or a long number excuses more words
 MAX_CELL_WORDS = 3  # on average, where a space follows each separator as it does in prose
 PROSE_STOP_SHARE = 0.2  # prose has more stop words than this
@@ -74,7 +75,8 @@ class Layout:
                     if self.width in (len(cells := self.cells(row)), 0):
                         return row, cells, taken
                     break
-        return lines[at], self.cells(lines[at]), 1
+        taken = _lines_of_sheet_row(lines, at, self.width) if self.separator == "\t" else 1
+        return (row := "".join(lines[at : at + taken])), self.cells(row), taken
 
     def fits(self, row: str, cells: list[str]) -> bool:
         if not self.separator:
@@ -218,6 +220,25 @@ def _unseparated_layout(text: _Lines) -> Layout | None:
     if len(lines) < MIN_UNSEPARATED_ROWS or tokenize("".join(lines)).stop.mean() >= PROSE_STOP_SHARE:
         return None
     return Layout("", 0)
+
+
+def _lines_of_sheet_row(lines: list[str], at: int, width: int) -> int:
+    """A sheet's text does not quote the line breaks in a cell. So a row takes in the lines that it needs to be full."""
+    tabs, taken = lines[at].count("\t"), 1
+    for count_so_far, line in enumerate(lines[at + 1 : at + MAX_CELL_LINES], 1):
+        more = line.count("\t")
+        if tabs + more >= width:  # the next row, so any lines before it were of the last cell
+            is_alike = count_so_far > taken and tabs == width - 1 and _opening(line) == _opening(lines[at])
+            return count_so_far if is_alike else taken
+        if not line.strip() or (_opening(line) == _opening(lines[at]) if more else len(line) > MAX_LINE / 2):
+            break
+        tabs += more
+        taken = count_so_far + 1 if more and tabs == width - 1 else taken
+    return taken
+
+
+def _opening(line: str) -> list[Kind | None]:
+    return [kind_of(cell.strip()) for cell in line.split("\t", 3)[:3]]
 
 
 def _is_terse(line: str) -> bool:

@@ -40,6 +40,21 @@ def test_a_quoted_cell_may_hold_line_breaks_and_lie_across_two_parts():
     assert (block.table.headings, block.rows) == ([], rows)
 
 
+@pytest.mark.parametrize("place", [1, 3])
+def test_a_sheets_cell_may_hold_line_breaks(place):
+    rows = [[one.account, one.email, one.born] for one in ROWS]
+    for row in rows[:-1]:
+        row.insert(place, "1 High St\nThe Kiln\nLeeds")
+    [block] = find_rows(["\n".join(map("\t".join, [["id", "email", "born", "address"], *rows]))])
+    assert block.rows == rows
+
+
+def test_rows_that_lack_their_last_cells_stay_apart():
+    rows = [[one.account, one.email, one.town][: 2 + (at % 9 == 0)] for at, one in enumerate(ROWS)]
+    [block] = find_rows(["\n".join(map("\t".join, rows))])
+    assert block.rows == rows
+
+
 def test_each_sheet_is_a_table():
     text = f"Sheet\n{as_table(ROWS, separator=chr(9))}\nAddresses\nemail\n" + "\n".join(one.email for one in ROWS)
     assert [(block.table.headings[0], len(block.rows)) for block in find_rows([text])] == [
