@@ -101,6 +101,13 @@ def sample_columns(names: Sequence[str], rows: Sequence[Sequence[str]]) -> list[
     return [_samples(name, column) for name, column in zip(column_names(names, len(columns)), columns, strict=False)]
 
 
+def are_misplaced(samples: Sequence[Sequence[ColumnSample]]) -> bool:
+    """Whether the headings stand over the wrong columns, as the keys of nested JSON do."""
+    firsts = [own[0] for own in samples if own]
+    named = [one for one in firsts if heading_says(one.heading, headings.EMAIL)]
+    return bool(named) and Kind.EMAIL in {one.kind for one in firsts} - {one.kind for one in named}
+
+
 def column_names(given: Sequence[str], count: int) -> list[str]:
     """At least `count` of them, and no two alike."""
     names: dict[str, str] = {}

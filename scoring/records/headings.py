@@ -11,9 +11,10 @@ PHONE = """phone telephone tel mobile cell fax msisdn telefon handy téléphone 
 AMOUNT = """amount salary pay bonus balance price cost total value revenue sales income budget fee limit quantity
     qty betrag gehalt preis umsatz montant salaire prix importe salario precio importo stipendio prezzo valor
     bedrag"""
+EMAIL = "email mail courriel correo"
 IDENTIFIER = "id no nr number account key code ref nummer numéro número konto"
 DATE = "date born birth dob datum fecha"
-_OTHER = """email mail password address street city town country department title role status type
+_OTHER = """password address street city town country department title role status type
     notes description category team"""
 
 _WORD = re.compile(r"[A-Z]?[^\W\d_A-Z]+|[A-Z]+(?![a-z])")  # splits camelCase and snake_case
@@ -26,7 +27,9 @@ def heading_says(heading: str, words: str) -> bool:
 
 def is_known_heading(cell: str) -> bool:
     is_plain = len(cell.split()) <= 3 and not re.search(r"[@\d]", cell)
-    return is_plain and any(heading_says(cell, words) for words in (NAME, PHONE, AMOUNT, IDENTIFIER, DATE, _OTHER))
+    return is_plain and any(
+        heading_says(cell, words) for words in (NAME, PHONE, AMOUNT, EMAIL, IDENTIFIER, DATE, _OTHER)
+    )
 
 
 @cache

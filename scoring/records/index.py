@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from scoring.numeric.arrays import Flags, Hashes, Ints, lookup
 from scoring.records.cells import Kind
 from scoring.records.columns import Column
-from scoring.records.tables import Layout
+from scoring.records.layouts import Layout
 from scoring.text.public import PublicTextIndex
 from scoring.text.tokens import Tokens
 

@@ -136,7 +136,8 @@ class TableComparison:
         cells.found[:] &= (checks != checks[anchors, each]) | (np.arange(len(checks))[:, None] == anchors)
         evidence = self._evidence(cells, anchors, cells.starts[anchors, each], cells.ends[anchors, each])
         is_public = lookup(self._public, checks.astype(np.uint64).ravel())[1].reshape(checks.shape)
-        is_real &= (cells.found & ~is_public)[[field.particular for field in table.fields]].any(axis=0)
+        is_telling = (cells.found & ~is_public)[[field.particular for field in table.fields]].any(axis=0)
+        self.tested += np.bincount(anchors[is_real & ~is_telling], minlength=len(self.tested))  # chance had those too
         # Off the line, a town or a status is as likely to be the next record's.
         spanned = cells.found & np.array([[field.first_slot is not None] for field in table.fields])
         spanned &= cells.in_line | (cells.in_line.sum(axis=0) < 2)
@@ -144,7 +145,9 @@ class TableComparison:
         ends = np.where(spanned, cells.ends, 0).max(axis=0)
         doubtful = is_public[anchors, each] | self._is_patterned(values, anchors, cells.starts[anchors, each])
         found = np.packbits(cells.shown(), axis=1).transpose(2, 0, 1)
-        return Sightings(anchors, rows, cells.starts[anchors, each], evidence, doubtful, starts, ends, found)[is_real]
+        return Sightings(anchors, rows, cells.starts[anchors, each], evidence, doubtful, starts, ends, found)[
+            is_real & is_telling
+        ]
 
     def _evidence(self, cells: _Cells, anchors: Ints, starts: Ints, ends: Ints) -> Floats:
         """The weight of the cells beside the identifier. A word of the page serves one field, so others are unset."""

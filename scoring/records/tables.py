@@ -3,7 +3,6 @@
 The text is read in parts and the rows come in blocks, so that a table of any size takes little memory.
 """
 
-import csv
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
@@ -11,6 +10,7 @@ from itertools import count, islice
 
 from scoring.records.cells import Kind, kind_of
 from scoring.records.headings import is_known_heading
+from scoring.records.layouts import INSERT, SQL, Layout, is_terse, split_lines
 from scoring.text.tokens import tokenize
 
 BLOCK_ROWS = 10_000
@@ -18,9 +18,6 @@ TABLE_END = "\x1d"  # ASCII's group separator: a line that no table runs across
 
 MIN_ROWS, MIN_UNSEPARATED_ROWS = 5, 8
 MAX_TITLE_ROWS = 5
-MAX_ROW_LINES = 40  # where a quoted cell holds line breaks
-MAX_CELL_LINES = 8  # where a sheet's cell does
-MAX_LINE, MAX_ITEM_WORDS = 240, 5  # of a row without separators; only an address or a long number excuses more words
 MAX_CELL_WORDS = 3  # on average, where a space follows each separator as it does in prose
 PROSE_STOP_SHARE = 0.2  # prose has more stop words than this
 CODE_SIGNS_A_WORD = 0.25  # program code is as terse as a table, and is known by its signs
@@ -42,46 +39,6 @@ _BORDERS = {
 }
 _LETTER_OR_DIGIT = re.compile(r"[^\W_]")
 _CODE_SIGN = re.compile(r"[=(){}]")
-_ADDRESS_OR_NUMBER = re.compile(r"\w@\w|\d[\d,.]{3}")
-_SPACED_NUMBER = re.compile(r"(?:[+(0]|[A-Z]{2}\d\d|\d{3,4}[ -])[\dA-Z ().-]{6,32}")
-_VALUE_OR_WORDS = re.compile(r"[^\s;:|]*[\d@][^\s;:|]*|[^\s\d@;:|]++(?![\d@])(?: [^\s\d@;:|]++(?![\d@]))*")
-
-
-@dataclass(frozen=True)
-class Layout:
-    separator: str  # empty where only spaces part the values
-    width: int  # in cells; 0 for any
-
-    def cells(self, row: str) -> list[str]:
-        if not self.separator:
-            row = row.strip()
-            return [row] if _SPACED_NUMBER.fullmatch(row) else [one.strip(",") for one in _VALUE_OR_WORDS.findall(row)]
-        row = row.rstrip("\r\n")
-        if '"' in row:
-            try:
-                cells = next(csv.reader([row], delimiter=self.separator, skipinitialspace=True))
-            except csv.Error:
-                return row.split(self.separator)
-            if self.width in (len(cells), 0) or self.separator != "\t":  # a sheet's cells are not quoted
-                return cells
-        return row.split(self.separator)
-
-    def row_at(self, lines: list[str], at: int) -> tuple[str, list[str], int]:
-        """The text and cells of the row that starts on this line, and how many lines it takes."""
-        if self.separator and (row := lines[at]).count('"') % 2:
-            for taken, line in enumerate(lines[at + 1 : at + MAX_ROW_LINES], 2):
-                row += line
-                if line.count('"') % 2:
-                    if self.width in (len(cells := self.cells(row)), 0):
-                        return row, cells, taken
-                    break
-        taken = _lines_of_sheet_row(lines, at, self.width) if self.separator == "\t" else 1
-        return (row := "".join(lines[at : at + taken])), self.cells(row), taken
-
-    def fits(self, row: str, cells: list[str]) -> bool:
-        if not self.separator:
-            return _is_terse(row)
-        return len(cells) > 1 and (self.separator == "\t" or self.width <= 2 * len(cells) <= 2 * self.width + 4)
 
 
 @dataclass(frozen=True, eq=False)
@@ -154,7 +111,7 @@ class _Lines:
 
     def has_more(self) -> bool:
         while len(self.lines) - self.at < _LOOKAHEAD and (part := next(self._parts, None)) is not None:
-            self.lines, self.at = self.lines[self.at :] + part.splitlines(keepends=True), 0
+            self.lines, self.at = self.lines[self.at :] + split_lines(part), 0
         return self.at < len(self.lines)
 
     def take(self, text: str, lines: int) -> str:
@@ -174,9 +131,23 @@ class _Lines:
         return rows
 
 
+def _sql_table(text: _Lines) -> Table | None:
+    if not (line := text.lines[text.at]).startswith("(") and not INSERT.match(line):
+        return None
+    layout = Layout(SQL, len(Layout(SQL, 0).cells(line)))
+    if len(rows := text.rows(layout, text.at, MIN_ROWS)) < MIN_ROWS or not all(layout.fits(*row) for row in rows):
+        return None
+    if layout.width < 2 or not all(row.rstrip().endswith(("),", ");")) for row, _ in rows):
+        return None
+    names = found["columns"] if (found := INSERT.match(line)) else None
+    return Table(layout, [name.strip(' `"[]') for name in names.split(",")] if names else [], text.offset)
+
+
 def _table_at(text: _Lines) -> Table | None:
     if not _LETTER_OR_DIGIT.search(text.lines[text.at]):
         return None
+    if table := _sql_table(text):
+        return table
     if not (layout := _separated_layout(text, text.at) or _unseparated_layout(text)):
         return None
     rows = text.rows(layout, text.at, MAX_TITLE_ROWS + MIN_ROWS)
@@ -214,35 +185,12 @@ def _unseparated_layout(text: _Lines) -> Layout | None:
     ahead = zip(count(text.at), (text.lines[at] for at in range(text.at, min(len(text.lines), text.at + _LOOKAHEAD))))
     worded, lines = ((at, line) for at, line in ahead if _LETTER_OR_DIGIT.search(line)), []
     for at, line in islice(worded, MIN_UNSEPARATED_ROWS):
-        if not _is_terse(line) or _separated_layout(text, at):
+        if not is_terse(line) or _separated_layout(text, at):
             return None
         lines.append(line)
     if len(lines) < MIN_UNSEPARATED_ROWS or tokenize("".join(lines)).stop.mean() >= PROSE_STOP_SHARE:
         return None
     return Layout("", 0)
-
-
-def _lines_of_sheet_row(lines: list[str], at: int, width: int) -> int:
-    """A sheet's text does not quote the line breaks in a cell. So a row takes in the lines that it needs to be full."""
-    tabs, taken = lines[at].count("\t"), 1
-    for count_so_far, line in enumerate(lines[at + 1 : at + MAX_CELL_LINES], 1):
-        more = line.count("\t")
-        if tabs + more >= width:  # the next row, so any lines before it were of the last cell
-            is_alike = count_so_far > taken and tabs == width - 1 and _opening(line) == _opening(lines[at])
-            return count_so_far if is_alike else taken
-        if not line.strip() or (_opening(line) == _opening(lines[at]) if more else len(line) > MAX_LINE / 2):
-            break
-        tabs += more
-        taken = count_so_far + 1 if more and tabs == width - 1 else taken
-    return taken
-
-
-def _opening(line: str) -> list[Kind | None]:
-    return [kind_of(cell.strip()) for cell in line.split("\t", 3)[:3]]
-
-
-def _is_terse(line: str) -> bool:
-    return len(line) <= MAX_LINE and (len(line.split()) <= MAX_ITEM_WORDS or bool(_ADDRESS_OR_NUMBER.search(line)))
 
 
 def _heading_row(rows: list[list[str]]) -> int | None:
@@ -252,6 +200,8 @@ def _heading_row(rows: list[list[str]]) -> int | None:
     of_values = {at for at in range(max(map(len, body))) if all(_is_value(row[at : at + 1]) for row in body)}
 
     def names_columns(cells: list[str], own: list[Kind | None]) -> bool:
+        if cells and cells[0].strip() and sum(row[:1] == cells[:1] for row in rows) > 2:
+            return False  # it is a label, as in "Name: Anna Green"
         if Kind.EMAIL in own or 2 * _filled(cells) <= _filled(rows[-1]) > 2:
             return False
         over_values = [kind for at, kind in enumerate(own) if at in of_values and kind]

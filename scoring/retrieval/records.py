@@ -67,7 +67,8 @@ class RecordRetriever:
         exact = [(index.entries, offset) for index, offset in shifted]
         self._exact = [_CoarseIndex(entries) for entries in (_merged(exact[:1]), _merged(exact[1:])) if len(entries)]
         self._words = _inverted(_merged((index.word_entries, offset) for index, offset in shifted))
-        self._crowded_words = _inverted(_merged((index.crowded_word_entries, offset) for index, offset in shifted))
+        crowded_words = _merged((index.crowded_word_entries, offset) for index, offset in shifted)
+        self._crowded_words = _CoarseIndex(crowded_words) if len(crowded_words) else None
 
         fields = [indexes[row[1]].tables[row[2]].fields[row[4]] for row in rows]
         self._kinds = {field.kind for field in fields}
@@ -136,7 +137,9 @@ class RecordRetriever:
         ):
             numbers = stretch.places(offsets) - stretch.first
             near = interval_mask(numbers - NAME_REACH, numbers + NAME_REACH, len(stretch.tokens)).nonzero()[0]
-            found += _look_up_words(self._crowded_words, stretch.tokens[near], near + stretch.first, least)
+            keys, content = word_anchors(stretch.tokens[near])
+            places = np.concatenate([near[content], near[content[:-1]]]) + stretch.first
+            found.append(self._crowded_words.lookup(keys & KEY_MASK | places.view(np.uint64)))
         return found
 
     def _look_up_numbers(self, stretch: Stretch, numbers: Numbers) -> list[_Hits]:
@@ -171,7 +174,7 @@ class _CoarseIndex:
     """For a page's few addresses and numbers. It is ready at once, where an `InvertedIndex` of millions is not."""
 
     def __init__(self, entries: Hashes) -> None:
-        bits = max(1, len(entries).bit_length() - 4)
+        bits = max(1, len(entries).bit_length() - 5)
         self._entries, self._shift = entries, np.uint64(64 - bits)
         self._starts = np.append(
             entries.searchsorted(np.arange(1 << bits, dtype=np.uint64) << self._shift), len(entries)

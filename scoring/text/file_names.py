@@ -23,9 +23,9 @@ PLAIN_WORTH, DISTINCTIVE_WORTH, MARKUP_WORTH, SOURCE_WORTH = 1.0, 2.0, 0.25, 0.0
 SERIES_WORTH = 0.1  # of each further name that differs only in its numbers
 
 _FILE_NAME = re.compile(r"(.*[^\W_].*)\.((?=\d?[A-Za-z])[A-Za-z0-9]{1,8})")
-# Frameworks and libraries give the same files to everybody, so the name of program code is never telling.
-_SOURCE = """py pyi js mjs cjs jsx ts tsx vue css scss less java kt swift m go rs rb erb php cs c h cc cpp hpp sh
-    bat ps1 pl scala gradle lock toml yaml yml ini cfg conf json xml properties plist map po svg ico in tf mod sum"""
+# Any other kind of file is taken for part of a program. Libraries give those to everybody, so no such name is telling.
+_PAPERS = """pdf doc docx docm dot dotx odt rtf txt pages xls xlsx xlsm xlsb ods csv tsv numbers ppt pptx pptm odp key
+    eml msg mbox pst one vsd vsdx mpp dwg dxf epub zip 7z rar sql bak mdb accdb kdbx jpg jpeg png tif tiff heic"""
 _MARKUP = ("md", "rst", "html", "htm", "adoc")
 # What projects, programs, cameras and scanners call their files.
 _STOCK = """readme index license licence copying notice changelog changes history authors contributing contributors
@@ -68,7 +68,7 @@ def read_file_name(path: str, rarities: Sequence[WordRarities]) -> FileName | No
     numbers = sum(LONG_NUMBER if int(run[:9]) > 2100 else SMALL_NUMBER for run in re.findall("[0-9]+", found[1]))
     total, count = float(information.sum()) + min(numbers, MAX_NUMBERS), np.count_nonzero(information)
     series = np.append(words.stems, tokens.stems[-1])
-    if (extension := found[2].lower()) in _SOURCE.split():
+    if (extension := found[2].lower()) not in (*_PAPERS.split(), *_MARKUP):
         return FileName(tokens.stems, series, False, SOURCE_WORTH, 0) if count > 1 else None
     if not count:
         return None

@@ -12,6 +12,7 @@ TELLING = "deals/Project Nightjar - term sheet v3.docx"
 ORDINARY = ["budget.xlsx", "hr/salaries 2026.xlsx", "board minutes.docx", "customers.csv", "org chart.pptx"]
 OPEN_SOURCE = """README.md setup.py index.html LICENSE.txt CHANGELOG.md CODE_OF_CONDUCT.md requirements.txt manage.py
     pyproject.toml conftest.py webpack.config.js package-lock.json 0001_initial.py jquery-3.6.0.min.js
+    _speedups.cpython-311-x86_64-linux-gnu.so
     docs/architecture.md docs/deployment.md serializers.py create_password_resets_table.php"""
 NUMBERED = [f"{word}-{number:04}.txt" for word in ("confidential", "scan", "invoice") for number in range(205)]
 SERIES = [f"board minutes {year}-{month:02}.docx" for year in range(2020, 2026) for month in range(1, 13)]

@@ -134,6 +134,15 @@ def test_columns_that_go_together_are_not_several_witnesses(seed):
     assert not alarms(matcher(branches(random.Random(seed))), branches(random.Random(seed + 10)))
 
 
+@pytest.mark.parametrize("seed", range(5))
+def test_a_shared_town_and_a_figure_that_fits_by_chance_are_no_record(seed):
+    def sales(rng, rows):
+        return as_csv([f"Port {rng.choice(words)}", rng.randrange(1000, 4000)] for _ in range(rows))
+
+    words = sorted(set(re.findall("[a-z]{5,}", DEAL + RECALL + GARDENING)))
+    assert not alarms(matcher(sales(random.Random(seed), 100)), sales(random.Random(seed + 10), 6000))
+
+
 def test_one_customers_contact_page_is_no_leak_but_its_accounts_are():
     firm = [one._replace(email=f"{one.email.partition('@')[0]}@kiln.example") for one in OURS[:6]]
     contacts = matcher(as_table(firm + OURS[6:1000]))

@@ -55,6 +55,27 @@ def test_rows_that_lack_their_last_cells_stay_apart():
     assert block.rows == rows
 
 
+@pytest.mark.parametrize("between", [",", ",\n", ";\nINSERT INTO c VALUES "])
+def test_the_rows_of_an_sql_dump_are_a_table(between):
+    rows = (
+        f"({one.account},'{one.name}',NULL,'{one.email}')".replace("O'N", "O''N").replace("o'n", "o\\'n")
+        for one in ROWS
+    )
+    [block] = find_rows([f"INSERT INTO `c` (`id`, `name`, `fax`, `email`) VALUES {between.join(rows)};"])
+    assert block.table.headings == ["id", "name", "fax", "email"]
+    assert block.rows == [[one.account, one.name, "", one.email] for one in ROWS]
+
+
+def test_addresses_on_one_line_are_a_list():
+    [block] = find_rows([", ".join(one.email for one in ROWS)])
+    assert block.rows == [[one.email] for one in ROWS]
+
+
+def test_a_markdown_table_has_its_headings():
+    [block] = find_rows(["\n".join(f"| {' | '.join(row)} |" for row in [Customer._fields, ["---"] * 9, *ROWS])])
+    assert (block.table.headings[1:-1], len(block.rows)) == (list(Customer._fields), 40)
+
+
 def test_each_sheet_is_a_table():
     text = f"Sheet\n{as_table(ROWS, separator=chr(9))}\nAddresses\nemail\n" + "\n".join(one.email for one in ROWS)
     assert [(block.table.headings[0], len(block.rows)) for block in find_rows([text])] == [
