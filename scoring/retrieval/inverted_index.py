@@ -22,10 +22,29 @@ class InvertedIndex:
 
     def lookup(self, wanted: Hashes) -> tuple[Hashes, Ints]:
         """Each entry under a wanted key, and the low half of what it was wanted by."""
-        starts, counts = self._directory.buckets(wanted)
-        entries, wanted = self._entries.take(ranges(starts, counts)), wanted.repeat(counts)
-        same = (entries ^ wanted <= VALUE_MASK).nonzero()[0]
-        return entries[same], wanted[same].view(np.int64) & VALUE_MASK
+        return _found(self._entries, *self._directory.buckets(wanted), wanted)
+
+
+class CoarseIndex:
+    """For a page that has few keys. It is ready at once, where an `InvertedIndex` of many millions is not."""
+
+    def __init__(self, entries: Hashes) -> None:
+        bits = max(1, len(entries).bit_length() - 5)
+        self._entries, self._shift = entries, np.uint64(64 - bits)
+        firsts = np.arange(1 << bits, dtype=np.uint64) << self._shift
+        self._starts = np.append(entries.searchsorted(firsts), len(entries))
+
+    def lookup(self, wanted: Hashes) -> tuple[Hashes, Ints]:
+        buckets = (wanted >> self._shift).view(np.int64)
+        starts = self._starts.take(buckets)
+        return _found(self._entries, starts, self._starts.take(buckets + 1) - starts, wanted)
+
+
+def _found(entries: Hashes, starts: Ints, counts: Ints, wanted: Hashes) -> tuple[Hashes, Ints]:
+    """From the bucket of each wanted key."""
+    entries, wanted = entries.take(ranges(starts, counts)), wanted.repeat(counts)
+    same = (entries ^ wanted <= VALUE_MASK).nonzero()[0]
+    return entries[same], wanted[same].view(np.int64) & VALUE_MASK
 
 
 class _BitFilter:

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from scoring.inputs import Page
-from scoring.numeric.arrays import Hashes, Ints, distinct, group_starts, interval_mask, ranges
+from scoring.numeric.arrays import Hashes, Ints, distinct, group_starts, interval_mask
 from scoring.numeric.groups import concatenate_hashes, first_of_each, indices_by_group
 from scoring.records import indexing
 from scoring.records.cells import POWERS, Kind, digit_counts, number_keys
@@ -18,9 +18,8 @@ from scoring.records.columns import MIN_DIGITS
 from scoring.records.index import RecordIndex, is_indexed, word_anchors
 from scoring.records.values import Numbers, Stretch, stretches
 from scoring.retrieval.documents import ProfileTexts
-from scoring.retrieval.inverted_index import KEY_MASK, VALUE_MASK, InvertedIndex
+from scoring.retrieval.inverted_index import KEY_MASK, VALUE_MASK, CoarseIndex, InvertedIndex
 from scoring.retrieval.retriever import Candidates
-from scoring.text.tokens import Tokens
 from scoring.thresholds import MIN_RECORDS
 
 CROWD, CROWD_WORDS = 15, 150  # so many hits of one crowded field, within so many words
@@ -65,10 +64,10 @@ class RecordRetriever:
         self._first_slots, self._profiles, self._tables, self._documents, self._fields, self._crowded = columns
         self._table_numbers = group_starts(self._profiles << 32 | self._tables).cumsum() - 1
         exact = [(index.entries, offset) for index, offset in shifted]
-        self._exact = [_CoarseIndex(entries) for entries in (_merged(exact[:1]), _merged(exact[1:])) if len(entries)]
+        self._exact = [CoarseIndex(entries) for entries in (_merged(exact[:1]), _merged(exact[1:])) if len(entries)]
         self._words = _inverted(_merged((index.word_entries, offset) for index, offset in shifted))
         crowded_words = _merged((index.crowded_word_entries, offset) for index, offset in shifted)
-        self._crowded_words = _CoarseIndex(crowded_words) if len(crowded_words) else None
+        self._crowded_words = CoarseIndex(crowded_words) if len(crowded_words) else None
 
         fields = [indexes[row[1]].tables[row[2]].fields[row[4]] for row in rows]
         self._kinds = {field.kind for field in fields}
@@ -114,9 +113,7 @@ class RecordRetriever:
         if Kind.EMAIL in self._kinds and "@" in stretch.text and stretch.text.count("@") >= least:
             found += self._look_up(stretch.emails.keys, stretch.emails.starts)
         if self._words:
-            found += _look_up_words(
-                self._words, stretch.tokens, np.arange(stretch.first, stretch.first + len(stretch.tokens)), least
-            )
+            found += _look_up_words(self._words, stretch, least)
         if self._has_numbers or self._crowded_words:
             found += self._hits_by_digits(stretch, least, is_likely=_count(found) >= least - 2)
         for entries, places in found:
@@ -132,9 +129,8 @@ class RecordRetriever:
         if is_list and Kind.DATE in self._kinds:
             found += self._look_up_numbers(stretch, stretch.dates)
         offsets = offsets[digits >= MIN_DIGITS]
-        if self._crowded_words and (
-            (is_list and _count(found) >= least) or _come_thick(offsets, CROWD, LIST_CHARACTERS)
-        ):
+        has_ids = is_list and _count(found) >= least
+        if self._crowded_words and (has_ids or _come_thick(offsets, CROWD, LIST_CHARACTERS)):
             numbers = stretch.places(offsets) - stretch.first
             near = interval_mask(numbers - NAME_REACH, numbers + NAME_REACH, len(stretch.tokens)).nonzero()[0]
             keys, content = word_anchors(stretch.tokens[near])
@@ -143,10 +139,7 @@ class RecordRetriever:
         return found
 
     def _look_up_numbers(self, stretch: Stretch, numbers: Numbers) -> list[_Hits]:
-        if not len(
-            telling := (self._has_length[digit_counts(numbers.values)] & is_indexed(numbers.values)).nonzero()[0]
-        ):
-            return []
+        telling = (self._has_length[digit_counts(numbers.values)] & is_indexed(numbers.values)).nonzero()[0]
         return self._look_up(number_keys(numbers.values[telling]), stretch.places(numbers.starts[telling]))
 
     def _look_up(self, keys: Hashes, places: Ints) -> list[_Hits]:
@@ -170,30 +163,12 @@ class RecordRetriever:
         return np.flatnonzero(is_kept)
 
 
-class _CoarseIndex:
-    """For a page's few addresses and numbers. It is ready at once, where an `InvertedIndex` of millions is not."""
-
-    def __init__(self, entries: Hashes) -> None:
-        bits = max(1, len(entries).bit_length() - 5)
-        self._entries, self._shift = entries, np.uint64(64 - bits)
-        self._starts = np.append(
-            entries.searchsorted(np.arange(1 << bits, dtype=np.uint64) << self._shift), len(entries)
-        )
-
-    def lookup(self, wanted: Hashes) -> _Hits:
-        buckets = (wanted >> self._shift).view(np.int64)
-        starts = self._starts.take(buckets)
-        counts = self._starts.take(buckets + 1) - starts
-        entries, wanted = self._entries.take(ranges(starts, counts)), wanted.repeat(counts)
-        same = (entries ^ wanted <= VALUE_MASK).nonzero()[0]
-        return entries[same], wanted[same].view(np.int64) & VALUE_MASK
-
-
-def _look_up_words(index: InvertedIndex, tokens: Tokens, places: Ints, least: int) -> list[_Hits]:
-    keys, content = word_anchors(tokens)
+def _look_up_words(index: InvertedIndex, stretch: Stretch, least: int) -> list[_Hits]:
+    keys, content = word_anchors(stretch.tokens)
     if len(likely := index.likely(keys)) < least:
         return []
-    return [index.lookup(keys[likely] & KEY_MASK | places[content[likely % len(content)]].view(np.uint64))]
+    places = content[likely % len(content)] + stretch.first
+    return [index.lookup(keys[likely] & KEY_MASK | places.view(np.uint64))]
 
 
 def _count(hits: Iterable[_Hits]) -> int:
