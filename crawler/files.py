@@ -3,7 +3,7 @@
 import os
 import re
 import stat
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
 
 Rules = tuple[tuple[str, "GitIgnoreSpec"], ...]  # each .gitignore in force with its folder, outermost first
+SkipRule = Callable[[Path, str], str | None]  # why to skip a path, given its name, which for a folder ends in a slash
 
 # Also what Windows and macOS hide, and the lock file of an open Office document.
 _HIDDEN = re.compile(r"\.|~\$|(thumbs\.db|desktop\.ini|\$recycle\.bin|__macosx)$", re.IGNORECASE)
@@ -27,6 +28,7 @@ class ListedFile:
 
     path: Path
     name: str
+    status: os.stat_result = field(compare=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,17 +46,17 @@ class FileListing:
     skipped: list[SkippedFile] = field(default_factory=list)
 
 
-def walk(paths: Iterable[Path | str], *, honour_gitignore: bool) -> FileListing:
+def walk(paths: Iterable[Path | str], *, honour_gitignore: bool, skip: SkipRule | None = None) -> FileListing:
     """List the paths in the order given, and each folder's files by name. A path named outright is never hidden."""
-    walker = _Walker(honour_gitignore)
+    walker = _Walker(honour_gitignore, skip)
     for path in paths:
         walker.visit(path if isinstance(path, Path) else Path(path))
     return walker.listing
 
 
 class _Walker:
-    def __init__(self, honour_gitignore: bool) -> None:
-        self.honour_gitignore = honour_gitignore
+    def __init__(self, honour_gitignore: bool, skip: SkipRule | None) -> None:
+        self.honour_gitignore, self.skip = honour_gitignore, skip
         self.listing = FileListing()
         self.folders: set[tuple[int, int]] = set()
 
@@ -73,15 +75,18 @@ class _Walker:
             return self._skip(path, "hidden", deliberate=True)
         status = path.stat()
         is_folder = stat.S_ISDIR(status.st_mode)
-        if _ignored(f"{name}/" if is_folder else name, rules):
+        listed_as = f"{name}/" if is_folder else name
+        if _ignored(listed_as, rules):
             return self._skip(path, "ignored by .gitignore", deliberate=True)
+        if name and self.skip and (reason := self.skip(path, listed_as)):
+            return self._skip(path, reason, deliberate=True)
         if is_folder:
             return self._entries(path, f"{name}/" if name else "", rules, status)
         if not stat.S_ISREG(status.st_mode):
             return self._skip(path, "not a regular file")
         if status.st_size > MAX_BYTES:
             return self._skip(path, TOO_LARGE)
-        self.listing.files.append(ListedFile(path, name or path.name))
+        self.listing.files.append(ListedFile(path, name or path.name, status))
         return []
 
     def _entries(

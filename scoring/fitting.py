@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from scoring.context.models import ContextDetectors
 from scoring.inputs import Profile
@@ -37,6 +37,17 @@ class FittedProfile:
     indexed: str  # a digest of all that `documents` was built from
     context: ContextDetectors
     sealed: bool = False
+    supplement: IndexedDocuments | None = None  # documents that were added or changed after the rest was fitted
+
+    def supplemented(self, supplement: IndexedDocuments) -> "FittedProfile":
+        """The new documents are too few to tell what is rare in the profile, so they take that from the others."""
+        store, later = self.documents.store, set(supplement.store.ids)
+        superseded = tuple(number for number, document_id in enumerate(store.ids) if document_id in later)
+        return replace(
+            self,
+            documents=replace(self.documents, superseded=superseded),
+            supplement=replace(supplement, store=replace(supplement.store, background=store.background)),
+        )
 
     def documents_for(self, profile: Profile, multilingual: MultilingualModel | None = None) -> IndexedDocuments | None:
         """The indexed documents, if they still serve the profile. They take far the longest to build."""

@@ -7,6 +7,7 @@ from scoring.detectors import DETECTORS, RANKING_DETECTORS, DetectorInput, near_
 from scoring.fitting import FittedProfile
 from scoring.inputs import Page
 from scoring.matching.matcher import Matcher
+from scoring.matching.passages import without_explained
 from scoring.matching.rewording.encoder import Encoder
 from scoring.multilingual.model import MultilingualModel
 from scoring.results import Assessment, DetectorResult, Match, Verdict
@@ -23,7 +24,9 @@ class Scorer:
         multilingual: MultilingualModel | None = None,
     ) -> None:
         self._profiles = profiles
-        self._matcher = Matcher([profile.documents for profile in profiles], encoder, multilingual)
+        supplements = {number: profile.supplement for number, profile in enumerate(profiles) if profile.supplement}
+        self._supplemented = list(supplements)  # to the matcher, each supplement is one more profile
+        self._matcher = Matcher([*(one.documents for one in profiles), *supplements.values()], encoder, multilingual)
         rules = [(number, _NEAR_MISS, near_miss_rule(profile.terms)) for number, profile in enumerate(profiles)]
         rules += [
             (number, place, rule)
@@ -40,6 +43,9 @@ class Scorer:
         A caller that keeps no distances and follows no links can do without `near_misses`. The findings are the same.
         """
         matches = self._matcher.match(page, exhaustive=every_detector)
+        for place, number in enumerate(self._supplemented, len(self._profiles)):
+            if place in matches:
+                matches[number] = without_explained([*matches.pop(place), *matches.get(number, ())])
         met = {self._owners[rule] for rule in self._prefilter.met(page.tokens.stems)}
         if not (near_misses or every_detector):
             matches = {number: own for number, own in matches.items() if any(map(verdict.is_near, own))}

@@ -7,6 +7,7 @@ from sqlalchemy import delete, select, update
 from sqlalchemy.exc import IntegrityError
 from sqlalchemy.orm import Session
 
+from monitor import clock
 from monitor.errors import NotFoundError, SeepageError
 from monitor.store.database import Store
 from monitor.store.tables.accounts import ProfileMember
@@ -67,10 +68,17 @@ def profile_row(session: Session, profile_id: int, *, lock: bool = False) -> Pro
     raise NotFoundError("There is no such profile.")
 
 
-def bump_revision(session: Session, profile_id: int) -> Profile:
-    """Locks the profile and raises its revision, so that it is refitted and pages are scored again."""
+def bump_revision(session: Session, profile_id: int, *, adding: bool = False) -> Profile:
+    """Locks the profile and raises its revision, so that it is refitted and pages are scored again.
+
+    A change that is only `adding` or replacing confidential documents needs less of both.
+    """
     profile = profile_row(session, profile_id, lock=True)
     profile.revision += 1
+    if adding:
+        profile.supplemented_since = profile.supplemented_since or clock.now()
+    else:
+        profile.base_revision, profile.supplemented_since = profile.revision, None
     return profile
 
 

@@ -9,7 +9,7 @@ from sqlalchemy.orm import Session, undefer
 from monitor.errors import NotFoundError, SeepageError
 from monitor.profiles.catalogue import bump_revision
 from monitor.store.database import Store
-from monitor.store.tables.profiles import Document, DocumentKind
+from monitor.store.tables.profiles import Document, DocumentKind, RemovedFile
 
 
 def list_documents(
@@ -39,9 +39,12 @@ def get_document(store: Store, profile_id: int, document_id: int) -> Document:
 
 
 def remove_documents(store: Store, profile_id: int, document_ids: Collection[int]) -> None:
-    """Removes documents with their queries. Removing an exclusion undoes it."""
+    """Removes documents with their queries, for good: no sync brings them back. Removing an exclusion undoes it."""
     with store.write() as session:
         for document_id in set(document_ids):
+            if (document := session.get(Document, document_id)) and document.path:
+                file = {"path_digest": store.digest(document.path), "digest": document.digest}
+                session.add(RemovedFile(profile_id=profile_id, kind=document.kind, **file))
             if not remove_document(session, profile_id, document_id):
                 raise _no_such(document_id)
 

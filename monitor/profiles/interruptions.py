@@ -23,7 +23,7 @@ _FIRST_LOCK = 0x5EE9 << 32  # a profile's id is added to it
 @contextmanager
 def registering(store: Store, profile_id: int) -> Iterator[None]:
     """Marks the profile until the block ends, or is refused. The lock tells work in progress from work that died."""
-    with _lock(store, profile_id):
+    with files_lock(store, profile_id):
         with store.read() as session:
             before = session.scalar(select(Profile.registering_since).filter_by(id=profile_id))
         _mark(store, profile_id, clock.now())
@@ -38,7 +38,7 @@ def registering(store: Store, profile_id: int) -> Iterator[None]:
 def was_cut_short(store: Store, profile: Profile) -> bool:
     if profile.registering_since is None:
         return False
-    with _lock(store, profile.id) as free, store.read() as session:
+    with files_lock(store, profile.id) as free, store.read() as session:
         return free and session.scalar(select(Profile.registering_since).filter_by(id=profile.id)) is not None
 
 
@@ -55,7 +55,8 @@ def discard_abandoned(store: Store) -> None:
                 delete_profile(store, profile.id)
 
 
-def _lock(store: Store, profile_id: int) -> AbstractContextManager[bool]:
+def files_lock(store: Store, profile_id: int) -> AbstractContextManager[bool]:
+    """Tries to take the lock for adding files to a profile."""
     return process_lock(store, _FIRST_LOCK + profile_id, f"profile-{profile_id}.lock")
 
 

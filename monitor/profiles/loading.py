@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from dataclasses import replace
 
-from sqlalchemy import select
+from sqlalchemy import Select, select
 from sqlalchemy.orm import Session
 
 from monitor.profiles.catalogue import profile_row
@@ -33,7 +33,7 @@ def load_without_texts(session: Session, profile_id: int) -> Profile:
 
 
 def load_texts(
-    session: Session, profile_id: int, kind: DocumentKind, ids: Collection[int] | None = None
+    session: Session, profile_id: int, kind: DocumentKind, ids: Collection[int] | Select[int] | None = None
 ) -> list[Document]:
     row = tables.Document
     stored = select(row.id, row.name, row.text, row.released_at).filter_by(profile_id=profile_id, kind=kind)
@@ -52,9 +52,23 @@ def load_profile(session: Session, profile_id: int) -> Profile:
     )
 
 
+def load_supplement(session: Session, profile_id: int, after: int) -> Profile:
+    """Returns the profile with only those of its confidential documents that were written after a revision."""
+    later = select(tables.Document.id).filter_by(profile_id=profile_id).where(tables.Document.revision > after)
+    return Profile(
+        profile_id,
+        "",
+        documents=_with_tables(session, profile_id, load_texts(session, profile_id, DocumentKind.CONFIDENTIAL, later)),
+        public=load_texts(session, profile_id, DocumentKind.PUBLIC),
+        exclusions=load_texts(session, profile_id, DocumentKind.EXCLUSION),
+    )
+
+
 def _with_tables(session: Session, profile_id: int, documents: list[Document]) -> list[Document]:
     """Adds what only the index of records needs."""
-    row, appendices = tables.Document, load_appendices(session, profile_id)
+    row = tables.Document
+    large = set(session.scalars(select(row.id).filter_by(profile_id=profile_id).where(row.appendix_length > 0)))
+    appendices = load_appendices(session, profile_id) if any(one.id in large for one in documents) else {}
     corrected = select(row.id, row.identifying).filter_by(profile_id=profile_id).where(row.identifying.is_not(None))
     chosen = dict(session.execute(corrected).all())
     return [

@@ -9,8 +9,9 @@ from sqlalchemy import select
 
 from monitor.errors import SeepageError
 from monitor.profiles import catalogue
-from monitor.profiles.fits import is_fitted, load_fitted
-from monitor.profiles.ingest import IngestResult, add_files, add_uploads
+from monitor.profiles.fits import renew_fit
+from monitor.profiles.folders import add_paths
+from monitor.profiles.ingest import IngestResult, add_uploads
 from monitor.profiles.organisation import add_names
 from monitor.profiles.queries.proposals import propose_queries
 from monitor.profiles.term_input import TermInput
@@ -33,6 +34,7 @@ class ProfileAdditions:
     organisation: Sequence[str] = ()  # its public names
     documents: Sequence[Path] = ()
     public: Sequence[Path] = ()
+    excludes: Sequence[str] = ()  # patterns of files to skip in those folders
     uploaded_documents: Sequence[tuple[str, bytes]] = ()
     uploaded_public: Sequence[tuple[str, bytes]] = ()
     released_at: datetime | None = None  # of the public text
@@ -77,7 +79,9 @@ def register(
         (DocumentKind.PUBLIC, additions.public, additions.uploaded_public, additions.released_at),
     ]:
         if paths:
-            result = add_files(store, profile_id, paths, kind, released_at=released_at, progress=progress)
+            result = add_paths(
+                store, profile_id, paths, kind, excludes=additions.excludes, released_at=released_at, progress=progress
+            )
             results.append((kind, result))
         if uploads:
             result = add_uploads(store, profile_id, uploads, kind, released_at=released_at, progress=progress)
@@ -89,8 +93,7 @@ def register(
 def refresh(store: Store, profile_id: int, progress: Progress = no_progress) -> None:
     """Renews the queries, the proposed terms and the fit, as far as they are out of date."""
     propose_queries(store, profile_id, progress)
-    if not is_fitted(store, profile_id):
-        load_fitted(store, profile_id, progress)
+    renew_fit(store, profile_id, progress)
 
 
 def _is_empty(store: Store, profile_id: int) -> bool:

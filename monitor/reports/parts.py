@@ -22,6 +22,7 @@ class WarningKind(StrEnum):
     UNWATCHED = "unwatched"
     UNSCANNED = "unscanned"
     CUT_SHORT = "cut-short"
+    FOLDER = "folder"
     CRAWL = "crawl"
     UNAPPROVED = "unapproved"
     UNSEARCHED = "unsearched"

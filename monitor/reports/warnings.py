@@ -7,6 +7,7 @@ from sqlalchemy.orm import Session
 
 from monitor import clock
 from monitor.accounts.access import visible_to
+from monitor.profiles.folders import folder_problems
 from monitor.profiles.interruptions import CUT_SHORT, REMEDY, was_cut_short
 from monitor.profiles.queries.gaps import gaps
 from monitor.rendering import plural
@@ -46,6 +47,9 @@ def _of_profiles(store: Store, session: Session, scans: Sequence[Scan]) -> Warni
         if scans and profile.id not in scanned:
             message = f"The profile “{profile.name}” has not been scanned for yet."
             yield profile.id, ReportWarning(WarningKind.UNSCANNED, message, "Start a scan.")
+    for problem in folder_problems(store, [profile.id for profile in active]):
+        if not problem.is_failure:  # a failure is among the scan's problems
+            yield problem.profile_id, ReportWarning(WarningKind.FOLDER, problem.message, problem.remedy)
     for gap in gaps(store, [profile.id for profile in active]):
         kind = WarningKind.UNAPPROVED if gap.waiting else WarningKind.UNSEARCHED
         yield gap.profile_id, ReportWarning(kind, gap.message, gap.remedy)

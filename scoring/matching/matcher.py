@@ -1,7 +1,7 @@
 """Runs the retrievers and the verifiers: a page in, and for each profile the documents that it draws on."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -23,6 +23,7 @@ class IndexedDocuments:
 
     store: DocumentStore
     indexes: Indexes
+    superseded: tuple[int, ...] = ()  # the numbers of documents that have changed since
 
     @classmethod
     def build(cls, profile: Profile, multilingual: MultilingualModel | None = None) -> "IndexedDocuments":
@@ -51,7 +52,7 @@ class Matcher:
     def match(self, page: Page, *, exhaustive: bool = False) -> dict[int, list[Match]]:
         """By the profile's place among all, the most confident first. Doubtful matches are included."""
         found = {
-            number: _by_document(list(_verify(context, candidates)), context)
+            number: _by_document(list(_verify(context, candidates, self._profiles[number].superseded)), context)
             for number, context, candidates in self.retrieve(page, exhaustive=exhaustive)
         }
         return {number: matches for number, matches in found.items() if matches}
@@ -66,10 +67,14 @@ class Matcher:
             yield number, MatchContext(page, self._caches[number], self._encoder), by_profile[number]
 
 
-def _verify(context: MatchContext, candidates: dict[type, Any]) -> Iterator[PassageMatch]:
+def _verify(
+    context: MatchContext, candidates: dict[type, Any], superseded: Collection[int] = ()
+) -> Iterator[PassageMatch]:
     for method in METHODS:
         if method.retriever in candidates:
             for passage in method.verifier(context, candidates[method.retriever]):
+                if passage.document in superseded:
+                    continue
                 if passage.confidence >= ALARM:
                     context.claimed[passage.words] = True
                     context.matched.add(passage.document)

@@ -4,10 +4,14 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
 from scoring.matching.span import TextSpan
 from scoring.results import ExposedRecords, Match, MatchKind, Passage
 from scoring.retrieval.documents import DocumentStore
+from scoring.thresholds import ALARM
 
+EXPLAINED_SHARE = 0.8
 JOINING_GAP = 80  # characters
 
 
@@ -63,6 +67,23 @@ def combine(found: Sequence[PassageMatch], store: DocumentStore) -> Match:
         kind=kind,
         records=records,
     )
+
+
+def without_explained(matches: Sequence[Match]) -> list[Match]:
+    """Of matches that were sought apart, those whose passages a closer match does not mostly cover."""
+
+    def length(match: Match) -> int:
+        return sum(one.page_end - one.page_start for one in match.passages)
+
+    kept: list[Match] = []
+    explained = np.zeros(max((one.page_end for match in matches for one in match.passages), default=0), np.bool_)
+    for match in sorted(matches, key=lambda one: (one.confidence < ALARM, -one.verbatim * length(one), -one.exposure)):
+        spans = [explained[one.page_start : one.page_end] for one in match.passages]
+        if sum(map(np.count_nonzero, spans)) <= EXPLAINED_SHARE * length(match):
+            kept.append(match)
+            for span in spans:
+                span[:] = True
+    return sorted(kept, key=lambda match: -match.confidence)
 
 
 def _all_records(found: Sequence[PassageMatch]) -> ExposedRecords | None:

@@ -47,6 +47,9 @@ class Profile(TableBase):
     created_at: Mapped[Created]
     registering_since: Mapped[datetime | None]  # while files are being added, or if that was cut short
     revision: Mapped[int] = mapped_column(default=1)  # rises with every change that can alter a score
+    # Since this revision, documents have only been added or changed. That needs no full fit, and no full rescoring.
+    base_revision: Mapped[int] = mapped_column(default=1)
+    supplemented_since: Mapped[datetime | None]  # the time of the first such change
     paused: Mapped[bool] = mapped_column(default=False)
     restricted: Mapped[bool] = mapped_column(default=False)  # to the users named for it
     severity: Mapped[int] = mapped_column(default=Severity.MEDIUM)
@@ -115,6 +118,8 @@ class Document(TableBase):
     added_at: Mapped[Created]
     queries_stale: Mapped[bool] = mapped_column(default=True)  # its queries are yet to be proposed
     appendix_length: Mapped[int | None] = mapped_column(default=0)  # None until it is looked at for large tables
+    revision: Mapped[int] = mapped_column(default=0)  # the profile's, when this was last written
+    stamp_digest: Mapped[Digest | None]  # of the file's size and times when it was read, which spares reading it again
     identifying: Mapped[SecretJson | None]  # whether a table's column identifies records, by heading in lower case
 
 
@@ -129,16 +134,58 @@ class AppendixPart(TableBase):
     data: Mapped[SecretBytes]  # UTF-8, compressed with zlib
 
 
-class CachedFit(TableBase):
-    """One chunk of a cached fit. It is valid while the profile's revision and the scoring's version match."""
+class Folder(TableBase):
+    """A folder on the server whose files are a profile's texts. It is synced before each scan."""
 
-    __tablename__ = "fits"
+    __tablename__ = "folders"
+    __table_args__ = (UniqueConstraint("profile_id", "kind", "digest"), _FRESH_IDS)
+
+    id: Mapped[Id]
+    profile_id: Mapped[ProfileId]
+    kind: Mapped[DocumentKind] = mapped_column(Enum(DocumentKind, native_enum=False))
+    path: Mapped[Secret]
+    digest: Mapped[Digest]
+    excludes: Mapped[SecretJson] = mapped_column(default=list)
+    released_at: Mapped[datetime | None]  # of its public text
+    synced_at: Mapped[datetime | None]  # this and the next three: as of its last complete listing
+    skipped: Mapped[int] = mapped_column(default=0)
+    missing: Mapped[int] = mapped_column(default=0)  # documents whose files are gone
+    unreadable: Mapped[SecretJson] = mapped_column(default=list)  # pairs of a file's path and the reason
+    failure: Mapped[Secret | None]  # why the last sync could not list it
+
+
+class RemovedFile(TableBase):
+    """A file whose document a person removed. No sync brings back that path, or those bytes under another."""
+
+    __tablename__ = "removed_files"
+
+    id: Mapped[Id]
+    profile_id: Mapped[ProfileId]
+    kind: Mapped[DocumentKind] = mapped_column(Enum(DocumentKind, native_enum=False))
+    path_digest: Mapped[Digest]
+    digest: Mapped[Digest]
+
+
+class FitPart:
+    """One chunk of a packed fit. It is a cache, and valid while the scoring's version matches."""
 
     profile_id: Mapped[int] = mapped_column(ForeignKey("profiles.id", ondelete="CASCADE"), primary_key=True)
     part: Mapped[int] = mapped_column(primary_key=True)
     revision: Mapped[int]
     version: Mapped[str]
     data: Mapped[SecretBytes]
+
+
+class CachedFit(FitPart, TableBase):
+    """A whole profile's fit, as of a revision."""
+
+    __tablename__ = "fits"
+
+
+class CachedSupplement(FitPart, TableBase):
+    """The index of the documents that were added or changed between that fit and a later revision."""
+
+    __tablename__ = "fit_supplements"
 
 
 class SealedFile(TableBase):

@@ -7,9 +7,9 @@ from fastapi import Form, Response
 from pydantic import Field
 
 from monitor.errors import SeepageError
-from monitor.profiles import documents
+from monitor.profiles import documents, folders
 from monitor.profiles.queries.status import coverage_by_document
-from monitor.profiles.registration import ProfileAdditions, register
+from monitor.profiles.registration import ProfileAdditions, refresh, register
 from monitor.progress import Progress
 from monitor.rendering import plural
 from monitor.store.tables.profiles import DocumentKind
@@ -37,6 +37,7 @@ def list_documents(
         counts=counts,
         documents=documents.list_documents(ctx.store, profile_id, kind, offset=(page - 1) * ROWS, limit=ROWS),
         coverage=coverage_by_document(ctx.store, profile_id) if kind is DocumentKind.CONFIDENTIAL else {},
+        folders=[folder for folder in folders.list_folders(ctx.store, profile_id) if folder.kind is kind],
         paging=(page, ROWS, counts[kind]),
     )
 
@@ -72,6 +73,32 @@ def set_release(ctx: Context, profile_id: Id, ids: Ids, released: Released = Non
     for document_id in ticked(ids, "public texts"):
         documents.set_release(ctx.store, profile_id, document_id, _in_zone(ctx, released))
     return refresh_and_notify(ctx, profile_id, "The release time is saved.")
+
+
+@router.post("/folders/sync")
+def sync_folders(ctx: Context, profile_id: Id) -> Response:
+    def work(progress: Progress) -> RedirectResult:
+        results = folders.sync_profile(ctx.store, profile_id, progress)
+        refresh(ctx.store, profile_id, progress)
+        for folder, result in results:
+            result.unreadable += [(folder.path, folder.failure)] if folder.failure else []
+        return RedirectResult(ingest_notice([(folder.kind, result) for folder, result in results]), ctx.referrer)
+
+    return ctx.run_job("Syncing the folders", work, profile_id)
+
+
+@router.post("/folders/{folder_id}/exclude")
+def exclude_files(
+    ctx: Context, profile_id: Id, folder_id: Id, pattern: Annotated[str, Form(max_length=500)] = ""
+) -> Response:
+    folders.exclude(ctx.store, profile_id, folder_id, [pattern.strip()])
+    return refresh_and_notify(ctx, profile_id, "New files of that kind will be skipped. Registered ones stay.")
+
+
+@router.post("/folders/{folder_id}/forget")
+def forget_folder(ctx: Context, profile_id: Id, folder_id: Id) -> Response:
+    folders.forget_folder(ctx.store, profile_id, folder_id)
+    return refresh_and_notify(ctx, profile_id, "The folder is no longer synced. Its documents stay watched.")
 
 
 def _in_zone(ctx: PageContext, moment: datetime | None) -> datetime | None:
