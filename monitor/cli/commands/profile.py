@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
-from monitor.cli.commands import profile_add, profile_contents, records, seal
+from monitor.cli.commands import profile_add, profile_contents, profile_folders, records, seal
 from monitor.cli.common import AsJson, ProfileName, Yes, confirm, open_profile, open_store, refresh_profile
 from monitor.cli.output import note, print_fields, print_records, say
 from monitor.rendering import plural
@@ -135,6 +135,7 @@ def delete(
 
 
 app.add_typer(profile_contents.app)
+app.add_typer(profile_folders.app)
 app.add_typer(records.app)
 
 

@@ -1,5 +1,6 @@
 """`seepage profile add`."""
 
+from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -60,12 +61,15 @@ def add(
     organisation: Organisation = None,
     documents: Documents = None,
     public: Public = None,
+    excludes: Annotated[
+        list[str] | None, typer.Option("--exclude", metavar="PATTERN", help="Files to skip, as in .gitignore.")
+    ] = None,
     released: Annotated[str | None, typer.Option(metavar="TIME", help="From when that text is public.")] = None,
     mode: Mode = None,
     full_coverage: FullCoverage = None,
     approve_queries: ApproveQueries = False,
 ) -> None:
-    """Register a profile, or add to one. A folder that is given again is read for what changed."""
+    """Register a profile, or add to one. Its folders are synced before each scan."""
     from monitor.profiles import ingest, registration
     from monitor.profiles.queries import approvals
     from monitor.profiles.terms import parse_tripwire
@@ -73,6 +77,8 @@ def add(
 
     if released and not public:
         raise SeepageError("--released says when the text given with --public became public. Give both.")
+    if excludes and not any(path.is_dir() for path in (*(documents or ()), *(public or ()))):
+        raise SeepageError("--exclude applies to a folder. Give it with --documents or --public.")
     ingest.require_existing([*(documents or ()), *(public or ())])
     with open_store() as store:
         approvals.recipients(store.settings)  # a misspelt source is told before the long work, not after it
@@ -82,12 +88,13 @@ def add(
             organisation=organisation or (),
             documents=documents or (),
             public=public or (),
+            excludes=excludes or (),
             released_at=parse_moment(released, store.settings.timezone) if released else None,
         )
         with progress_bar() as progress:
             profile_id, results = _register(store, name, additions, progress, mode and QueryMode(mode), full_coverage)
         for kind, result in results:
-            _show_result(f"{kind.capitalize()} files", result)
+            show_result(f"{kind.capitalize()} files", result)
         show_tables(store, profile_id, name, {file for _, result in results for file in result.added + result.changed})
         if approve_queries:
             show_approved(approvals.approve(store, profile_id))
@@ -124,11 +131,12 @@ def _register(
     return profile_id, register(store, profile_id, additions, progress)
 
 
-def _show_result(title: str, result: "IngestResult") -> None:
+def show_result(title: str, result: "IngestResult") -> None:
     for path, reason in result.skipped[:_MOST_NAMED]:
         note(f"Skipped {path}: {reason}")
     if len(result.skipped) > _MOST_NAMED:
-        note(f"Skipped {len(result.skipped) - _MOST_NAMED:,} more that are hidden, ignored or empty.")
+        reasons = [f"{count:,} {reason}" for reason, count in Counter(why for _, why in result.skipped).most_common()]
+        note(f"Skipped {len(result.skipped):,} in all: {', '.join(reasons)}.")
     for path, reason in result.unreadable:
         note(f"Could not read {path}: {reason}")
     for path, part in result.incomplete:

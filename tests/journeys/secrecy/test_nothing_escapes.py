@@ -198,6 +198,7 @@ def test_nothing_escapes(postgresql_traffic, tmp_path, monkeypatch):
             ["queries", "add", "unapproved", f"{MARKER} typed"],
             ["seal", "sealed", "-o", saved / "sealed", *watched, "--approve-queries"],
             ["profile", "import", saved / "sealed", "--approve-queries"],
+            ["profile", "sync", name],
             ["sources", "test"],
             ["watch", "add", "site", leak],
             ["watch", "add", "feed", site.page("/feed.xml", FEED, indexed=False)],
