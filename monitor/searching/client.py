@@ -1,6 +1,7 @@
 """Sends searches to one source. Each request is checked, counted and entered in the ledger before it leaves."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable
+from dataclasses import replace
 from functools import cached_property
 
 from sqlalchemy.orm import Session
@@ -12,6 +13,8 @@ from monitor.outbound.config import source_context
 from monitor.outbound.ledger import record_outgoing
 from monitor.outbound.sources import source_row
 from monitor.profiles.queries.approvals import may_send
+from monitor.profiles.queries.proposals import forbidden_in
+from monitor.searching.plan import PlannedSearch
 from monitor.store.database import Store
 from monitor.store.locks import exclusive
 
@@ -36,8 +39,8 @@ class SearchClient:
         self.scan_id = scan_id
         self.counts_controls = scan_id is not None and store.settings.query_budget >= SMALL_BUDGET
         self._check = check
-        self._profile_id: int | None = None
-        self._query_ids: Collection[int] = ()
+        self._planned: PlannedSearch | None = None  # the one that is being sent
+        self.sent = 0  # requests
         with store.read() as session:
             self._spent = source_row(store, session, name).spent
 
@@ -51,21 +54,30 @@ class SearchClient:
         """Raises SourceError if the source's name is unknown or a setting is missing."""
         return query_source(source_context(self.name, self.store.settings, self._announce))
 
-    def send(self, search: Search, profile_id: int | None = None, query_ids: Collection[int] = ()) -> SearchResults:
-        """Sends a search that is made of these queries of a profile, or a control query."""
-        self._profile_id, self._query_ids = profile_id, query_ids
-        return self.source.search(search)
+    def send(self, planned: PlannedSearch) -> SearchResults:
+        self._planned = planned
+        return self.source.search(planned.search)
+
+    def send_control(self, search: Search) -> SearchResults:
+        self._planned = None
+        return self.source.search(replace(search, purpose="control"))
 
     def _announce(self, outgoing: SourceRequest) -> None:
-        is_search = outgoing.purpose == "search"
+        planned = self._planned if outgoing.purpose == "search" else None
         with exclusive(self.store) as session:
             self._check(session)
-            if is_search and not may_send(session, self._query_ids, self.name):
+            if planned and not self._is_approved(session, planned):
                 raise QueryWithdrawnError
-            if is_search or (outgoing.purpose == "control" and self.counts_controls):
+            if planned or (outgoing.purpose == "control" and self.counts_controls):
                 row = session.merge(source_row(self.store, session, self.name))
                 self._spent = row.spent
                 if not self.left:
                     raise BudgetSpentError
                 row.spent = self._spent = self._spent + 1
-            record_outgoing(session, outgoing, self.scan_id, self._profile_id if is_search else None)
+            record_outgoing(session, outgoing, self.scan_id, planned.queries[0].profile_id if planned else None)
+        self.sent += 1
+
+    def _is_approved(self, session: Session, planned: PlannedSearch) -> bool:
+        if not may_send(session, [query.id for query in planned.queries], self.name):
+            return False
+        return not (planned.narrowing and forbidden_in(session, planned.queries[0].profile_id)(planned.narrowing))

@@ -23,7 +23,7 @@ class Controls:
         return not any(forbidden(text) for forbidden in self._forbidden)
 
     def send(self, text: str, *, language: str | None = None, period: Period | None = None) -> SearchResults:
-        return self._client.send(Search(text, language=language, period=period, purpose="control"))
+        return self._client.send_control(Search(text, language, period))
 
     def with_hits(self) -> Iterator[tuple[str, SearchResults]]:
         """Yields the control queries that find something, with their results. Each is sent once, when it is needed."""

@@ -120,8 +120,9 @@ class NewPages:
             return
         for turn in range(progress.turn, progress.turn + min(self._turns, count)):
             period = Period.MONTH if turn // count % 2 and self._dates.works else None
-            search = Search(f"{subject.query.text} {subject.narrowings[turn % count]}", period=period)
-            yield PlannedSearch(search, [subject.query], partial(self._record_turn, subject, turn + 1))
+            narrowing = subject.narrowings[turn % count]
+            search = Search(f"{subject.query.text} {narrowing}", period=period)
+            yield PlannedSearch(search, [subject.query], partial(self._record_turn, subject, turn + 1), narrowing)
 
     def _next_page(self, search: Search, results: SearchResults) -> int | None:
         last = min(QUERY_SOURCES[self._source].last_page, UNDATED_PAGES if search.period is None else 1000)

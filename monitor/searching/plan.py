@@ -16,6 +16,7 @@ class PlannedSearch:
     search: Search
     queries: Sequence[Query]  # that it is made of, all of one profile
     record: Callable[[Session, SearchResults], None]  # stores its progress, once its answer is known to count
+    narrowing: str = ""  # what it adds to them
 
 
 Plan = Generator[PlannedSearch, SearchResults | None, None]

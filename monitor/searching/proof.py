@@ -80,6 +80,8 @@ class Prover:
         except SourceError:
             if outcomes and all(outcomes):
                 self._keep(feature, outcomes)
+            elif feature is not SearchFeature.PHRASES and self.is_due(feature):
+                self._keep(feature, [])  # or a source that soon throttles would never get past it, to any real search
             raise
         return self._keep(feature, outcomes)
 

@@ -63,6 +63,10 @@ def due_ids(session: Session, source: str, since: datetime, *, quoted: bool = Tr
     return {profile_id: list(ids.values()) for profile_id, ids in by_text.items()}
 
 
+def has_queries(session: Session, source: str) -> bool:
+    return session.scalar(select(Query.id).join(QueryApproval).where(_in_rotation(source)).limit(1)) is not None
+
+
 def count_due(session: Session, source: str, since: datetime) -> dict[int, int]:
     """Returns how many queries `due_ids` would list for each profile."""
     unsent = QueryApproval.last_sent_at.is_(None) | (QueryApproval.last_sent_at < since)

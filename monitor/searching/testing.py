@@ -4,8 +4,9 @@ from dataclasses import dataclass, field
 
 from crawler.fetch import Fetcher
 from crawler.policy import ProxyError
-from crawler.sources.base import SourceError
+from crawler.sources.base import FailureKind, SourceError
 from crawler.sources.registry import QUERY_SOURCES
+from monitor import clock
 from monitor.errors import NotFoundError
 from monitor.outbound.config import policy
 from monitor.outbound.sources import FeatureProof, engines_note, source_row, unproven
@@ -42,17 +43,15 @@ def try_source(store: Store, name: str) -> SourceTestResult:
     if name not in QUERY_SOURCES:
         raise NotFoundError(f"There is no source {name!r}. Choose from {', '.join(QUERY_SOURCES)}.")
     client = SearchClient(store, name)
-    controls, hits, proofs, down = Controls(client), 0, list[FeatureProof](), frozenset[str]()
+    controls, hits, down = Controls(client), 0, frozenset[str]()
     try:
         answer = controls.ask_now()
         if not (hits := len(answer.candidates)):
             raise answer.error or finds_nothing(name)
-        down = answer.failed_engines
-        with Fetcher(policy(store.settings)) as fetcher:
-            proofs.extend(map(Prover(client, controls, fetcher).measure, SearchFeature))
+        down, proofs = answer.failed_engines, _measure_all(client, controls)
         fault = unproven(name, proofs[0])
     except SourceError as error:
-        fault = error
+        fault, proofs = error, []
     except ProxyError as error:
         return SourceTestResult(name, hits, str(error), PROXY_REMEDY)
     with exclusive(store) as session:
@@ -61,3 +60,16 @@ def try_source(store: Store, name: str) -> SourceTestResult:
         row.failed_engines = sorted(down)
     failure, remedy = (fault.message, fault.remedy) if fault else (None, None)
     return SourceTestResult(name, hits, failure, remedy, proofs, engines_note(name, down))
+
+
+def _measure_all(client: SearchClient, controls: Controls) -> list[FeatureProof]:
+    """Returns the proofs, that of phrases first. A source may throttle before the last, once it has passed that one."""
+    with Fetcher(policy(client.store.settings)) as fetcher:
+        prover, started = Prover(client, controls, fetcher), clock.now()
+        try:
+            return [prover.measure(feature) for feature in SearchFeature]
+        except SourceError as error:
+            phrases = prover.proofs.get(SearchFeature.PHRASES)
+            if error.kind is FailureKind.THROTTLED and phrases and phrases.measured_at >= started:
+                return [prover.proofs[feature] for feature in SearchFeature if feature in prover.proofs]
+            raise

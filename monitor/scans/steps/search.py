@@ -121,7 +121,7 @@ class _SearchStep:
             _ = self._client.source  # raises the error that names the choices
         with self._ctx.store.read() as session:
             subjects = new_pages.subjects(session, self._name)
-            self._has_work = bool(subjects or rotation.count_due(session, self._name, self._since))
+            self._has_work = bool(subjects or rotation.has_queries(session, self._name))
         if not (self._has_work and self._client.left):
             return
         _ = self._client.source
@@ -202,14 +202,13 @@ class _SearchStep:
         return results
 
     def _send(self, planned: PlannedSearch) -> SearchResults:
-        request = planned.search, planned.queries[0].profile_id, [query.id for query in planned.queries]
         try:
-            return self._client.send(*request)
+            return self._client.send(planned)
         except SourceError as error:
             if error.retry_after is None or error.retry_after > min(LONGEST_WAIT, self._seconds):
                 raise
             self._ctx.sleep(self._scan_id, error.retry_after)
-        return self._client.send(*request)
+        return self._client.send(planned)
 
     def _record_answers(self, answers: list[_Answer]) -> None:
         with self._ctx.commit(self._scan_id) as (session, scan):
@@ -262,6 +261,8 @@ class _SearchStep:
         if self._error:
             record_health(row, self._error)
             add_problem(session, scan, ProblemKind.SOURCE, self._error.message, self._error.remedy, source=self._name)
+        elif finished and self._client.sent:
+            record_health(row, None)
         if finished:
             if row.finished_scan_id != scan.id:
                 self._record_left(session, scan)

@@ -97,3 +97,14 @@ def test_a_source_that_answers_dated_searches_with_nothing_is_asked_without(harn
     dates_proof(harness, passed=0, tried=0)
     harness.scan()
     assert (harness.found(), pages_asked(harness)) == ([url], [("month", 1), (None, 1)])
+
+
+def test_a_word_struck_during_a_scan_stops_its_narrowing(harness):
+    def strike(request):
+        strike_words(harness.store, profile_id, [NARROWINGS[0]])
+        return harness.engine.search(request)
+
+    profile_id = named(harness)
+    harness.engine.route("/search", strike, harness.engine.search)
+    harness.scan()
+    assert [f"{NAME} {one}" in harness.engine.queries for one in NARROWINGS[:2]] == [False, True]
