@@ -80,7 +80,8 @@ class PassageDetector(Detector):
     def score(self, given: DetectorInput) -> dict[str, DetectorResult]:
         passages = (match for match in given.matches if match.kind != MatchKind.FILE_NAME)
         if best := max(passages, key=lambda match: match.confidence, default=None):
-            result = DetectorResult(best.confidence, (f"The closest passages are {best.verbatim:.0%} word for word.",))
+            how = "in another language" if best.kind == MatchKind.TRANSLATION else f"{best.verbatim:.0%} word for word"
+            result = DetectorResult(best.confidence, (f"The closest passages are {how}.",))
         elif given.profile.documents.store.ids:
             result = DetectorResult(0.0, ("No passage resembles a registered document.",))
         else:

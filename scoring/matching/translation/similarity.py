@@ -1,8 +1,8 @@
 """How well two stretches in different languages translate each other.
 
 The cosine of two sentences' vectors is high for any two on one subject. So, as in BERTScore (Zhang et al., 2020), each
-word piece is matched with its nearest on the other side, and the side that is covered worse counts. The weights of the
-other terms come from a logistic regression of translations against the nearest sentences that are none.
+word piece is matched with its nearest on the other side, and the side that is covered worse counts. The other terms
+were weighted to tell translations from the nearest sentences that are none.
 """
 
 import math
