@@ -1,12 +1,13 @@
 """One action of a reviewer on any number of findings, which overrides nothing that the reviewer has not seen."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypeVar
 
-from sqlalchemy import select
-from sqlalchemy.orm import Session
+from sqlalchemy import Select, select
+from sqlalchemy.orm import InstrumentedAttribute, Session, undefer
 
 from monitor.errors import ConflictError
 from monitor.findings.history import describe
@@ -15,8 +16,11 @@ from monitor.findings.states import CONFIRMED_STATES, add_event
 from monitor.rendering import plural
 from monitor.store.database import Store
 from monitor.store.locks import exclusive
-from monitor.store.tables.findings import Difference, EventKind, Finding, FindingEvent, ReviewState
+from monitor.store.tables.findings import Difference, EventKind, Evidence, Finding, FindingEvent, ReviewState
 
+T = TypeVar("T")
+
+BATCH = 2000
 REASONS_NAMED = 5
 # After these a finding is not looked at again, so its reviewer must have seen all that it shows.
 _CLOSING_STATES = (ReviewState.DISMISSED, ReviewState.IGNORED, ReviewState.TAKEN_DOWN)
@@ -64,6 +68,7 @@ class ReviewAction:
     visible: Collection[int]
     user: str
     outcome: Outcome = field(default_factory=Outcome)
+    _unsaved: list[tuple[Finding, FindingEvent]] = field(default_factory=list)
 
     def findings(self, ids: Collection[int], scope: Scope) -> list[Finding]:
         """Returns the findings that the reviewer means."""
@@ -103,15 +108,43 @@ class ReviewAction:
         return next((event for event in reversed(events) if closing and _shows_more(event)), None)
 
     def record(self, finding: Finding, kind: EventKind, state: ReviewState | None = None, **columns: Any) -> None:
-        event = add_event(
-            self.session, finding, kind, state, user=self.user, action_id=self.outcome.action_id, **columns
-        )
-        self.outcome.action_id = event.action_id = event.action_id or event.id
+        """Gives the finding its new state. Events after the first, which names the action, are stored together."""
+        if self.outcome.action_id is None:
+            first = add_event(self.session, finding, kind, state, user=self.user, **columns)
+            self.outcome.action_id = first.action_id = first.id
+        else:
+            columns |= {"user": self.user, "action_id": self.outcome.action_id, "state_before": finding.state}
+            self._unsaved.append((finding, FindingEvent(finding_id=finding.id, kind=kind, **columns)))
+            finding.state = state or finding.state
         self.outcome.changed.append(finding.id)
+
+    def save(self) -> None:
+        self.session.add_all(event for _, event in self._unsaved)
+        self.session.flush()
+        for finding, event in self._unsaved:
+            finding.change = event.id
+
+    def evidence(self, findings: Collection[Finding]) -> dict[int, Evidence]:
+        """Returns the findings' evidence by their ids."""
+        chosen = select(Evidence).options(undefer(Evidence.excerpts), undefer(Evidence.dismissed))
+        return {one.finding_id: one for one in self._of_each(chosen, Evidence.finding_id, findings)}
+
+    def histories(self, findings: Collection[Finding]) -> dict[int, list[FindingEvent]]:
+        """Returns each finding's events before this action, the oldest first, by its id."""
+        by_finding = defaultdict(list)
+        for event in self._of_each(select(FindingEvent).order_by(FindingEvent.id), FindingEvent.finding_id, findings):
+            by_finding[event.finding_id].append(event)
+        return by_finding
 
     def leave(self, finding: Finding, obstacle: FindingEvent) -> None:
         told = describe(obstacle)
         self.outcome.left[finding.id] = told[0].lower() + told[1:]
+
+    def _of_each(self, rows: Select[T], key: InstrumentedAttribute[int], findings: Collection[Finding]) -> Iterator[T]:
+        """Loads in batches, since a leak may have thousands of copies."""
+        ids = [finding.id for finding in findings]
+        for start in range(0, len(ids), BATCH):
+            yield from self.session.scalars(rows.where(key.in_(ids[start : start + BATCH])))
 
     def _state_when(self, finding: Finding, seen: int | None) -> ReviewState:
         later = [] if seen is None else self._events_after(finding, seen)
@@ -136,6 +169,7 @@ def acting(store: Store, visible: Collection[int], user: str) -> Iterator[Review
     """Opens an action's transaction. Raises ConflictError if every finding had to be left as it was."""
     with exclusive(store) as session:
         yield (action := ReviewAction(session, visible, user))
+        action.save()
         if action.outcome.left and not action.outcome.changed:
             opening = "Nothing was changed, because of what has happened meanwhile."
             raise ConflictError(" ".join([opening, *action.outcome.reasons]))

@@ -39,8 +39,10 @@ def dismiss(store: Store, visible: Ids, ids: Ids, user: str, reason: str, *, sco
     """Dismisses findings until their pages leak something new."""
     reason = _required(reason, "a reason")
     with acting(store, visible, user) as action:
-        for finding in action.movable(ids, scope, ReviewState.DISMISSED):
-            evidence = action.session.get_one(Evidence, finding.id)
+        findings = action.movable(ids, scope, ReviewState.DISMISSED)
+        by_finding = action.evidence(findings)
+        for finding in findings:
+            evidence = by_finding[finding.id]
             earlier = evidence.dismissed or []
             evidence.dismissed = earlier + [one for one in evidence.excerpts if one not in earlier]
             action.record(finding, EventKind.DISMISSED, ReviewState.DISMISSED, text=reason)

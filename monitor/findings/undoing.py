@@ -30,13 +30,15 @@ def undo(
     """Undoes the user's last action on each finding, or the one given, which without `ids` is undone everywhere."""
     with acting(store, visible, user) as action:
         if action_id and not ids:
-            touched = select(Finding.id).join(FindingEvent).where(FindingEvent.action_id == action_id)
-            ids = action.session.scalars(touched.where(Finding.profile_id.in_(visible))).all()
-        findings = action.findings(ids, Scope(copies=copies))
-        own = [(one, last_action(_history(action.session, one), user, action_id)) for one in findings]
+            touched = select(Finding).join(FindingEvent).where(FindingEvent.action_id == action_id)
+            findings = list(action.session.scalars(touched.where(Finding.profile_id.in_(visible)).order_by(Finding.id)))
+        else:
+            findings = action.findings(ids, Scope(copies=copies))
+        histories, evidence = action.histories(findings), action.evidence(findings)
+        own = [(one, last_action(histories[one.id], user, action_id)) for one in findings]
         for finding, event in own:
             if event and not event.undone:  # the end of a site's ignoring undoes all of its findings
-                _undo(action, finding, event)
+                _undo(action, finding, event, histories[finding.id], evidence[finding.id])
         if not any(event for _, event in own):
             raise SeepageError("There is nothing to undo: you can take back only your own actions, and each once.")
     return action.outcome
@@ -50,8 +52,10 @@ def last_action(history: Sequence[FindingEvent], user: str, action_id: int | Non
 
 def end_ignoring(action: ReviewAction, site: IgnoredSite) -> None:
     action.session.delete(site)
-    for finding in on_site(action.session, site.profile_id, site.digest, ReviewState.IGNORED):
-        ignorings = [event for event in _history(action.session, finding) if event.kind is EventKind.IGNORED]
+    findings = on_site(action.session, site.profile_id, site.digest, ReviewState.IGNORED)
+    histories = action.histories(findings)
+    for finding in findings:
+        ignorings = [event for event in histories[finding.id] if event.kind is EventKind.IGNORED]
         if standing := [event for event in ignorings if not event.undone]:
             _reverse(action, finding, standing[-1])
 
@@ -60,8 +64,10 @@ def on_site(session: Session, profile_id: int, digest: str, state: ReviewState) 
     return session.scalars(select(Finding).filter_by(profile_id=profile_id, site_digest=digest, state=state)).all()
 
 
-def _undo(action: ReviewAction, finding: Finding, event: FindingEvent) -> None:
-    standing = [one for one in _history(action.session, finding) if one.user and not one.undone]
+def _undo(
+    action: ReviewAction, finding: Finding, event: FindingEvent, history: list[FindingEvent], evidence: Evidence
+) -> None:
+    standing = [one for one in history if one.user and not one.undone]
     later = [one for one in standing if one.id > event.id and one.kind in _DECISIONS]
     if event.kind in (EventKind.NOTE, EventKind.PUBLIC):  # taking these back overrides nobody
         if event.exclusion_id:
@@ -72,7 +78,7 @@ def _undo(action: ReviewAction, finding: Finding, event: FindingEvent) -> None:
     else:
         _reverse(action, finding, event)
         if not any(one.kind is EventKind.DISMISSED and not one.undone for one in standing):
-            action.session.get_one(Evidence, finding.id).dismissed = None
+            evidence.dismissed = None
         site = ignored_site(action.session, finding) if event.kind is EventKind.IGNORED else None
         if site and site.action_id in (None, event.action_id):
             end_ignoring(action, site)
@@ -89,7 +95,3 @@ def _reverse(action: ReviewAction, finding: Finding, event: FindingEvent, *, kee
     if state is ReviewState.DISMISSED and finding.state is ReviewState.OPEN and not opened_it:
         state = None  # a scan has opened it since, for something that nobody has dismissed
     action.record(finding, EventKind.UNDONE, state, text=event.kind)
-
-
-def _history(session: Session, finding: Finding) -> Sequence[FindingEvent]:
-    return session.scalars(select(FindingEvent).filter_by(finding_id=finding.id).order_by(FindingEvent.id)).all()
