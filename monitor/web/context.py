@@ -85,10 +85,6 @@ class PageContext(RequestContext):
 
     def render(self, template: str, /, **context: Any) -> Response:
         notice = None if self.is_refresh else self.notices.take(self.session_id, self.request.url.path, self.asked_at)
-
-        def typed(action: str, name: str, default: object = "") -> object:
-            return default
-
         settings = self.store.settings
         shared = {
             "ctx": self,
@@ -96,7 +92,7 @@ class PageContext(RequestContext):
             "scan_health": self.scan_health,
             "model_notes": model_notes(settings),
         }
-        return html(self.request, template, notice=notice, typed=typed, **shared, **context)
+        return html(self.request, template, notice=notice, **shared, **context)
 
     def url_with(self, **changes: object) -> str:
         """Returns this page's URL with some query parameters changed. None drops a parameter."""
