@@ -138,7 +138,8 @@ def test_a_large_file_is_read_in_chunks(encoding, tmp_path, monkeypatch):
 
 
 def test_only_a_table_may_be_over_the_readers_limit(seepage, tmp_path, monkeypatch):
-    monkeypatch.setattr("crawler.files.MAX_BYTES", 50_000)
+    for module in ("crawler.files", "monitor.profiles.ingest"):
+        monkeypatch.setattr(f"{module}.MAX_BYTES", 50_000)
     (folder := tmp_path / "papers").mkdir()
     (folder / "customers.csv").write_text(as_table(customers(1, 10_100)))
     (folder / "novel.txt").write_text(MEMO * 100)

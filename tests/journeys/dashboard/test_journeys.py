@@ -32,6 +32,7 @@ NOT_VISITED = {
     "latest_report",
     "download_bundle",
     "export_confirmed_findings",
+    "export_records",
     "export_report",
     "preview",
     "job",
@@ -124,7 +125,7 @@ def test_a_newcomer_is_led_from_the_first_link_to_the_first_finding(tmp_path, op
         press(page, "Scan now")
         press(page, "Review the findings", "link")  # appears by itself when the scan ends
         expect(page.locator("[data-row]").first).to_contain_text("memo.docx")
-        sent = {word for query in engine.queries[1:] for word in query.replace('"', " ").split()}
+        sent = {word for query in engine.queries for word in query.replace('"', " ").split()}
         assert sent == disclosed
         assert struck not in sent
 
@@ -226,7 +227,17 @@ def test_every_page_is_accessible_on_a_phone_at_night(scanned_store, open_dashbo
     review.confirm(scanned_store, [1, 2], [1], "analyst")
     add_channel(scanned_store, "json://127.0.0.1/hook")  # only listed: nothing is sent to it
     version_id = view(scanned_store, [1, 2], 1).version.id
-    profile = ("", "/documents", "/terms", "/queries", "/queries/word-list", "/tuning", "/settings", "/delete")
+    profile = [
+        "",
+        "/documents",
+        "/tables",
+        "/terms",
+        "/queries",
+        "/queries/word-list",
+        "/tuning",
+        "/settings",
+        "/delete",
+    ]
     paths = [
         *(
             "/",

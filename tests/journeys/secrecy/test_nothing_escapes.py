@@ -19,10 +19,12 @@ from typer.main import get_command
 from crawler.formats import ocr
 from monitor.accounts import credentials, links, users
 from monitor.cli.app import app
+from monitor.findings.inbox import inbox
 from monitor.scans.control import has_workers
 from monitor.settings import load_settings
 from monitor.store.database import Store
 from tests.journeys.secrecy.tap import tapped
+from tests.scoring.records.people import as_table, customers
 from tests.support.databases import database  # noqa: F401
 from tests.support.files import docx, pdf, png, zip_of
 from tests.support.mail import MailServer
@@ -34,6 +36,7 @@ MARKER = "Zyxwquorth"
 LEAK_PATH = "qvwleakpath"  # known to the leaking site, but confidential all the same
 SECRET = f"The code name is {MARKER}. {PRICE} {MARKER} is to close in May. {CLOSURES}"
 FEED = f"<rss version='2.0'><channel><item><guid>1</guid><description>{SECRET}</description></item></channel></rss>"
+CUSTOMERS = [one._replace(email=f"{MARKER}.{one.email}") for one in customers(1, 40)]
 HERE = Path(__file__).parent
 SEEPAGE = Path(sys.executable).with_name("seepage")
 TAKE_NO_SECRET = {"demo", "model"}  # every other command must be run here
@@ -167,6 +170,7 @@ def test_nothing_escapes(postgresql_traffic, tmp_path, monkeypatch):
         folder.mkdir()
     (own / f"{MARKER}.txt").write_text(SECRET)
     (own / f"{MARKER}.zip").write_bytes(zip_of({f"{MARKER}.pdf": pdf(f"{MARKER} is the buyer's name.")}))
+    (own / "customers.csv").write_text(as_table(CUSTOMERS))
     if ocr.is_installed():
         (own / f"{MARKER}.png").write_bytes(png(f"{MARKER} is the name"))
     labelled = label_pages(tmp_path / "labelled")
@@ -202,6 +206,7 @@ def test_nothing_escapes(postgresql_traffic, tmp_path, monkeypatch):
             ["sources", "test"],
             ["watch", "add", "site", leak],
             ["watch", "add", "feed", site.page("/feed.xml", FEED, indexed=False)],
+            ["watch", "add", "site", site.page("/dump.txt", " ".join(one.email for one in CUSTOMERS), indexed=False)],
             ["watch", "add", "archive", archive],
             ["scan"],
             ["check", own, leak, "--every-detector"],
@@ -212,6 +217,7 @@ def test_nothing_escapes(postgresql_traffic, tmp_path, monkeypatch):
             ["review", "confirm", 1],
             ["review", "note", 1, "--text", SECRET],
             ["bundle", 1, "-o", tmp_path / "exported"],
+            ["takedown", 1],
             ["user", "add", f"{MARKER} two"],
             *([listing] for listing in ("findings", "scans", "ledger", "report", "reports", "doctor")),
             ["profile", "delete", "unapproved", "--yes"],
@@ -222,7 +228,12 @@ def test_nothing_escapes(postgresql_traffic, tmp_path, monkeypatch):
         with closing(Store(load_settings())) as store:
             with with_worker(environment, store, tmp_path / "worker.log"):
                 unasked = run_commands(environment, *commands)
-            unasked += run_commands(environment | restored, ["restore", saved / "backup", "--key", store.keyring.path])
+            exposed = next(row.id for row in inbox(store, [1]) if row.records)
+            later = [
+                ["restore", saved / "backup", "--key", store.keyring.path],
+                ["records", exposed, "-o", tmp_path / "exported.csv"],
+            ]
+            unasked += run_commands(environment | restored, *later)
             with serving(environment, tmp_path / "serve.log") as browser:
                 error_pages = use_the_dashboard(browser, store)
                 files = [path for kept in (home, saved, cache) for path in kept.rglob("*") if path.is_file()]
@@ -232,7 +243,7 @@ def test_nothing_escapes(postgresql_traffic, tmp_path, monkeypatch):
     for kind, what in map(json.loads, (tmp_path / "witnessed").read_text().splitlines()):
         witnessed[kind].append(what)
     log = "".join(path.read_text() for path in tmp_path.glob("*.log"))
-    untried = set(get_command(app).commands) - {command[0] for command in commands} - {"restore", "serve", "worker"}
+    untried = set(get_command(app).commands) - {command[0] for command in commands + later} - {"serve", "worker"}
     assert untried == TAKE_NO_SECRET
     assert engine.queries and mail.received and hook.log and witnessed["program"] and "failed" in log
 

@@ -84,7 +84,14 @@ def test_a_tripwire_alone_makes_a_profile(seepage, write):
     seepage("profile", "add", "code name", "--tripwire", "Project Falcon")
     [record] = seepage("check", write("page.txt", f"{GARDEN} Ask about project falcon."), "--json").records
     assert record["matches"] == [
-        {"profile": "code name", "document": None, "verdict": "suspected", "kind": None, "passages": []}
+        {
+            "profile": "code name",
+            "document": None,
+            "verdict": "suspected",
+            "kind": None,
+            "passages": [],
+            "records": None,
+        }
     ]
     assert seepage("profile", "remove", "code name", "--tripwire", 1).status == 0
     assert seepage("profile", "tripwires", "code name", "--json").records == []

@@ -16,8 +16,19 @@ from tests.support.contents import contents, exclude_passage
 from tests.support.databases import only_sqlite
 from tests.support.scene import MEMO, settings_for
 
-# These hold only words of Seepage's own: the names of sources, formats, actions and versions, or a hash of them.
-FIXED_VOCABULARY = {"action", "format", "kind", "name", "purpose", "scored_with", "source", "version"}
+# These hold only words of Seepage's own: the names of sources, formats, languages and the like, or a hash of them.
+FIXED_VOCABULARY = {
+    "action",
+    "format",
+    "kind",
+    "language",
+    "name",
+    "period",
+    "purpose",
+    "scored_with",
+    "source",
+    "version",
+}
 
 
 def fill(store):

@@ -54,7 +54,7 @@ def test_approving_all_spares_queries_that_appeared_after_the_page_was_shown(ana
 
 def test_queries_are_found_edited_withdrawn_and_removed(analyst):
     def shown(reply):
-        return [cell.get_text() for cell in soup(reply).select("td.query")]
+        return [cell.get_text() for cell in soup(reply).select("td .query")]
 
     first, second, third, *_ = editing.list_queries(analyst.store, 1)
     analyst.submit(f"/profiles/1/queries/{first.id}/edit", text="takeover rumour")
