@@ -1,4 +1,4 @@
-"""The made-up company's throwaway home, and its two profiles."""
+"""The made-up company's throwaway home, and its profiles."""
 
 import os
 from collections.abc import Iterator
@@ -51,9 +51,11 @@ def register_samples(store: Store, progress: Progress) -> None:
         documents=[SAMPLES / "battery"],
         public=public,
     )
+    customers = ProfileAdditions(organisation=["Quillon Power"], documents=[SAMPLES / "customers"])
     for name, additions, severity, mode in (
         ("Velmora acquisition", acquisition, Severity.CRITICAL, QueryMode.THOROUGH),
         ("Solid-state battery", battery, Severity.HIGH, QueryMode.DISCREET),
+        ("Fleet customers", customers, Severity.HIGH, QueryMode.DISCREET),
     ):
         profile_id, _ = register_new(store, name, additions, progress, mode=mode)
         catalogue.change_profile(store, profile_id, severity=severity)

@@ -15,8 +15,13 @@ from monitor.demo.engine import search
 
 _LOCKED = "/members/"  # indexed before it was closed to visitors
 _OLD = "/almanac/"  # all other pages are new today
-_UNINDEXED = ".eml"  # found only by following a link
-_TYPES = {".html": "text/html; charset=utf-8", ".txt": "text/plain; charset=utf-8", ".eml": "message/rfc822"}
+_UNINDEXED = (".eml", ".png")  # found only through the pages that hold them
+_TYPES = {
+    ".html": "text/html; charset=utf-8",
+    ".txt": "text/plain; charset=utf-8",
+    ".eml": "message/rfc822",
+    ".png": "image/png",
+}
 
 
 @contextmanager
@@ -38,7 +43,7 @@ class _DemoServer(ThreadingHTTPServer):
         self.indexed = {
             self.url + path: read(file.read_bytes(), name=file.name)
             for path, file in self.files.items()
-            if file.suffix != _UNINDEXED
+            if file.suffix not in _UNINDEXED
         }
 
     def results(self, form: dict[str, str]) -> list[dict[str, str]]:

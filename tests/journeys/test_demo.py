@@ -30,6 +30,7 @@ def test_the_demo_shows_its_leaks_and_leaves_nothing_behind(tmp_path):
         "is to shut",
         "Overheard at",
         "sources say",
+        "p4Tz8",
     ):
         assert leak in inbox
     assert "new leaks were found" in report
