@@ -16,7 +16,7 @@ from sqlalchemy.orm import Session
 from crawler.urls import host
 from monitor import clock
 from monitor.errors import NotFoundError
-from monitor.findings.states import IS_CLEARED, IS_LEAK
+from monitor.findings.states import IS_CLEARED, IS_LEAK, SUREST_ID
 from monitor.store.database import Store, row_by_id
 from monitor.store.tables.findings import Evidence, Finding, LeakedSpan, ReviewState
 from monitor.store.tables.pages import Page
@@ -36,7 +36,7 @@ class FindingFilter:
     leak_id: int | None = None
     since: datetime | None = None  # of when it was found, inclusive
     until: datetime | None = None  # exclusive
-    by_leak: bool = False  # of each leak's findings that match, only the first
+    by_leak: bool = False  # of each leak's findings that match, only the surest
 
 
 EVERYTHING = FindingFilter()
@@ -240,8 +240,8 @@ def _matching(visible: Collection[int], wanted: FindingFilter) -> Select[int]:
     conditions = _conditions(visible, wanted) + ([Finding.state.in_(wanted.states)] if wanted.states else [])
     if not wanted.by_leak:
         return select(Finding.id).where(*conditions)
-    firsts = select(func.min(Finding.id)).where(*conditions).group_by(Finding.leak_id).correlate(None)
-    return select(Finding.id).where(Finding.id.in_(firsts))
+    surest = select(SUREST_ID).where(*conditions).group_by(Finding.leak_id).correlate(None)
+    return select(Finding.id).where(Finding.id.in_(surest))
 
 
 def _conditions(visible: Collection[int], wanted: FindingFilter) -> list[ColumnElement[bool]]:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from sqlalchemy import exists, select
+from sqlalchemy import BigInteger, cast, exists, func, select
 from sqlalchemy.orm import Session, aliased
 
 from monitor.store.tables.findings import EventKind, Evidence, Finding, FindingEvent, IgnoredSite, ReviewState
@@ -17,6 +17,12 @@ IS_CONFIRMED = Finding.state.in_(CONFIRMED_STATES)
 IS_CLEARED = (Finding.state == ReviewState.DISMISSED) & Evidence.dismissed.is_(None)
 IS_LEAK = (Finding.verdict != Verdict.SUSPECTED) | Finding.tripped
 IS_ONLINE = Finding.state.in_([ReviewState.OPEN, ReviewState.CONFIRMED]) & Finding.removed_at.is_(None)
+
+# A leak is shown by its surest page, or a doubtful one would take its certain copies along when it is dismissed.
+# Scores go in steps of 5%, and then the first page wins. Packed into one number, that needs no sorting.
+_IDS = 2**40
+DOUBT = cast(20 - func.round(Finding.score * 20), BigInteger)
+SUREST_ID = func.min(DOUBT * _IDS + Finding.id) % _IDS
 
 _first = aliased(FindingEvent)
 # An event that makes a finding known. One that was found on an ignored site becomes so when the ignoring ends.

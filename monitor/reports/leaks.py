@@ -11,7 +11,7 @@ from sqlalchemy import ColumnElement, exists, func, select
 from sqlalchemy.orm import Session
 
 from monitor.findings import inbox
-from monitor.findings.states import ACTIVE_STATES, IS_DISCOVERY, IS_LEAK, IS_ONLINE
+from monitor.findings.states import ACTIVE_STATES, DOUBT, IS_DISCOVERY, IS_LEAK, IS_ONLINE, SUREST_ID
 from monitor.reports.parts import ReportCount, ReportPartData
 from monitor.store.tables.findings import EventKind, Finding, FindingEvent, ReviewState
 from monitor.store.tables.reports import Report, ReportLine, ReportSection
@@ -33,7 +33,7 @@ class ReportedCopy:
 
 @dataclass(frozen=True)
 class ReportedLeak(inbox.FindingRow):
-    """A leak on the day of a report, shown by the first of the pages that its news is about."""
+    """A leak on the day of a report, shown by the surest of the pages that its news is about."""
 
     pages: int = 1  # that its news is about
     online: int | None = None  # of all its pages. A report of 1.0.0 does not say
@@ -92,7 +92,7 @@ def _news(session: Session, last: Report | None, in_period: ColumnElement[bool])
     pages = select(*_LINE_COLUMNS, Finding.leak_id, Finding.removed_at, was_listed.label("was_listed"))
     pages = pages.where(active, (was_listed & has_changed) | (IS_LEAK & ~was_listed))
     by_leak = defaultdict(list)
-    for page in session.execute(pages.order_by(Finding.removed_at.is_not(None), Finding.id)):
+    for page in session.execute(pages.order_by(Finding.removed_at.is_not(None), DOUBT, Finding.id)):
         by_leak[page.leak_id].append(page)
     for leak_id, its_pages in by_leak.items():
         is_gone = all(page.was_listed and page.removed_at for page in its_pages)
@@ -102,10 +102,10 @@ def _news(session: Session, last: Report | None, in_period: ColumnElement[bool])
 
 def _strongest(session: Session, listed: Collection[int]) -> Iterator[_Entry]:
     """Yields each profile's strongest suspected pages, since a reader may see only some of the profiles."""
-    waiting = select(func.min(Finding.id)).where(~IS_LEAK, IS_ONLINE, Finding.state == ReviewState.OPEN)
+    waiting = select(SUREST_ID).where(~IS_LEAK, IS_ONLINE, Finding.state == ReviewState.OPEN)
     place = func.row_number().over(partition_by=Finding.profile_id, order_by=(Finding.score.desc(), Finding.id))
-    firsts = Finding.id.in_(waiting.group_by(Finding.leak_id).correlate(None))
-    ranked = select(*_LINE_COLUMNS, Finding.leak_id, place.label("place")).where(firsts).subquery()
+    surest = Finding.id.in_(waiting.group_by(Finding.leak_id).correlate(None))
+    ranked = select(*_LINE_COLUMNS, Finding.leak_id, place.label("place")).where(surest).subquery()
     for page in session.execute(select(ranked).where(ranked.c.place <= STRONGEST)):
         if page.finding_id not in listed:
             yield _Entry(ReportSection.SUSPECTED, page.leak_id, [page])

@@ -13,6 +13,9 @@ from monitor.findings.undoing import undo
 from monitor.profiles import catalogue
 from monitor.profiles.documents import list_documents
 from monitor.profiles.terms import parse_tripwire
+from monitor.reports.building import make_report
+from monitor.reports.views import get_report
+from monitor.store.tables.findings import Finding
 from monitor.store.tables.profiles import Severity
 from tests.support.scene import CLOSURES, FINANCING, MEMO, PRICE, TRIPWIRE, page
 
@@ -106,6 +109,18 @@ def test_the_inbox_filters_orders_and_groups_copies(harness):
     assert ([row.url for row in harness.view(half).copies], harness.view(loan).row.copies) == ([copy], 0)
     assert inbox.counts(harness.store, {merger})["open"] == 3
     assert inbox.open_by_profile(harness.store, {merger}) == {merger: 2}
+
+
+def test_a_leak_is_shown_by_its_surest_page(harness):
+    harness.profile()
+    for path in ("/a", "/b", "/c"):
+        publish(harness.site, path, PRICE)
+    harness.scan()
+    with harness.store.write() as session:
+        session.get_one(Finding, 1).score = 0.6
+    listed = inbox.inbox(harness.store, harness.visible, inbox.FindingFilter(by_leak=True))
+    reported = get_report(harness.store, harness.visible, make_report(harness.store)).new
+    assert [(row.id, row.copies) for row in (*listed, *reported)] == [(2, 2), (2, 2)]
 
 
 def test_findings_of_other_profiles_can_be_neither_seen_nor_touched(harness):
