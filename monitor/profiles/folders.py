@@ -14,7 +14,7 @@ from monitor.errors import NotFoundError, SeepageError
 from monitor.profiles.catalogue import bump_revision
 from monitor.profiles.ingest import IngestResult, absolute, add_files, sync_files
 from monitor.profiles.interruptions import files_lock
-from monitor.profiles.skip_rules import check_excludes
+from monitor.profiles.skip_rules import check_excludes, is_excluded
 from monitor.progress import Progress, no_progress
 from monitor.rendering import plural
 from monitor.store.database import Store
@@ -80,6 +80,9 @@ def exclude(store: Store, profile_id: int, folder_id: int, patterns: Sequence[st
         if not (folder := session.scalar(select(Folder).filter_by(profile_id=profile_id, id=folder_id))):
             raise _no_such(folder_id)
         folder.excludes = _joined(folder.excludes, patterns)
+        folder.unreadable = [
+            file for file in folder.unreadable if not is_excluded(file[0].removeprefix(f"{folder.path}/"), patterns)
+        ]
 
 
 def sync_profile(store: Store, profile_id: int, progress: Progress = no_progress) -> list[tuple[Folder, IngestResult]]:
@@ -164,4 +167,4 @@ def _outcome(folder: Folder, result: IngestResult, missing: int) -> dict[str, ob
 
 
 def _no_such(folder_id: int) -> NotFoundError:
-    return NotFoundError(f"The profile has no folder {folder_id}.")
+    return NotFoundError(f"The profile has no folder {folder_id}. It may be no longer synced.")

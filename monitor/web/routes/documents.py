@@ -1,5 +1,6 @@
 """A profile's documents, its public text, and the passages that reviewers declared public."""
 
+from dataclasses import replace
 from datetime import datetime
 from typing import Annotated, Literal
 
@@ -8,15 +9,17 @@ from pydantic import Field
 
 from monitor.errors import SeepageError
 from monitor.profiles import documents, folders
+from monitor.profiles.ingest import IngestResult
 from monitor.profiles.queries.status import coverage_by_document
 from monitor.profiles.registration import ProfileAdditions, refresh, register
 from monitor.progress import Progress
 from monitor.rendering import plural
-from monitor.store.tables.profiles import DocumentKind
+from monitor.store.tables.profiles import DocumentKind, Folder
 from monitor.web.context import Context, PageContext
 from monitor.web.forms import Files, Id, Ids, PageNumber, ticked, uploads
 from monitor.web.jobs import RedirectResult
 from monitor.web.profile_pages import ingest_notice, profile_heading, profile_router, refresh_and_notify
+from monitor.web.responses import Notice
 
 router = profile_router("/documents")
 ROWS = 100
@@ -80,9 +83,7 @@ def sync_folders(ctx: Context, profile_id: Id) -> Response:
     def work(progress: Progress) -> RedirectResult:
         results = folders.sync_profile(ctx.store, profile_id, progress)
         refresh(ctx.store, profile_id, progress)
-        for folder, result in results:
-            result.unreadable += [(folder.path, folder.failure)] if folder.failure else []
-        return RedirectResult(ingest_notice([(folder.kind, result) for folder, result in results]), ctx.referrer)
+        return RedirectResult(_sync_notice(results), ctx.referrer)
 
     return ctx.run_job("Syncing the folders", work, profile_id)
 
@@ -92,13 +93,24 @@ def exclude_files(
     ctx: Context, profile_id: Id, folder_id: Id, pattern: Annotated[str, Form(max_length=500)] = ""
 ) -> Response:
     folders.exclude(ctx.store, profile_id, folder_id, [pattern.strip()])
-    return refresh_and_notify(ctx, profile_id, "New files of that kind will be skipped. Registered ones stay.")
+    return ctx.done(f"New files that match “{pattern.strip()}” will be skipped. Registered ones stay.")
 
 
 @router.post("/folders/{folder_id}/forget")
 def forget_folder(ctx: Context, profile_id: Id, folder_id: Id) -> Response:
     folders.forget_folder(ctx.store, profile_id, folder_id)
-    return refresh_and_notify(ctx, profile_id, "The folder is no longer synced. Its documents stay watched.")
+    return ctx.done("The folder is no longer synced. Its documents stay watched.")
+
+
+def _sync_notice(results: list[tuple[Folder, IngestResult]]) -> Notice:
+    """Tells what changed and what went wrong. Skipped files are no news, since every sync skips them."""
+    failures = [f"{folder.path} cannot be read: {folder.failure}." for folder, _ in results if folder.failure]
+    opening = failures or ["Synced." if any(one.added or one.changed for _, one in results) else "Nothing is new."]
+    if missing := sum(folder.missing for folder, _ in results if not folder.failure):
+        opening.append(f"{plural(missing, 'file is', 'files are')} gone, but still watched.")
+    news = [(folder.kind, replace(result, skipped=[], unchanged=[])) for folder, result in results]
+    notice = ingest_notice(news, " ".join(opening))
+    return replace(notice, tone="warning") if failures else notice
 
 
 def _in_zone(ctx: PageContext, moment: datetime | None) -> datetime | None:
