@@ -26,6 +26,13 @@ def is_onion(host: str) -> bool:
     return host.lower().removesuffix(".").endswith(".onion")
 
 
+def is_local(host: str) -> bool:
+    """Whether the name alone shows that a host is not public."""
+    name = host.lower().removesuffix(".")
+    address = _literal(name)
+    return not is_public(address) if address else "." not in name or name.endswith(LOCAL_SUFFIXES)
+
+
 def check_address(address: Address, policy: NetworkPolicy) -> None:
     if isinstance(address, IPv6Address) and address.ipv4_mapped:
         address = address.ipv4_mapped
@@ -51,7 +58,7 @@ def check_host(host: str, policy: NetworkPolicy) -> None:
             check_address(IPv4Address("127.0.0.1"), policy)
     elif not policy.public_web:
         raise ForbiddenAddressError("names are not looked up while SEEPAGE_PUBLIC_WEB is false")
-    elif policy.proxy and not policy.allow_networks and ("." not in name or name.endswith(LOCAL_SUFFIXES)):
+    elif policy.proxy and not policy.allow_networks and is_local(name):
         raise ForbiddenAddressError("the name is a local one, and SEEPAGE_ALLOW_NETWORKS is empty")
 
 

@@ -30,6 +30,7 @@ from crawler.fetch.transport import Download, ThrottledDownloadHandler
 from crawler.policy import MEBIBYTE
 from crawler.replies import parse_reply
 from crawler.routing import Route
+from crawler.urls import host
 
 LARGE_BODY_BYTES = MEBIBYTE
 BUFFER_BYTES = 256 * 1024
@@ -43,6 +44,7 @@ MALFORMED = (
     E_TOO_LARGE,
 )
 LOST = "the connection was lost"
+PRIVATE_TO_PUBLIC_PAGE = "the address is not public, and the page that asks for it is"
 REASONS = {
     pycurl.E_COULDNT_RESOLVE_HOST: "the host's name was not found",
     pycurl.E_COULDNT_CONNECT: "the site took no connection",
@@ -79,6 +81,7 @@ class Transfer:
     """A libcurl handle for one request, and the body that has come so far."""
 
     def __init__(self, request: Request) -> None:
+        self._request = request
         self.url = request.url.partition("#")[0]
         self.route: Route = request.meta["route"]
         self.timeout: float = request.meta["download_timeout"]
@@ -114,6 +117,8 @@ class Transfer:
     def _explain(self, code: int) -> Exception:
         """The error to raise for libcurl's code, when no reply came."""
         tunnel_status = self.curl.getinfo(pycurl.HTTP_CONNECTCODE)
+        if self._is_withheld():
+            return guard.ForbiddenAddressError(PRIVATE_TO_PUBLIC_PAGE)
         if self._refusal and not self._has_socket:
             return self._refusal
         if tunnel_status == 407 or self.curl.getinfo(pycurl.PROXY_ERROR) in SOCKS_LOGIN_ERRORS:
@@ -125,6 +130,14 @@ class Transfer:
         if code == pycurl.E_URL_MALFORMAT:
             return FetchError("the URL's host is malformed", Outcome.REFUSED)
         return FetchError(REASONS[code]) if code in REASONS else ConnectionLostError(LOST)
+
+    def _note_peer(self, address: str) -> None:
+        """Judges the connection that the request is about to use, which may be an earlier request's."""
+        is_private = guard.is_local(host(self.url)) if self.route.proxy else not guard.is_public(ip_address(address))
+        self._request.meta["is_private"] = is_private
+
+    def _is_withheld(self) -> bool:
+        return bool(self._request.meta.get("public_only") and self._request.meta.get("is_private"))
 
     def _open_socket(self, _purpose: int, target: Any) -> socket.socket | int:
         """The address guard. libcurl calls it with each resolved address, just before connecting to that one."""
@@ -142,7 +155,6 @@ class HttpTransfer(Transfer):
 
     def __init__(self, request: Request) -> None:
         super().__init__(request)
-        self._request = request
         self._head: list[bytes] = []
         self._received = 0
         self._is_sent = False
@@ -150,6 +162,10 @@ class HttpTransfer(Transfer):
         self._may_be_large = False
         curl = self.curl
         curl.setopt(pycurl.HTTPHEADER, self.header_lines)
+        if request.method == "POST":
+            curl.setopt(pycurl.POSTFIELDS, request.body)
+        elif request.method != "GET":
+            curl.setopt(pycurl.CUSTOMREQUEST, request.method)
         curl.setopt(pycurl.ACCEPT_ENCODING, "gzip, deflate")
         curl.setopt(pycurl.PREREQFUNCTION, self._send_once)
         curl.setopt(pycurl.HEADERFUNCTION, self._add_header)
@@ -191,10 +207,11 @@ class HttpTransfer(Transfer):
             self._request.meta["cookies"] = self.curl.getinfo_raw(pycurl.INFO_COOKIELIST)
         return self._finish(status, headers_raw_to_dict(b"".join(self._head[1:])), body, code)
 
-    def _send_once(self, *_addresses: object) -> int:
+    def _send_once(self, peer: str, *_others: object) -> int:
         """libcurl sends a request again if a reused connection closes, which the ledger would miss."""
         was_sent, self._is_sent = self._is_sent, True
-        return pycurl.PREREQFUNC_ABORT if was_sent else pycurl.PREREQFUNC_OK
+        self._note_peer(peer)
+        return pycurl.PREREQFUNC_ABORT if was_sent or self._is_withheld() else pycurl.PREREQFUNC_OK
 
     def _add_header(self, line: bytes) -> None:
         if line.startswith(b"HTTP/"):  # after an interim reply, or the proxy's
@@ -234,6 +251,9 @@ class RawTransfer(Transfer):
         self.curl.setopt(pycurl.HTTPPROXYTUNNEL, True)
         self.curl.setopt(pycurl.TIMEOUT_MS, int(self.timeout * 1000))
         self.curl.perform()
+        self._note_peer(self.curl.getinfo(pycurl.PRIMARY_IP))
+        if self._is_withheld():
+            return pycurl.E_ABORTED_BY_CALLBACK
         target = self.url.removeprefix(f"{url.scheme}://{url.netloc}")
         start = f"GET {target} HTTP/1.1\r\nHost: {url.netloc}\r\nConnection: close"
         self.curl.send(b"\r\n".join([start.encode(), *self.header_lines, b"", b""]))

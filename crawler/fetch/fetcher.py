@@ -85,6 +85,10 @@ class FetchSession:
     def close(self) -> None:
         self._connection.close()
 
+    def fileno(self) -> int:
+        """Readable when `receive` has something to do."""
+        return self._connection.fileno()
+
     def submit(self, requests: list[FetchRequest]) -> None:
         if requests:
             self.pending += len(requests)

@@ -34,6 +34,13 @@ class FetchRequest:
     """Off for pages: a leak behind an expired certificate is still a leak, and no secret is sent."""
     transport: str | None = None
     """A key of `child.TRANSPORTS`, in place of the default download handler."""
+    method: str = "GET"
+    headers: tuple[tuple[str, str], ...] = field(default=(), repr=False)
+    body: bytes = field(default=b"", repr=False)
+    through_tor: bool = False
+    """For a part of an onion page, which must not tell that page's owner our address."""
+    public_only: bool = False
+    """Refuses even the allowed private networks: a public page's scripts must not read the intranet."""
 
 
 @dataclass(frozen=True)
@@ -89,6 +96,8 @@ class FetchResult:
     cut_off: str | None = None
     """Why `body` is only the start of the page, if it is. The outcome can still be OK."""
     sent: tuple[SentRequest, ...] = ()
+    is_private: bool = False
+    """Whether the reply is known to have come from an address that is not public."""
 
     @property
     def content_type(self) -> str | None:

@@ -53,7 +53,7 @@ class RouteMiddleware:
             context.url = request.url
         route = context.spider.router.choose(request.url, through_tor=context.is_on_tor)
         context.is_on_tor = route.is_tor
-        request.meta.update(route=route, download_slot=host(request.url))
+        request.meta.update(route=route, download_slot=host(request.url), is_private=False)
 
 
 class RetryAfterMiddleware(RetryMiddleware):

@@ -97,7 +97,8 @@ class FetchSpider(Spider):
             while True:
                 requests = await parent.receive()
                 for request in requests or ():
-                    unanswered.add(context := FetchContext(self, parent, request, request.url))
+                    context = FetchContext(self, parent, request, request.url, is_on_tor=request.through_tor)
+                    unanswered.add(context)
                     self._spawn(self._answer(context, unanswered))
                 if requests is None:
                     parent.is_withdrawn = True
@@ -110,7 +111,8 @@ class FetchSpider(Spider):
         download = partial(self._fetch, context)
         try:
             result = await download(context.request.url)
-            result = await recover(result, context.share_link, download)
+            if context.request.method == "GET":
+                result = await recover(result, context.share_link, download)
         except ProxyError as error:
             await context.parent.send(error)
             return
@@ -122,14 +124,17 @@ class FetchSpider(Spider):
         return _result(context, await self._download(context, target))
 
     async def _download(self, context: FetchContext, target: str | ApiCall) -> Response | FetchError:
-        headers = _validators(context.request)
+        asked = context.request
+        headers = dict(asked.headers) | _validators(asked)
         meta = {
             "context": context,
             "purpose": "page",
-            "download_handler": context.request.transport,
-            "download_maxsize": context.request.max_bytes or self.policy.max_bytes,
-            "dont_obey_robotstxt": not context.request.obey_robots,
-            "verify_certificate": context.request.verify_certificate,
+            "download_handler": asked.transport,
+            "download_maxsize": asked.max_bytes or self.policy.max_bytes,
+            "dont_obey_robotstxt": not asked.obey_robots,
+            "verify_certificate": asked.verify_certificate,
+            "public_only": asked.public_only,
+            "dont_retry": asked.method != "GET",
         }
         if isinstance(target, ApiCall):  # robots.txt is for crawlers of pages, and an API is meant for programs
             meta["dont_obey_robotstxt"], headers["Accept"] = True, target.accept
@@ -137,7 +142,8 @@ class FetchSpider(Spider):
                 meta["verify_certificate"], headers["Authorization"] = True, f"Bearer {self.policy.github_token}"
             target = target.url
         try:
-            return await self.crawler.engine.download_async(Request(absolute(target), headers=headers, meta=meta))
+            request = Request(absolute(target), method=asked.method, headers=headers, body=asked.body, meta=meta)
+            return await self.crawler.engine.download_async(request)
         except FetchError as error:
             return error
         except IgnoreRequest:
@@ -176,7 +182,8 @@ def _result(context: FetchContext, reply: Response | FetchError) -> FetchResult:
     cut_off = reply.meta["cut_off"]
     if cut_off and not reply.body and not failure:
         outcome, failure = Outcome.TRANSIENT, cut_off
-    return FetchResult(url, reply.url, outcome, failure, reply.status, _kept_headers(reply), reply.body, cut_off, sent)
+    headers, is_private = _kept_headers(reply), reply.meta.get("is_private", False)
+    return FetchResult(url, reply.url, outcome, failure, reply.status, headers, reply.body, cut_off, sent, is_private)
 
 
 def _classify(status: int, *, is_conditional: bool) -> tuple[Outcome, str | None]:

@@ -31,6 +31,7 @@ def test_an_onion_site_and_all_that_it_redirects_to_see_only_tor(web, site):
         archive = polled_source(SourceContext("archive", SourceConfig(), policy, id), f"{onion}/dump.warc.gz", fetcher)
         with tor:
             assert fetch(fetcher, f"{onion}/out").body == b"decoy"
+            assert next(fetcher.fetch([FetchRequest(decoy.page("/part", "part"), through_tor=True)])).body == b"part"
             assert fetch(fetcher, plain.page("/", "plain")).body == b"plain"
             assert len(list(archive.poll(None))) == 1
         assert f"{ONION}:{site.port}" in tor.targets
