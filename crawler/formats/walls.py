@@ -9,6 +9,7 @@ from collections.abc import Callable
 
 from turbohtml import Document
 
+from crawler.formats import shells
 from crawler.formats.extracted import FORWARDING_WALL
 
 _MAX_WALL_LENGTH = 3_000  # characters, menus and footers included
@@ -40,12 +41,7 @@ _SIGN_IN_FIRST = re.compile(
     rf"|{_LINE}(?:(?:login|sign[ -]in|authentication) (?:is )?required|you need (?:access|permission))\W*$",
     re.IGNORECASE | re.MULTILINE,
 )
-_NEEDS_SCRIPTS = re.compile(
-    r"(?:enable|turn on|requires?|needs?|without) javascript|javascript (?:is |must be )?(?:required|disabled|enabled)",
-    re.IGNORECASE,
-)
 _FORWARDING_ELEMENTS = "meta[http-equiv=refresh i][content*=url i],frame[src],iframe[src],embed[src],object[data]"
-_MOUNT_POINT = "#root,#app,#__next,#__nuxt,#___gatsby,#react-root,app-root"
 
 
 def detect(title: str, shown: str, embedded: list[str], parse: Callable[[], Document]) -> str | None:
@@ -57,10 +53,10 @@ def detect(title: str, shown: str, embedded: list[str], parse: Callable[[], Docu
         return "the page is a CAPTCHA or a check for robots"
     if _is_login(title, shown, document):
         return "the page asks for a login"
-    if len(shown) < _SENTENCE and _forwards(document):
+    if len(shown) < _SENTENCE and _forwards(document) and not shells.has_empty_mount_point(document):
         return FORWARDING_WALL
-    if _prose("\n".join(embedded)) < _BARE_PAGE and _is_shell(shown, document):
-        return "the page is empty without JavaScript"
+    if _prose("\n".join(embedded)) < _BARE_PAGE and shells.is_shell(document):
+        return shells.SCRIPT_WALL
     return None
 
 
@@ -90,13 +86,3 @@ def _is_login(title: str, shown: str, document: Document) -> bool:
 
 def _forwards(document: Document) -> bool:
     return any(not element.closest("noscript") for element in document.select(_FORWARDING_ELEMENTS))
-
-
-def _is_shell(shown: str, document: Document) -> bool:
-    if not document.select_one("script:not([type*=json i])"):
-        return False
-    content = document.remove("noscript,nav,header,footer").to_text().strip()
-    if not content or content.lower().rstrip(". \N{HORIZONTAL ELLIPSIS}") in ("loading", "please wait"):
-        return True
-    is_unfilled = any(not point.text.strip() for point in document.select(_MOUNT_POINT))
-    return len(content) < _BARE_PAGE and (is_unfilled or bool(_NEEDS_SCRIPTS.search(content)))
