@@ -16,13 +16,17 @@ OVERLAP = 0.7  # of each stretch
 
 
 def leaked_spans(finding_id: int, excerpts: list[Excerpt]) -> list[LeakedSpan]:
-    """Returns the span of each document from its first exposed character to its last, the closest match first."""
+    """Returns the span of each document from its first exposed character to its last, the closest match first.
+
+    It is empty where no text places the match, as for a sealed document or a file's name.
+    """
     spans: dict[int, LeakedSpan] = {}
     for excerpt in excerpts:
-        if (quote := excerpt.document) and (document_id := excerpt.document_id):
-            first = LeakedSpan(finding_id=finding_id, document_id=document_id, start=quote.start, end=quote.end)
+        if document_id := excerpt.document_id:
+            start, end = (excerpt.document.start, excerpt.document.end) if excerpt.document else (0, 0)
+            first = LeakedSpan(finding_id=finding_id, document_id=document_id, start=start, end=end)
             span = spans.setdefault(document_id, first)
-            span.start, span.end = min(span.start, quote.start), max(span.end, quote.end)
+            span.start, span.end = min(span.start, start), max(span.end, end)
     return list(spans.values())
 
 
@@ -40,13 +44,14 @@ def assign_leak(session: Session, finding: Finding, version: PageVersion, excerp
 def _alike(finding: Finding, version: PageVersion, excerpts: list[Excerpt]) -> Select[int]:
     """Selects the leak ids of the other findings that show what this one does."""
     others = select(Finding.leak_id).where(Finding.id != finding.id, Finding.tripped == finding.tripped)
-    if finding.text_digest or not (spans := leaked_spans(finding.id, excerpts)):
+    spans = [span for span in leaked_spans(finding.id, excerpts) if span.end]
+    if finding.text_digest or not spans:
         same_bytes = select(Evidence.finding_id).join(PageVersion).where(PageVersion.digest == version.digest)
         same = Finding.text_digest == finding.text_digest if finding.text_digest else Finding.id.in_(same_bytes)
         # Adding 0 keeps SQLite off the index on profiles, which narrows far less.
         return others.where(same, Finding.profile_id + 0 == finding.profile_id)
     further = aliased(LeakedSpan)
-    of_other = further.finding_id == Finding.id
+    of_other = (further.finding_id == Finding.id) & (further.end > 0)
     return others.join(LeakedSpan).where(
         _overlaps(LeakedSpan, spans[0]),
         Finding.exposure.between(OVERLAP * finding.exposure, finding.exposure / OVERLAP),

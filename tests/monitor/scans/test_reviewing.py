@@ -111,14 +111,15 @@ def test_the_inbox_filters_orders_and_groups_copies(harness):
     assert inbox.open_by_profile(harness.store, {merger}) == {merger: 2}
 
 
-def test_a_leak_is_shown_by_its_surest_page(harness):
-    harness.profile()
+def test_a_leak_is_shown_by_its_surest_page_and_is_found_under_a_file_that_it_only_names(harness):
+    harness.profile(documents={"memo.txt": MEMO, (name := "Project Nightjar term sheet.txt"): "Sixty days of talks."})
     for path in ("/a", "/b", "/c"):
-        publish(harness.site, path, PRICE)
+        publish(harness.site, path, PRICE, f"See also {name}")
     harness.scan()
     with harness.store.write() as session:
         session.get_one(Finding, 1).score = 0.6
-    listed = inbox.inbox(harness.store, harness.visible, inbox.FindingFilter(by_leak=True))
+    [named] = (one.id for one in list_documents(harness.store, 1) if one.name == name)
+    listed = inbox.inbox(harness.store, harness.visible, inbox.FindingFilter(document_id=named, by_leak=True))
     reported = get_report(harness.store, harness.visible, make_report(harness.store)).new
     assert [(row.id, row.copies) for row in (*listed, *reported)] == [(2, 2), (2, 2)]
 
