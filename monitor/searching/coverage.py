@@ -23,9 +23,7 @@ class SearchCoverage:
     day: int
     week: int
     month: int
-    longest_wait: (
-        int | None
-    )  # whole days, since a document's last search or else its approval. None if none is approved
+    longest_wait: int | None  # days since a document's last search, or else its approval. None if none is approved
     weekly_budget: int  # the daily budget with which all its approved queries would go round in a week
 
     def sentence(self, documents: int) -> str:

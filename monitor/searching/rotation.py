@@ -68,10 +68,11 @@ def has_queries(session: Session, source: str) -> bool:
 
 
 def count_due(session: Session, source: str, since: datetime) -> dict[int, int]:
-    """Returns how many queries `due_ids` would list for each profile."""
+    """Returns how many of each profile's approved queries, its names among them, were not sent since then."""
     unsent = QueryApproval.last_sent_at.is_(None) | (QueryApproval.last_sent_at < since)
     counts = select(Query.profile_id, func.count(Query.digest.distinct())).join(QueryApproval)
-    return dict(session.execute(counts.where(_in_rotation(source), unsent).group_by(Query.profile_id)).all())
+    counts = counts.where(QueryApproval.source == source, IS_ACTIVE, unsent)
+    return dict(session.execute(counts.group_by(Query.profile_id)).all())
 
 
 def mark_sent(session: Session, source: str, queries: Sequence[Query]) -> None:

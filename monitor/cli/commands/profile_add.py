@@ -150,26 +150,36 @@ def show_result(title: str, result: "IngestResult") -> None:
 def show_next_step(store: "Store", profile_id: int, name: str) -> None:
     import shlex
 
+    from monitor.profiles.catalogue import get_profile
     from monitor.profiles.organisation import list_names, unsendable_names
-    from monitor.profiles.queries.gaps import documents_without_queries, gaps, unsendable_terms, what_else_watches
+    from monitor.profiles.queries.gaps import (
+        documents_without_queries,
+        gaps,
+        is_served_by_names,
+        unsendable_terms,
+        what_else_watches,
+    )
     from monitor.profiles.queries.status import query_status
     from monitor.profiles.seals import sealed_counts
     from monitor.profiles.terms import list_terms
 
     status, terms = query_status(store, profile_id), list_terms(store, profile_id)
+    searches = get_profile(store, profile_id).query_mode != "none"
+    is_served = is_served_by_names(store, profile_id)
     besides = "is sealed" if sealed_counts(store, profile_id) else plural(len(terms), "term")
     say(f"{name} has {plural(status.documents, 'document')} and {besides}.")
     if status.waiting:
         review = f"seepage queries approve {shlex.quote(name)}"
         say(f"Waiting for approval: {plural(status.waiting, 'query', 'queries')}. Review with `{review}`.")
     elif not status.approved:
-        say("No query searches for it. Only `seepage check` and watched sites, feeds and archives will find a leak.")
+        means = "`seepage check`" + ", the searches for the organisation's name" * is_served
+        say(f"No query searches for it. Only {means} and watched sites, feeds and archives will find a leak.")
     if found := gaps(store, [profile_id]) if status.withdrew_legacy or (status.approved and not status.waiting) else []:
         note(f"{found[0].message} {found[0].remedy}")
     elif without := documents_without_queries(store, profile_id) if status.queries else 0:
         lacking = f"{plural(without, 'document has', 'documents have')} too few neutral words for a query."
         note(f"{lacking} {what_else_watches(store, profile_id)}")
-    if status.queries and status.documents and not list_names(store, profile_id):
+    if status.documents and searches and not (is_served or list_names(store, profile_id)):
         say("To find retellings and translations too, add your organisation's public name with --organisation.")
     if names := unsendable_names(store, profile_id):
         note(f"Not searched for, since a word of it is struck, never-send or in a tripwire: {', '.join(names)}.")

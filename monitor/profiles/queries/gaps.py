@@ -8,7 +8,8 @@ from sqlalchemy.orm import Session
 
 from monitor.profiles.catalogue import has_seal
 from monitor.profiles.loading import load_without_texts
-from monitor.profiles.queries.approvals import is_waiting, recipients
+from monitor.profiles.queries.approvals import IS_ACTIVE, is_waiting, recipients
+from monitor.profiles.queries.shared_names import served_by_names
 from monitor.profiles.queries.status import is_sendable
 from monitor.rendering import plural
 from monitor.store.database import Store
@@ -49,13 +50,13 @@ def gaps(store: Store, profile_ids: Collection[int]) -> list[QueryGap]:
         exists().where(ProposalState.profile_id == Profile.id, ProposalState.withdrew_legacy).label("withdrew"),
     ).where(Profile.id.in_(profile_ids), ~Profile.paused, Profile.query_mode != QueryMode.NONE)
     with store.read() as session:
-        return [
-            _withdrawal(session, row.id, row.name)
-            if row.withdrew
-            else _gap(store, row.id, row.name, row.unsearched, waiting=row.waiting)
-            for row in session.execute(coverage.order_by(Profile.id))
-            if row.withdrew or not row.searched or (row.unsearched and (row.waiting or not row.stand_in))
-        ]
+        found, served = [], served_by_names(session, store.settings)
+        for row in session.execute(coverage.order_by(Profile.id)):
+            if row.withdrew:
+                found.append(_withdrawal(session, row.id, row.name))
+            elif (row.unsearched or not row.searched) and (row.waiting or not (row.stand_in or row.id in served)):
+                found.append(_gap(store, row.id, row.name, row.unsearched, waiting=row.waiting))
+        return found
 
 
 def documents_without_queries(store: Store, profile_id: int) -> int:
@@ -67,16 +68,20 @@ def documents_without_queries(store: Store, profile_id: int) -> int:
 
 def what_else_watches(store: Store, profile_id: int) -> str:
     """Returns a sentence on what can find a leak of a document that has no query of its own."""
-    standing = select(Query.organisation).filter_by(profile_id=profile_id, document_id=None).where(is_sendable(store))
+    terms = exists().where(Query.profile_id == profile_id, Query.document_id.is_(None), ~Query.organisation, IS_ACTIVE)
     with store.read() as session:
-        kinds, watches = set(session.scalars(standing)), session.scalar(select(func.count(Watch.id))) or 0
-    means = {
-        "the searches for the organisation's name": True in kinds,
-        "the searches for terms": False in kinds,
-        plural(watches, "watch", "watches"): watches,
-    }
+        means = {
+            "the searches for the organisation's name": profile_id in served_by_names(session, store.settings),
+            "the searches for terms": session.scalar(select(terms.where(is_sendable(store)))),
+            plural(watches := session.scalar(select(func.count(Watch.id))) or 0, "watch", "watches"): watches,
+        }
     listed = " and ".join(name for name, present in means.items() if present)
     return f"Only {listed} can come across such a leak." if listed else "Nothing else looks for such a leak."
+
+
+def is_served_by_names(store: Store, profile_id: int) -> bool:
+    with store.read() as session:
+        return profile_id in served_by_names(session, store.settings)
 
 
 def _withdrawal(session: Session, profile_id: int, name: str) -> QueryGap:

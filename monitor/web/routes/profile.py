@@ -9,7 +9,7 @@ from monitor.errors import SeepageError
 from monitor.findings import inbox
 from monitor.findings.bundles import confirmed_bundle
 from monitor.profiles import catalogue
-from monitor.profiles.queries.gaps import what_else_watches
+from monitor.profiles.queries.gaps import is_served_by_names, what_else_watches
 from monitor.profiles.queries.status import covered_share
 from monitor.profiles.terms import list_terms, list_tripwires
 from monitor.searching.coverage import profile_coverage
@@ -31,6 +31,7 @@ def overview(ctx: Context, profile_id: Id) -> Response:
         drill=ctx.jobs.last_shown(ctx.account.id, profile_id, "profiles/drill.html"),
         covered=covered_share(ctx.store, profile_id),
         searched=profile_coverage(ctx.store, profile_id),
+        is_served_by_names=is_served_by_names(ctx.store, profile_id),
         what_else_watches=what_else_watches(ctx.store, profile_id),
         counts=inbox.counts(ctx.store, [profile_id]),
     )

@@ -1,10 +1,10 @@
 """Whatever has no query is reported wherever "nothing found" is."""
 
-from monitor.accounts import users
+from monitor.accounts import access, users
 from monitor.outbound.watches import add_watch
 from monitor.profiles import catalogue
 from monitor.profiles.queries import approvals, editing
-from monitor.profiles.queries.gaps import gaps
+from monitor.profiles.queries.gaps import gaps, what_else_watches
 from monitor.profiles.term_input import parse_term
 from monitor.reports.building import make_report
 from monitor.reports.views import get_report
@@ -33,6 +33,23 @@ def test_a_table_without_a_query_is_no_all_clear_until_a_query_stands_in(harness
     approvals.approve(harness.store, profile_id)
     assert (report(harness).tone, "(1 document without a query)" in report(harness).sentence) == ("good", True)
     assert "Nothing found" in analyst.read("/")
+
+
+def test_another_profiles_name_stands_in_unless_it_is_hidden_from_a_user(harness):
+    payroll = harness.profile("payroll", {"salaries.csv": SALARIES})
+    named = harness.profile(organisation=["Halden Freight"])
+    ann, bob = (users.add(harness.store, name).id for name in ("ann", "bob"))
+    for of_payroll, of_named, stands_in in [
+        (None, None, True),
+        ([ann], None, True),
+        ([ann], [ann, bob], True),
+        ([ann, bob], [ann], False),
+        (None, [ann, bob], False),
+    ]:
+        access.restrict(harness.store, payroll, of_payroll)
+        access.restrict(harness.store, named, of_named)
+        assert ("the organisation's name can" in what_else_watches(harness.store, payroll)) is stands_in
+        assert (not gaps(harness.store, [payroll])) is stands_in
 
 
 def test_a_quiet_feed_does_not_hide_that_a_profile_has_no_query(harness):
