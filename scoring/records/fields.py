@@ -3,19 +3,18 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import TypeVar
 
 import numpy as np
 
 from scoring.numeric.arrays import Flags, Hashes, Ints, distinct
-from scoring.numeric.groups import best_of_each, concatenate_hashes
+from scoring.numeric.groups import best_of_each
 from scoring.records import cells, headings
 from scoring.records.cells import Kind
 from scoring.records.columns import (
     MIN_DIGITS,
     ColumnSample,
 )
-from scoring.records.index import CODE_CHANCE, Checks, Field, is_indexed, word_anchors
+from scoring.records.index import CODE_CHANCE, Field, is_indexed, word_anchors
 from scoring.retrieval.inverted_index import KEY_MASK
 from scoring.text.language import WordRarities
 from scoring.text.tokens import Tokens, tokenize
@@ -26,16 +25,15 @@ MIN_DIGITS_ALONE = 5  # a shorter number never identifies a record without anoth
 CROWDED_ROWS, CROWDED_CHANCE = 2000, 0.05
 ADDRESSES_IN_USE = 1e10
 
-T = TypeVar("T")
 _SLOT_BITS = np.uint64(32)
 
 
 @dataclass
 class Entries:
     slots: int = 0
-    exact: list[Hashes] = field(default_factory=list)
-    words: list[Hashes] = field(default_factory=list)
-    crowded_words: list[Hashes] = field(default_factory=list)
+    exact: bytearray = field(default_factory=bytearray)
+    words: bytearray = field(default_factory=bytearray)
+    crowded_words: bytearray = field(default_factory=bytearray)
 
 
 class FieldReader:
@@ -51,9 +49,8 @@ class FieldReader:
         self._rarities = rarities
         self._rare = sample.kind is Kind.WORDS and sample.holds_rare_words(rarities)
         self.particular = self._is_particular()
-        self._checks: list[Checks] = []
-        self._anchors: list[Hashes] = []
-        self._numbers: list[Ints] = []
+        # They grow in place. Lists of small arrays would leave as much memory again that cannot be given back.
+        self._checks, self._anchors, self._numbers = bytearray(), bytearray(), bytearray()
 
     def _is_particular(self) -> bool:
         sample = self.sample
@@ -74,17 +71,18 @@ class FieldReader:
             numbers = np.where(untaken, cells.numbers_in(column, self.sample.kind), cells.NO_NUMBER)
             keys = cells.rounded_keys(numbers, self.rounding) if self.rounding else cells.number_keys(numbers)
             anchors = np.where(is_indexed(numbers), keys, np.uint64(0))
-            if not self.rounding:
-                self._numbers.append(numbers[numbers >= 0] if self.identifying or not self._numbers else numbers[:0])
-        self._checks.append(keys.astype(np.uint32))
+            if not self.rounding and (self.identifying or not self._numbers):
+                self._numbers += numbers[numbers >= 0].data
+        self._checks += keys.astype(np.uint32).data
         if self.identifying:
-            self._anchors.append(anchors)
+            self._anchors += anchors.data
         found: Flags = keys != 0
         return found
 
     def finish(self, entries: Entries) -> Field:
-        checks = np.concatenate(_drained(self._checks))
-        numbers = distinct(concatenate_hashes(one.view(np.uint64) for one in _drained(self._numbers))).view(np.int64)
+        checks = np.frombuffer(self._checks, np.uint32)
+        numbers = distinct(np.frombuffer(self._numbers, np.uint64)).view(np.int64)
+        self._numbers.clear()
         counts = np.unique(checks[checks != 0], return_counts=True)[1]
         rows, density = max(1, int(counts.sum())), _density(numbers)
         chance = self._chance(density, int(counts[counts > 1].sum()), rows)
@@ -108,7 +106,8 @@ class FieldReader:
         )
 
     def _enter(self, entries: Entries, crowded: bool) -> int:
-        anchors, first_slot = np.concatenate(_drained(self._anchors)), entries.slots
+        anchors, first_slot = np.frombuffer(self._anchors, np.uint64), entries.slots
+        self._anchors = bytearray()
         rows = anchors.nonzero()[0]
         own = (rows + first_slot).view(np.uint64)
         own |= anchors[rows] & KEY_MASK
@@ -116,7 +115,7 @@ class FieldReader:
         surplus = np.zeros(len(own), np.bool_)
         surplus[MAX_ROWS_PER_KEY:] = (own[MAX_ROWS_PER_KEY:] ^ own[:-MAX_ROWS_PER_KEY]) >> _SLOT_BITS == 0
         words = entries.crowded_words if crowded else entries.words
-        (words if self.sample.kind is Kind.WORDS else entries.exact).append(own[~surplus])
+        (words if self.sample.kind is Kind.WORDS else entries.exact).extend(own[~surplus].data)
         entries.slots += len(anchors)
         return first_slot
 
@@ -154,9 +153,3 @@ def _density(numbers: Ints) -> float:
     # Gaps between random numbers are exponential, with this quartile. Where it is the step, they are counted instead.
     estimate = -math.log(0.75) * step / close if close > step else float(np.mean(gaps == step))
     return 1.0 if estimate > 0.8 else estimate
-
-
-def _drained(parts: list[T]) -> list[T]:
-    taken = parts.copy()
-    parts.clear()
-    return taken

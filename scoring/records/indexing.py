@@ -150,10 +150,7 @@ def _public_values(tables: Sequence[IndexedTable], public: Sequence[Document]) -
     return PublicTextIndex(index.hashes[ours], index.since[ours])
 
 
-def _sorted(parts: list[Hashes]) -> Hashes:
-    entries, filled = np.empty(sum(map(len, parts)), np.uint64), 0
-    while parts:  # each is let go as it is copied
-        part = parts.pop()
-        entries[filled : (filled := filled + len(part))] = part
+def _sorted(written: bytearray) -> Hashes:
+    entries = np.frombuffer(written, np.uint64)
     entries.sort()
     return entries
