@@ -28,6 +28,7 @@ from scoring.matching.facts import verify_facts
 from scoring.matching.matcher import IndexedDocuments, Matcher
 from scoring.matching.rewording.classifier import DEPTH, WEIGHTS_FILE, RewordingClassifier
 from scoring.matching.rewording.encoder import Encoder
+from scoring.matching.rewording.lexical_features import particular_features
 from scoring.matching.rewording.semantic_features import semantic_features
 from scoring.matching.rewording.verification import PATIENCE, rewording_candidates
 from scoring.matching.templates import is_sibling
@@ -101,7 +102,7 @@ def _verified(case: Case, source: int | None, context: MatchContext, hits: dict[
     if any(source in (None, document) and not is_sibling(context, own) for document, own in copies.items()):
         return replace(case, found=True)
     candidates = [
-        Candidate(one.document == source, features, semantic_features(one, encoder))
+        Candidate(one.document == source, features | particular_features(one), semantic_features(one, encoder))
         for one, features in islice(rewording_candidates(context, hits[WordRetriever]), PATIENCE)
         if not is_sibling(context, [one.passage(ALARM)])
     ]

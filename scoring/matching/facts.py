@@ -7,7 +7,7 @@ a place with the same words around it. An innocent page has a given value by cha
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, cached_property
 
 import numpy as np
 
@@ -18,7 +18,7 @@ from scoring.matching.span import TextSpan
 from scoring.matching.verifier import MatchContext
 from scoring.numeric.arrays import Flags, Floats, Hashes, Ints, group_starts, lookup
 from scoring.numeric.groups import best_of_each, first_of_each, join, top_indices
-from scoring.numeric.sequences import max_subarray
+from scoring.numeric.sequences import max_subarray, max_subarray_sum
 from scoring.results import MatchKind
 from scoring.retrieval.figures import PART, WINDOW, FigureCandidates, public_figures
 from scoring.text.boilerplate import boilerplate_probability
@@ -43,6 +43,7 @@ A_DATE, A_MONTHS_END, A_YEAR = 4.5, 2, 1.5
 # Figures and words come in clusters, so none counts for more than this, and words count for half.
 MAX_FIGURE, MAX_WORD, WORD_WEIGHT = 9, 3, 0.5
 WORD_COST = 0.01
+PROMISING = 5.5  # the least that a candidate may promise; of a thousand true ones, none promised under 6
 SHOWN = 1.5  # the least evidence of a figure that counts as agreeing
 # More documents and a longer page have more chances to agree. These have the fewest.
 FEW_DOCUMENTS, SHORT_PAGE = 10, 300
@@ -58,14 +59,12 @@ class FactSheet:
     roots: Hashes
     owners: Ints  # the figure that each word is near
     weights: Floats
-    is_word: Flags  # for each of the span's tokens: a content word, and no number
 
     @classmethod
     def of(cls, span: TextSpan) -> "FactSheet":
         figures, tokens = FigureArrays.of(span.text, span.tokens), span.tokens
-        is_word = ~(tokens.stop | span.is_number)
         near = (figures.places[:, None] + np.arange(-REACH, REACH + 1)).clip(0, len(tokens) - 1)
-        owners, columns = np.nonzero(is_word[near])
+        owners, columns = np.nonzero(span.is_word[near])
         words, places = near[owners, columns], figures.places[owners]
         apart = _sentence_of(span, words) != _sentence_of(span, places)
         surprise = np.minimum(span.surprise[span.content.searchsorted(words)], MAX_SURPRISE)
@@ -73,7 +72,7 @@ class FactSheet:
         weights *= np.sqrt(SURPRISE_WEIGHT * surprise)
         order = np.lexsort((-weights, owners, tokens.roots[words]))
         kept = order[group_starts(tokens.roots[words][order]) | group_starts(owners[order])]
-        return cls(span, figures, tokens.roots[words][kept], owners[kept], weights[kept], is_word)
+        return cls(span, figures, tokens.roots[words][kept], owners[kept], weights[kept])
 
     def figure_evidence(self, source: "FactSheet") -> tuple[Floats, Ints]:
         """For each figure, its evidence and the source's figure that it most likely is. A repeat counts for nothing."""
@@ -96,15 +95,6 @@ class FactSheet:
         once[best] = evidence[best]
         return once, odds.argmax(axis=1)
 
-    def word_evidence(self, source: "FactSheet") -> Floats:
-        """For each token, by how often the source uses its word. Names weigh most, being rare."""
-        span, (roots, counts) = self.span, np.unique(source.span.roots, return_counts=True)
-        places, known = lookup(roots, span.roots)
-        odds = counts[places] * known / len(source.span.roots) * np.exp(span.surprise)
-        first, evidence = first_of_each(span.roots), np.zeros(len(span.tokens))
-        evidence[span.content[first]] = np.minimum(np.log(1 - WORDS_TAKEN + WORDS_TAKEN * odds[first]), MAX_WORD)
-        return WORD_WEIGHT * evidence * self.is_word
-
     def _surprise(self, theirs: FigureArrays) -> Floats:
         """A matrix, since a rounded figure has only the digits of the coarser one."""
         mine = self.figures
@@ -117,6 +107,16 @@ class FactSheet:
         return surprise
 
 
+def word_evidence(page: TextSpan, source: TextSpan) -> Floats:
+    """For each token of the page, by how often the source uses its word. Names weigh most, being rare."""
+    roots, counts = source.vocabulary
+    places, known = lookup(roots, page.roots)
+    odds = counts[places] * known / len(source.roots) * np.exp(page.surprise)
+    first, evidence = first_of_each(page.roots), np.zeros(len(page.tokens))
+    evidence[page.content[first]] = np.minimum(np.log(1 - WORDS_TAKEN + WORDS_TAKEN * odds[first]), MAX_WORD)
+    return WORD_WEIGHT * evidence * page.is_word
+
+
 def verify_facts(context: MatchContext, hits: FigureCandidates) -> Iterator[PassageMatch]:
     """A passage for each sentence with an agreeing figure, beside the document's sentence that has it."""
     unclaimed = np.flatnonzero(~context.claimed[hits.places])
@@ -125,14 +125,24 @@ def verify_facts(context: MatchContext, hits: FigureCandidates) -> Iterator[Pass
     for hit in best[top_indices(hits.scores[best], most)].tolist():
         document, place = int(hits.documents[hit]), hits.places[hit]
         near = hits.places[(hits.documents == document) & (abs(hits.places - place) <= SPAN_REACH)]
-        page = FactSheet.of(context.page_span(document, np.append(near, near.min() - WINDOW)))
+        span = context.page_span(document, np.append(near, near.min() - WINDOW))
+        part = context.documents.derived(_parts, document)(int(hits.first_words[hit]))
+        # Reading the figures is most of the work, so their weight in the index first stands in for their evidence.
+        promise = hits.scores[hit] + max_subarray_sum(word_evidence(span, part.span) - WORD_COST) - _chances(context)
+        if hits.floor and promise < PROMISING:
+            continue
+        page = FactSheet.of(span)
         if len(page.figures) > MAX_FIGURES:
             page = FactSheet.of(context.page_span(document, np.array([place - WINDOW, place]), margin=REACH))
         usable = context.unclaimed(page.span) & page.span.private & ~page.span.in_address
         for start in public_figures(page.span.text, page.span.tokens, hits.index, context.when).tolist():
             usable[max(0, start - 1) : start + 1] = False  # a currency or a month may stand before the digits
-        source = context.documents.derived(_sheets, document)(int(hits.first_words[hit]))
-        yield from _passages(context, document, page, source, usable)
+        yield from _passages(context, document, page, part.sheet, usable)
+
+
+def _chances(context: MatchContext) -> float:
+    """In nats, how many there are to agree by accident."""
+    return math.log(max(len(context.store.ids), FEW_DOCUMENTS) * max(len(context.page.tokens) / SHORT_PAGE, 1))
 
 
 def _passages(
@@ -150,13 +160,12 @@ def _passages(
         return
     sentences, count = _sentence_of(span, figures.places), len(span.sentence_bounds) - 1
     by_figures = np.bincount(sentences, evidence, count).astype(np.float64)
-    by_words = np.add.reduceat(page.word_evidence(source) * usable - WORD_COST, span.sentence_bounds[:-1])
+    by_words = np.add.reduceat(word_evidence(span, source.span) * usable - WORD_COST, span.sentence_bounds[:-1])
     best = max_subarray(by_figures + by_words)
     agreeing = (evidence >= SHOWN) & (sentences >= best.start) & (sentences < best.stop) & ~figures.is_unit(YEAR)
     if agreeing.sum() < thresholds.AGREEING_FIGURES or figures.digits[agreeing].max() == 1:
         return
-    chances = max(len(context.store.ids), FEW_DOCUMENTS) * max(len(context.page.tokens) / SHORT_PAGE, 1)
-    total = by_figures[best].sum() + min(by_words[best].sum(), by_figures[best].sum()) - math.log(chances)
+    total = by_figures[best].sum() + min(by_words[best].sum(), by_figures[best].sum()) - _chances(context)
     confidence = min(1 / (1 + math.exp((thresholds.FACTS_EVIDENCE - total) / CONFIDENCE_SCALE)), MAX_CONFIDENCE)
     pairs = zip(sentences[agreeing], _sentence_of(source.span, source.figures.places[partners[agreeing]]), strict=True)
     for mine, theirs in dict.fromkeys(pairs):
@@ -172,10 +181,19 @@ def _passages(
         )
 
 
-def _sheets(document: TextSpan) -> Callable[[int], FactSheet]:
-    """By the first word of a part of the document."""
+@dataclass(frozen=True)
+class _DocumentPart:
+    span: TextSpan
+
+    @cached_property
+    def sheet(self) -> FactSheet:
+        return FactSheet.of(self.span)
+
+
+def _parts(document: TextSpan) -> Callable[[int], _DocumentPart]:
+    """By their first word."""
     return cache(
-        lambda first: FactSheet.of(replace(document, tokens=document.tokens[first : first + PART], first=first))
+        lambda first: _DocumentPart(replace(document, tokens=document.tokens[first : first + PART], first=first))
     )
 
 

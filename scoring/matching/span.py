@@ -46,6 +46,11 @@ class TextSpan:
         return np.array([self.text[start].isdigit() for start in self.tokens.starts.tolist()], np.bool_)
 
     @cached_property
+    def is_word(self) -> Flags:
+        """A content word, and no number."""
+        return ~(self.tokens.stop | self.is_number)
+
+    @cached_property
     def content(self) -> Ints:
         """The places of the words that are not stop words."""
         return np.flatnonzero(~self.tokens.stop)
@@ -54,6 +59,11 @@ class TextSpan:
     def roots(self) -> Hashes:
         """Of the content words."""
         return self.tokens.roots[self.content]
+
+    @cached_property
+    def vocabulary(self) -> tuple[Hashes, Ints]:
+        """The distinct roots, sorted, and how often each is used."""
+        return np.unique(self.roots, return_counts=True)
 
     @cached_property
     def surprise(self) -> Floats:

@@ -1,5 +1,8 @@
 """Array types, and the few operations on sorted arrays that every index needs."""
 
+from functools import cache
+from typing import TypeVar
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -7,6 +10,7 @@ Hashes = NDArray[np.uint64]
 Ints = NDArray[np.int64]
 Floats = NDArray[np.floating]
 Flags = NDArray[np.bool_]
+Integer = TypeVar("Integer", bound=np.integer)
 
 MIXER = np.uint64(0x9E3779B97F4A7C15)
 
@@ -39,14 +43,29 @@ def distinct(hashes: Hashes) -> Hashes:
     return ordered[group_starts(ordered)]
 
 
+def spaced(values: NDArray[Integer], gap: int) -> NDArray[Integer]:
+    """Sorted, without those that follow another by less than the gap."""
+    ordered = np.sort(values)
+    kept = np.ones(len(ordered), np.bool_)
+    np.greater_equal(ordered[1:] - ordered[:-1], gap, out=kept[1:])
+    return ordered[kept]
+
+
 def ngram_hashes(hashes: Hashes, length: int) -> Hashes:
     """One hash for each n-gram of this length, in order. A unigram keeps its own hash."""
-    count = max(0, len(hashes) - length + 1)
-    joined = hashes[:count]
-    for step in range(1, length):
-        joined = joined * MIXER
-        joined += hashes[step : step + count]
+    if length <= 1:
+        return hashes
+    # The hash is a polynomial, so those of two halves make that of the whole.
+    count, tail = max(0, len(hashes) - length + 1), 1 if length % 2 else length // 2
+    heads = ngram_hashes(hashes, length - tail)
+    joined = heads[:count] * _mixer_power(tail)
+    joined += (hashes if length % 2 else heads)[length - tail :][:count]
     return joined
+
+
+@cache
+def _mixer_power(exponent: int) -> np.uint64:
+    return np.uint64(pow(int(MIXER), exponent, 1 << 64))
 
 
 def interval_mask(starts: NDArray[np.integer], ends: NDArray[np.integer], length: int) -> Flags:

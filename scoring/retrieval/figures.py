@@ -9,17 +9,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
 from scoring.inputs import Document, Page
-from scoring.numeric.arrays import MIXER, Flags, Floats, Hashes, Ints, group_starts
+from scoring.numeric.arrays import MIXER, Flags, Floats, Hashes, Ints, group_starts, spaced
 from scoring.numeric.groups import concatenate_hashes, group_numbers, indices_by_group
 from scoring.numeric.sequences import running_sums
 from scoring.retrieval.documents import ProfileTexts
 from scoring.retrieval.inverted_index import KEY_MASK, InvertedIndex
 from scoring.retrieval.retriever import Candidates
 from scoring.text.public import PublicTextIndex, public_since
-from scoring.text.tokens import Tokens
+from scoring.text.tokens import Tokens, padded_code_points
 
 PART = 10_000  # words; a longer document is compared part by part
 WINDOW = 120  # words of the page
@@ -33,7 +32,8 @@ MAX_FIGURE = 8  # however many of its keys are found
 _LOG_CHANCES, _FLOORS = np.log([1e5, 1e6, 1e7]), np.array([6.0, 10, 13])
 _UNIT = 16
 
-_NEAR, _NEAR_IN_DOCUMENT = (np.delete(np.arange(-reach, reach + 1), reach) for reach in (REACH, DOCUMENT_REACH))
+# The figure itself, and then the content words around it.
+_NEAR, _NEAR_IN_DOCUMENT = (np.r_[0, -reach:0, 1 : reach + 1] for reach in (REACH, DOCUMENT_REACH))
 _JOINS_DIGITS = np.zeros(0x2030, np.bool_)
 _JOINS_DIGITS[list(map(ord, ".,'’\u00a0\u202f"))] = True
 
@@ -52,6 +52,7 @@ class FigureCandidates(Candidates):
 
     first_words: Ints  # of that part
     scores: Floats
+    floor: float  # the least score that deserves a closer look
     index: FigureIndex
 
 
@@ -85,26 +86,23 @@ class FigureRetriever:
     def retrieve(self, page: Page, *, exhaustive: bool) -> dict[int, FigureCandidates]:
         if not self._size:
             return {}
-        places, digits = leading_digits(page.text, page.tokens)
-        places, digits = _without_repeats(places, digits)
+        places, digits = _without_repeats(*leading_digits(page.text, page.tokens))
         keys = _keys(page.tokens, places, digits, _NEAR)
-        likely = self._index.likely(keys.ravel())
-        if not len(likely):
+        if not len(likely := self._index.likely(keys.ravel())):
             return {}
-        entries, figures = self._index.lookup(
-            keys.ravel()[likely] & KEY_MASK | (likely // keys.shape[1]).view(np.uint64)
-        )
+        entries, figures = self._index.lookup(keys.take(likely) & KEY_MASK | (likely // len(_NEAR)).view(np.uint64))
+        floor = 0 if exhaustive else float(np.interp(math.log(self._size * len(places)), _LOG_CHANCES, _FLOORS))
+        if sum(entries.astype(np.uint8).tolist()) < floor * _UNIT:  # not even all in one window would reach it
+            return {}
         parts, ends, scores = _windows(entries, places[figures])
-        floor = 0 if exhaustive else np.interp(math.log(self._size * len(places)), _LOG_CHANCES, _FLOORS)
-        kept = np.flatnonzero(scores >= floor)
-        if not len(kept):
+        if not len(kept := (scores >= floor).nonzero()[0]):
             return {}
         found = {}
         for number, own in indices_by_group(self._first_parts.searchsorted(parts[kept], side="right") - 1).items():
             index, hits = self._indexes[number], kept[own]
             local = parts[hits] - self._first_parts[number]
             found[number] = FigureCandidates(
-                index.documents[local], ends[hits], index.first_words[local], scores[hits], index
+                index.documents[local], ends[hits], index.first_words[local], scores[hits], floor, index
             )
         return found
 
@@ -121,48 +119,44 @@ def leading_digits(text: str, tokens: Tokens) -> tuple[Ints, Ints]:
     """The word at which each figure starts, and its first three digits. Years and single digits are left out."""
     if not len(tokens):
         return tokens.starts, tokens.starts
-    first = int(tokens.starts[0])
-    codes = np.array([text[first : tokens.ends[-1]] + "   "]).view(np.uint32)
-    at = np.flatnonzero(codes - ord("0") < 10)
-    if not len(at):
-        return at, at
-    values, gaps = codes[at].astype(np.int64) - ord("0"), np.diff(at, prepend=-9)
-    before = codes[at - 1]
-    joined = _JOINS_DIGITS.take(before, mode="clip") | (before == ord(" ")) & _are_three_digits(codes, at)
-    opens = (gaps > 2) | (gaps == 2) & ~joined
-    figure = opens.cumsum()
-    nonzero = np.flatnonzero(values)
-    heads = nonzero[group_starts(figure[nonzero])]
-    three = np.minimum(heads[:, None] + np.arange(5), len(at) - 1)
-    own = (figure[three] == figure[heads, None]) & (heads[:, None] + np.arange(5) < len(at))
-    digits = (values[three[:, :3]] * own[:, :3]) @ np.array([100, 10, 1])
-    is_year = own[:, 3] & ~own[:, 4] & (at[three[:, 3]] - at[heads] == 3) & (digits >= 195) & (digits <= 204)
-    kept = (digits % 100 > 0) & ~is_year
-    starts = at[np.flatnonzero(opens)[figure[heads[kept]] - 1]]
-    return tokens.ends.searchsorted(first + starts, side="right"), digits[kept]
+    before = int(tokens.starts[0]) - 1
+    codes = padded_code_points(text[before + 1 : tokens.ends[-1]])
+    is_digit = codes - ord("0") < 10
+    edges = (is_digit[1:] != is_digit[:-1]).nonzero()[0] + 1
+    starts, ends = edges[::2], edges[1::2]  # of each run of digits
+    lengths, marks = ends - starts, codes[starts - 1]
+    # A figure goes on after a single mark, which may be a space if three digits follow it.
+    opens = ~(_JOINS_DIGITS.take(marks, mode="clip") | (marks == ord(" ")) & (lengths == 3))
+    opens[1:] |= starts[1:] - ends[:-1] > 1
+    opens[:1] = True
+    # The rest counts places among the digits alone.
+    at = is_digit.nonzero()[0]
+    values, bounds = codes[at] - ord("0"), at.searchsorted(np.append(starts[opens], len(codes)))
+    nonzero = np.append(values.nonzero()[0], len(at))
+    heads = nonzero[nonzero.searchsorted(bounds[:-1])]
+    counts = bounds[1:] - heads  # from the first that is not zero
+    second, third = (values.take(heads + step, mode="clip") * (counts > step) for step in (1, 2))
+    tens = 10 * second + third
+    digits = (100 * values.take(heads, mode="clip") + tens).astype(np.int64)
+    is_unbroken = at.take(heads + 3, mode="clip") - at.take(heads, mode="clip") == 3
+    kept = (tens > 0) & ~((counts == 4) & is_unbroken & (digits >= 195) & (digits <= 204))
+    return tokens.ends.searchsorted(before + starts[opens][kept], side="right"), digits[kept]
 
 
 def _without_repeats(places: Ints, digits: Ints) -> tuple[Ints, Ints]:
     """A figure that the page repeats within a window counts once."""
-    packed = np.sort(digits << 32 | places)
-    packed = packed[np.diff(packed, prepend=0) >= WINDOW]
+    packed = spaced(digits << 32 | places, WINDOW)
     return packed & 0xFFFFFFFF, packed >> 32
-
-
-def _are_three_digits(codes: NDArray[np.uint32], at: Ints) -> Flags:
-    is_digit = codes[at[:, None] + np.arange(1, 4)] - ord("0") < 10
-    three: Flags = is_digit[:, 0] & is_digit[:, 1] & ~is_digit[:, 2]
-    return three
 
 
 def _keys(tokens: Tokens, places: Ints, digits: Ints, near: Ints) -> Hashes:
     """A row for each figure: its key alone, and then with each word near it."""
-    content = np.flatnonzero(~tokens.stop)
-    if not len(content):
-        return np.zeros((0, len(near) + 1), np.uint64)
-    roots = tokens.roots[content.take(content.searchsorted(places)[:, None] + np.append(0, near), mode="clip")]
-    roots[:, 0] = 0
-    keys: Hashes = (roots + digits.view(np.uint64)[:, None]) * MIXER
+    if not len(content := (~tokens.stop).nonzero()[0]):
+        return np.zeros((0, len(near)), np.uint64)
+    keys: Hashes = tokens.roots.take(content.take(content.searchsorted(places)[:, None] + near, mode="clip"))
+    keys[:, 0] = 0
+    keys += digits.view(np.uint64)[:, None]
+    keys *= MIXER
     return keys
 
 

@@ -13,7 +13,7 @@ class InvertedIndex:
     def __init__(self, entries: Hashes) -> None:
         self._entries = entries
         bits = max(len(entries), 16).bit_length()
-        self._filter = _BitFilter(entries, min(max(bits + 4, _CACHED_BITS), 28))
+        self._filter = _BitFilter(entries, min(max(bits + 4, _CACHED_BITS), bits + 7, 28))
         self._directory = _BucketDirectory(entries, bits)
 
     def likely(self, keys: Hashes) -> Ints:

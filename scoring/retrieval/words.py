@@ -8,7 +8,7 @@ from itertools import chain
 import numpy as np
 
 from scoring.inputs import Page
-from scoring.numeric.arrays import Flags, Floats, Hashes, Ints, ngram_hashes
+from scoring.numeric.arrays import Flags, Floats, Hashes, Ints, ngram_hashes, spaced
 from scoring.numeric.sequences import running_sums
 from scoring.retrieval import postings
 from scoring.retrieval.documents import ProfileTexts
@@ -85,10 +85,7 @@ class WordRetriever:
         likely_pairs, likely_runs = self._index.likely(pairs), self._index.likely(word_runs)
         wanted = np.concatenate([pairs[likely_pairs], word_runs[likely_runs]]) & KEY_MASK
         wanted |= np.concatenate([content[likely_pairs % max(1, len(content))], likely_runs]).view(np.uint64)
-        wanted.sort()
-        # A key that the page repeats within a window counts once.
-        wanted = np.concatenate([wanted[:1], wanted[1:][wanted[1:] - wanted[:-1] >= WINDOW]])
-        return self._index.lookup(wanted)
+        return self._index.lookup(spaced(wanted, WINDOW))  # a key that the page repeats within a window counts once
 
 
 def _merge(indexes: Sequence[WordIndex], first_segments: Ints, least_weight: float) -> Hashes:

@@ -52,13 +52,15 @@ class EditedText:
             self._layers.insert(0, ([*after, len(self.text)], [*before, before[-1] + len(rest)]))
         return bool(pieces)
 
-    def restore_offsets(self, starts: Ints, ends: Ints) -> None:
-        """Turns offsets into this text into offsets into the original, in place."""
+    def original_offsets(self, starts: Ints, ends: Ints) -> tuple[Ints, Ints]:
+        """From offsets into this text."""
         for after, before in self._layers:
+            starts, ends = starts.copy(), ends.copy()
             moved = slice(ends.searchsorted(after[1]), None)
             # Where an edit deleted something, a start lies after the gap and an end before it.
             starts[moved] = np.interp(starts[moved], after, before)
             ends[moved] = np.maximum(np.interp(ends[moved] - 1e-4, after, before).round(), starts[moved] + 1)
+        return starts, ends
 
 
 def escapes(text: str) -> Iterator[Edit]:

@@ -37,7 +37,8 @@ def fold(spelling: str) -> str:
 
 
 def _fold_unicode(spelling: str) -> str:
-    visible = "".join(c for c in unicodedata.normalize("NFKD", spelling) if unicodedata.category(c) != "Cf")
+    if not (visible := unicodedata.normalize("NFKD", spelling)).isprintable():
+        visible = "".join(c for c in visible if unicodedata.category(c) != "Cf")
     as_latin = _MARKS.sub("", visible.translate(_GREEK_CAPITALS).casefold()).translate(_LOOKALIKES)
     # A word that is really Greek keeps the small forms of its capitals.
     return as_latin if as_latin.isascii() else _MARKS.sub("", visible.casefold()).translate(_LOOKALIKES)

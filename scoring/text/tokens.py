@@ -74,9 +74,12 @@ def undisguise(text: str) -> tuple[EditedText, Tokens]:
 
 def restored(plain: EditedText, tokens: Tokens) -> Tokens:
     """The same tokens, with offsets into the text as it was given."""
-    starts, ends = tokens.starts.copy(), tokens.ends.copy()
-    plain.restore_offsets(starts, ends)
-    return Tokens(tokens.stems, tokens.roots, tokens.stop, starts, ends)
+    return Tokens(tokens.stems, tokens.roots, tokens.stop, *plain.original_offsets(tokens.starts, tokens.ends))
+
+
+def padded_code_points(text: str) -> NDArray[np.uint32]:
+    """With a space at either end, which gives the first and last words an edge. NumPy holds a string as these."""
+    return np.array([f" {text} "]).view(np.uint32)
 
 
 def _words(text: str) -> Sequence[NDArray[Any]]:
@@ -101,8 +104,7 @@ def _chunks(text: str) -> Iterator[tuple[int, int]]:
 
 
 def _words_of_chunk(text: str) -> Sequence[NDArray[Any]]:
-    # NumPy holds a string as its code points. The spaces give the first and last words an edge.
-    codes = np.array([f" {text} "]).view(np.uint32).astype(np.int64)
+    codes = padded_code_points(text).astype(np.int64)
     starts, ends = _boundaries(codes)
     # A polynomial hash of every word at once: a difference of running sums, shifted back to the word's start.
     sums = codes.view(np.uint64)

@@ -1,10 +1,11 @@
 """Features of how alike two passages are in their words. After a change, refit the classifier."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import fields
 
 import numpy as np
 
-from scoring.matching.facts import FactSheet
+from scoring.matching.facts import FactSheet, word_evidence
 from scoring.matching.particulars import Agreement, Particulars
 from scoring.matching.rewording.candidate import MARGIN, ORDINARY, RewordingCandidate
 from scoring.matching.rewording.likelihood import continuing, likelihood_ratios, ordered_likelihood_ratios
@@ -25,7 +26,8 @@ PRIOR_SUBJECT = 2
 
 
 def lexical_features(found: RewordingCandidate, rivals: Sequence[TextSpan]) -> dict[str, float]:
-    groups = (_likelihood, _vocabulary, _order, _sentences, _subject, _particulars, _kind_of_text)
+    """All but the `particular_features`, which cost more than these together."""
+    groups = (_likelihood, _vocabulary, _order, _sentences, _subject, _kind_of_text)
     return {name: value for group in groups for name, value in group(found).items()} | _lead(found, rivals)
 
 
@@ -130,7 +132,7 @@ def _repeated(span: TextSpan, among: slice, other: Hashes) -> tuple[float, float
     return weights[has].sum(), weights[~has].sum()
 
 
-def _particulars(found: RewordingCandidate) -> dict[str, float]:
+def particular_features(found: RewordingCandidate) -> dict[str, float]:
     """Names and figures that agree are evidence, and others in their place are evidence against."""
     page, source = FactSheet.of(found.page), FactSheet.of(found.source)
     mine, theirs = np.zeros(len(found.page.tokens), np.bool_), np.zeros(len(found.source.tokens), np.bool_)
@@ -138,7 +140,7 @@ def _particulars(found: RewordingCandidate) -> dict[str, float]:
     ours, others = Particulars.of(found.page, page.figures), Particulars.of(found.source, source.figures)
     agreement = Agreement.between(ours, mine, others, theirs)
     figures = page.figure_evidence(source)[0] * found.page.private[page.figures.places]
-    words = page.word_evidence(source) * found.page.private
+    words = word_evidence(found.page, found.source) * found.page.private
     is_name = ours.names[found.page.content]
     return vars(agreement) | {
         "gain_without_names": max_subarray_sum(found.forward.total * ~is_name),
@@ -147,6 +149,13 @@ def _particulars(found: RewordingCandidate) -> dict[str, float]:
         "word_evidence": words[mine].sum(),
         "word_evidence_around": max_subarray_sum(words),
     }
+
+
+def without_particulars(features: Mapping[str, float]) -> dict[str, float]:
+    """The `particular_features` of a candidate with these others, if they told nothing either way."""
+    counts = [field.name for field in fields(Agreement)]
+    evidence = ["figure_evidence", "figure_evidence_around", "word_evidence", "word_evidence_around"]
+    return dict.fromkeys(counts + evidence, 0.0) | {"gain_without_names": features["gain"]}
 
 
 def _kind_of_text(found: RewordingCandidate) -> dict[str, float]:

@@ -8,7 +8,8 @@ import numpy as np
 from scoring.matching.passages import PassageMatch
 from scoring.matching.rewording.candidate import RewordingCandidate
 from scoring.matching.rewording.classifier import load_classifier
-from scoring.matching.rewording.lexical_features import lexical_features
+from scoring.matching.rewording.encoder import Encoder
+from scoring.matching.rewording.lexical_features import lexical_features, particular_features, without_particulars
 from scoring.matching.rewording.semantic_features import semantic_features
 from scoring.matching.span import TextSpan
 from scoring.matching.verifier import MatchContext
@@ -27,6 +28,7 @@ RIVALS_LAG = 10  # a hit marks the end of its window, so rivals are sought aroun
 PATIENCE = 3  # unlikely candidates before the rest, which are weaker, are let go
 WORDS_PER_PATIENCE = 4000  # a longer page gets more
 BLANKS_PER_PATIENCE = 4  # a segment that gives no candidate at all is that much cheaper to rule out
+HOPELESS = 2e-4  # names and figures were never seen to make a doubtful candidate of one under 5e-4
 # Outside these chances by wording alone, the embedding model would not change the outcome.
 DOUBTFUL = (0.03, 0.998)
 MAX_CONFIDENCE = 0.99  # no more than the shortest copy
@@ -35,12 +37,21 @@ MAX_CONFIDENCE = 0.99  # no more than the shortest copy
 def verify_rewordings(context: MatchContext, hits: WordCandidates) -> Iterator[PassageMatch]:
     patience = _patience(context)
     for candidate, features in rewording_candidates(context, hits):
-        chance = load_classifier("wording").chance(features)
-        if context.encoder and DOUBTFUL[0] < chance < DOUBTFUL[1]:
-            chance = load_classifier("meaning").chance(features | semantic_features(candidate, context.encoder))
+        chance = _chance(candidate, features, context.encoder)
         yield candidate.passage(min(chance, MAX_CONFIDENCE))
         if chance < ALARM and not (patience := patience - 1):
             return
+
+
+def _chance(candidate: RewordingCandidate, features: dict[str, float], encoder: Encoder | None) -> float:
+    """A cascade: each costlier group of features is taken only where it could change the outcome."""
+    by_wording = load_classifier("wording")
+    if (chance := by_wording.chance(features | without_particulars(features))) < HOPELESS:
+        return chance
+    features = features | particular_features(candidate)
+    if DOUBTFUL[0] < (chance := by_wording.chance(features)) < DOUBTFUL[1] and encoder:
+        return load_classifier("meaning").chance(features | semantic_features(candidate, encoder))
+    return chance
 
 
 def rewording_candidates(
