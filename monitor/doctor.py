@@ -31,6 +31,7 @@ from monitor.store.engines import describe_outage
 from monitor.store.keys import read_key_file
 from monitor.store.private_files import is_private
 from monitor.store.tables.scans import ScanState
+from monitor.watches.health import problem_of
 
 LEAST_FREE_BYTES = 1 << 30
 
@@ -141,6 +142,8 @@ def _sources(store: Store) -> Iterator[Diagnosis]:
     for source in list_sources(store):
         if source.enabled and source.failure:
             yield Diagnosis(WARNING, "sources", f"{source.name} failed: {source.failure} {source.remedy or ''}")
+    for problem in filter(None, map(problem_of, list_watches(store))):
+        yield Diagnosis(WARNING, "watches", f"{problem.message} {problem.remedy}")
 
 
 def _profiles(store: Store) -> Iterator[Diagnosis]:

@@ -7,11 +7,12 @@ from monitor.alerts.outbox import FAILING_SCANS
 from monitor.alerts.senders import AlertMessage
 from monitor.alerts.webhooks import WebhookEvent
 from monitor.findings import inbox
-from monitor.rendering import render
+from monitor.rendering import plural, render
 from monitor.reports.views import get_report
 from monitor.scans.history import get_scan, visible_problems
 from monitor.store.database import Store
 from monitor.store.tables.alerts import Alert
+from monitor.watches.health import down_watches, problem_of
 from scoring.results import Verdict
 
 _FOUND = {Verdict.COPIED: "copied text", Verdict.REWORDED: "reworded text", Verdict.SUSPECTED: "a tripwire"}
@@ -47,6 +48,14 @@ def compose(store: Store, alert: Alert, visible: Collection[int], *, details: bo
         title = f"daily report, {report.day}" + (" (needs attention)" if grave else "")
         data: dict[str, Any] = {"report": {"id": report.id, "day": str(report.day), "needs_attention": grave}}
         return message("report.made", title, "report", f"/reports/{report.id}", data, grave=grave, report=report)
+    if alert.watch_ids:
+        with store.read() as session:
+            problems = list(filter(None, map(problem_of, down_watches(session, alert.watch_ids))))
+        if not problems:  # they have come back, or been removed
+            return None
+        data = {"watches": [{"id": problem.watch_id, "kind": problem.source} for problem in problems]}
+        title = plural(len(problems), "watch keeps", "watches keep") + " failing"
+        return message("watches.failing", title, "watches", "/sources#watches", data, problems=problems)
     if alert.scan_id:
         problems = visible_problems(get_scan(store, alert.scan_id), visible)
         path, data = f"/scans/{alert.scan_id}", {"scan": {"id": alert.scan_id}}

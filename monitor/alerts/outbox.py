@@ -13,7 +13,8 @@ from monitor.store.locks import exclusive
 from monitor.store.tables.alerts import Alert, AlertChannel, AlertTopic
 from monitor.store.tables.findings import EventKind, Finding, FindingEvent, ReviewState
 from monitor.store.tables.reports import Report
-from monitor.store.tables.scans import ProblemKind, Scan
+from monitor.store.tables.scans import IS_POLL, ProblemKind, Scan
+from monitor.watches.health import down_watches
 
 FAILING_SCANS = 2  # in a row
 _IS_NEWS = IS_DISCOVERY | FindingEvent.kind.in_([EventKind.CHANGED, EventKind.BACK])
@@ -63,10 +64,22 @@ def _reports(session: Session, channel: AlertChannel) -> Iterator[Alert]:
 
 
 def _failures(session: Session, channel: AlertChannel) -> Iterator[Alert]:
+    yield from _failing_scans(session, channel)
+    down = [watch.id for watch in down_watches(session)]
+    if newly_down := sorted({*down} - {*(channel.warned_of or ())}):
+        yield Alert(watch_ids=newly_down)
+    if down != (channel.warned_of or []):
+        channel.warned_of = down
+
+
+def _failing_scans(session: Session, channel: AlertChannel) -> Iterator[Alert]:
     """Yields one alert for each run of failing scans. A partial scan counts too, if one of its sources failed."""
-    finished = select(Scan).where(Scan.finished_at.is_not(None)).order_by(Scan.id.desc())
+    is_over = Scan.finished_at.is_not(None) | Scan.resumed_at.is_not(None)
+    finished = select(Scan).where(is_over, ~IS_POLL).order_by(Scan.id.desc())
     scans = session.scalars(finished.limit(FAILING_SCANS)).all()
-    kinds = [{problem.kind for problem in scan.problems} for scan in scans]
+    if any(not scan.finished_at for scan in scans):  # reopened for a source, so how it ends is not yet known
+        return
+    kinds = [{problem.kind for problem in scan.problems if not problem.watch_id} for scan in scans]
     failing = len(scans) == FAILING_SCANS and all(found & {ProblemKind.SOURCE, ProblemKind.FATAL} for found in kinds)
     if failing and not channel.warned:
         yield Alert(scan_id=scans[0].id)

@@ -38,6 +38,7 @@ class ScoreRequest:
     keep_text: bool = False  # also for a clear page
     incomplete: str | None = None  # why this is not the whole page, which therefore cannot be called clear
     bulk: bool = False  # from an archive, so that less is spent in looking for translations
+    near_misses: bool = True  # as the pool's option, for this page alone
 
 
 @dataclass(frozen=True)
@@ -90,7 +91,8 @@ class _PageScorer:
         return NextStage(partial(self._assess, request, reading, page))
 
     def _assess(self, request: ScoreRequest, reading: ExtractedText, page: Page) -> ScoredPage:
-        assessments = tuple(self.scorer.assess(page, every_detector=self.every_detector, near_misses=self.near_misses))
+        near_misses = self.near_misses and request.near_misses
+        assessments = tuple(self.scorer.assess(page, every_detector=self.every_detector, near_misses=near_misses))
         found = any(assessment.verdict in ALARMS for assessment in assessments)
         is_promising = found or reading.wall == FORWARDING_WALL or any(one.resembles for one in assessments)
         if request.links is LinkExtraction.IF_PROMISING and is_promising:

@@ -23,9 +23,10 @@ from monitor.store.tables.findings import FindingEvent
 from monitor.store.tables.frontier import FrontierEntry
 from monitor.store.tables.profiles import Profile
 from monitor.store.tables.reports import Report, ReportLine, ReportPart
-from monitor.store.tables.scans import Scan, ScanCoverage
+from monitor.store.tables.scans import IS_POLL, Scan, ScanCoverage
 
 UNREADABLE_LISTED = 25  # for each profile; the scan's own page has them all
+BY_HAND_LISTED = 500  # with those that a person can open, who would not find them otherwise
 
 Parts = defaultdict[int | None, ReportPartData]  # by profile
 
@@ -50,24 +51,28 @@ def draft(store: Store, day: date | None) -> ReportDraft:
     with store.read() as session:
         last = _previous_daily(session, interim=day is None)
         after_event, after_scan = (last.last_event_id, last.last_scan_id) if last else (0, 0)
-        finished = select(Scan).where(Scan.id > after_scan, Scan.finished_at.is_not(None))
+        finished = select(Scan).where(Scan.id > after_scan, Scan.finished_at.is_not(None), ~IS_POLL)
         scans = session.scalars(finished.order_by(Scan.id)).all()
+        after_poll = last.last_poll_id if last else 0
+        unreported = select(Scan).where(Scan.id > after_poll, Scan.is_closed if day else IS_POLL)
+        polls = session.scalars(unreported.order_by(Scan.id)).all()
         report = Report(
             day=day,
             since=last.made_at if last else None,
             last_event_id=session.scalar(select(func.max(FindingEvent.id))) or after_event,
             last_scan_id=scans[-1].id if scans else after_scan,
+            last_poll_id=polls[-1].id if polls else after_poll,
             scans=len(scans),
-            checked=sum(scan.checked for scan in scans),
+            checked=sum(scan.checked for scan in (*scans, *polls)),
         )
         lines = leak_lines(session, parts, last, report.last_event_id)
         for profile_id, trend in trends(session, store.settings.timezone).items():
             parts[profile_id].trend = trend
-        _add_coverage(store, session, parts, scans)
-        if scans:
-            _add_unreadable(session, parts, scans[-1])
-            _add_overlaps(session, parts, scans)
-        for concerned, warning in warnings.find(store, session, scans):
+        _add_coverage(store, session, parts, [*scans, *polls])
+        listed = [*scans[-1:], *polls]  # the last scan has retried the earlier ones' transient failures
+        _add_unreadable(session, parts, listed)
+        _add_overlaps(session, parts, [*scans, *polls], listed)
+        for concerned, warning in warnings.find(store, session, scans, polls):
             parts[concerned].troubles.append(warning)
         parts[None].limits += _limits(store.settings, scans)
     return ReportDraft(report, parts, lines)
@@ -99,7 +104,7 @@ def _previous_daily(session: Session, *, interim: bool) -> Report | None:
     """Returns the daily report to continue from. An interim one goes back far enough to include the last scan."""
     daily = select(Report).where(Report.day.is_not(None))
     if interim:
-        last_finished = select(func.max(Scan.id)).where(Scan.finished_at.is_not(None)).scalar_subquery()
+        last_finished = select(func.max(Scan.id)).where(Scan.finished_at.is_not(None), ~IS_POLL).scalar_subquery()
         daily = daily.where(Report.last_scan_id < last_finished)
     return session.scalar(daily.order_by(Report.id.desc()).limit(1))
 
@@ -128,17 +133,19 @@ def _add_coverage(store: Store, session: Session, parts: Parts, scans: Sequence[
             part.counts[ReportCount.UNSEARCHED] = status.unsearched
 
 
-def _add_unreadable(session: Session, parts: Parts, scan: Scan) -> None:
-    """Adds the last scan's unreadable pages. It retried the earlier scans' transient failures."""
-    leads = leads_in(scan.id)
-    pages = unreadable_in(scan.id).join(leads, leads.c.entry_id == FrontierEntry.id).add_columns(leads.c.profile_id)
-    for *page, profile_id in session.execute(pages):
-        part = parts[profile_id]
-        part.counts[ReportCount.UNREADABLE] += 1
-        if len(part.unreadable) < UNREADABLE_LISTED:
-            part.unreadable.append(UnreadablePage(*page))
+def _add_unreadable(session: Session, parts: Parts, scans: Sequence[Scan]) -> None:
+    for scan in scans:
+        parts[None].counts[ReportCount.UNREADABLE] += scan.unlisted
+        leads = leads_in(scan.id)
+        pages = unreadable_in(scan.id).join(leads, leads.c.entry_id == FrontierEntry.id).add_columns(leads.c.profile_id)
+        for *fields, profile_id in session.execute(pages):
+            part, page = parts[profile_id], UnreadablePage(*fields)
+            part.counts[ReportCount.UNREADABLE] += 1
+            if len(part.unreadable) < (BY_HAND_LISTED if page.is_for_a_person else UNREADABLE_LISTED):
+                part.unreadable.append(page)
 
 
-def _add_overlaps(session: Session, parts: Parts, scans: Sequence[Scan]) -> None:
+def _add_overlaps(session: Session, parts: Parts, scans: Sequence[Scan], listed: Sequence[Scan]) -> None:
+    listed_ids = {scan.id for scan in listed}
     for scan_id, shared in overlaps(session, [scan.id for scan in scans]).items():
-        parts[None].overlaps += shared if scan_id == scans[-1].id else [replace(one, unreadable=0) for one in shared]
+        parts[None].overlaps += shared if scan_id in listed_ids else [replace(one, unreadable=0) for one in shared]

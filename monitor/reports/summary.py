@@ -15,10 +15,12 @@ _WORDING = {
     WarningKind.UNFINISHED: "the last scan has not finished, so leaks may have been missed: see it to its end",
     WarningKind.FATAL: "the last scan failed, so leaks may have been missed: mend its problem and scan again",
     WarningKind.SOURCE: "a source failed, so leaks may have been missed: mend it and scan again",
+    WarningKind.GAP: "a watch missed some of what was posted, so leaks may have been missed: see the report for which",
     WarningKind.UNWATCHED: "a profile went unwatched: give it approved queries and the budget to send them",
     WarningKind.UNSCANNED: "a profile has not been scanned for yet: start a scan",
     WarningKind.CUT_SHORT: "a registration was cut short, so some files are not watched: add them again",
     WarningKind.CRAWL: "many pages went unread, so leaks may have been missed: see the scan for the reasons",
+    WarningKind.LEFT_OVER: "time ran out for a slow host or a long archive, so some pages are still to be read",
     WarningKind.UNAPPROVED: "some of what is registered is not searched for: approve its queries",
     WarningKind.UNSEARCHED: (
         "some of what is registered has no query: add a term or a query that a leak of it would hold"

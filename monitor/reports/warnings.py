@@ -16,12 +16,13 @@ from monitor.scans.control import OVERDUE, last_scan
 from monitor.store.database import Store
 from monitor.store.tables.alerts import AlertChannel, AlertTopic
 from monitor.store.tables.profiles import Profile
-from monitor.store.tables.scans import Scan, ScanCoverage, ScanState
+from monitor.store.tables.scans import ProblemKind, Scan, ScanCoverage, ScanProblem, ScanState
+from monitor.watches import health
 
 Warnings = Iterator[tuple[int | None, ReportWarning]]  # with the profile whose users may know of it; None for everyone
 
 
-def find(store: Store, session: Session, scans: Sequence[Scan]) -> Warnings:
+def find(store: Store, session: Session, scans: Sequence[Scan], polls: Sequence[Scan]) -> Warnings:
     """Yields every warning. Of the report's `scans` only the last counts, as it took up the others' work."""
     if not session.scalar(select(exists().where(~Profile.paused))):
         remedy = "Register a profile, or resume a paused one."
@@ -31,10 +32,19 @@ def find(store: Store, session: Session, scans: Sequence[Scan]) -> Warnings:
     elif not scans or clock.now() - scans[-1].progressed_at > OVERDUE:
         remedy = "Start a scan, and keep `seepage serve` running for the daily one."
         yield None, ReportWarning(WarningKind.NO_SCAN, "No scan has finished lately.", remedy)
-    for problem in scans[-1].problems if scans else ():
+    for problem in _problems(session, scans, polls):
         yield problem.profile_id, ReportWarning(WarningKind(problem.kind), problem.message, problem.remedy)
     yield from _of_alerts(session)
     yield from _of_profiles(store, session, scans)
+
+
+def _problems(session: Session, scans: Sequence[Scan], polls: Sequence[Scan]) -> Iterator[ScanProblem]:
+    """Yields the last scan's problems, every gap, and what is wrong with the watches now."""
+    for scan in scans:
+        for problem in scan.problems:
+            if problem.kind is ProblemKind.GAP or (scan is scans[-1] and not health.is_state(problem)):
+                yield problem
+    yield from health.current_problems(session, polls)
 
 
 def _of_profiles(store: Store, session: Session, scans: Sequence[Scan]) -> Warnings:

@@ -1,21 +1,19 @@
-"""What the steps of a scan share within one process."""
+"""What a scan's steps are given: the store, the shared resources, and the means to commit and to notice a stop."""
 
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager, ExitStack, contextmanager
-from functools import partial
+from threading import Event
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from crawler.fetch import Fetcher
 from monitor import clock
-from monitor.model import Models, load_models
-from monitor.outbound import throttle
-from monitor.outbound.config import policy
+from monitor.model import Models
 from monitor.processes.scoring import ScoringPool
-from monitor.profiles.fits import LoadedScorer, active_revisions, load_scorer
+from monitor.profiles.fits import LoadedScorer
 from monitor.progress import Progress, no_progress
+from monitor.scans.resources import shared_resources
 from monitor.store.database import Store
 from monitor.store.locks import exclusive
 from monitor.store.tables.profiles import Profile
@@ -28,30 +26,32 @@ class ScanStoppedError(Exception):
 
 
 class ScanContext(AbstractContextManager["ScanContext"]):
-    """The store, fetcher and scoring pool that a scan's steps share. All progress is kept in the database."""
+    """Serves any number of steps, of any scans, in any threads. All progress is kept in the database."""
 
-    def __init__(self, store: Store, progress: Progress = no_progress, *, is_worker: bool = False) -> None:
+    def __init__(
+        self, store: Store, progress: Progress = no_progress, *, is_worker: bool = False, quitting: Event | None = None
+    ) -> None:
         self.store = store
-        self.fetcher = Fetcher(policy(store.settings), partial(throttle.grant, store) if is_worker else None)
-        self.bytes_since_pruning = 0
-        self.quitting = False  # set by another thread, to end the current step at its next commit
+        self._quitting = [Event(), *filter(None, [quitting])]  # its own, and that of a service that is shutting down
         self._progress = progress
-        self._scoring: tuple[LoadedScorer, ScoringPool] | None = None
         self._open = ExitStack()
+        self.resources = self._open.enter_context(shared_resources(store, is_worker=is_worker))
+        self.fetcher = self.resources.fetcher
 
     def __exit__(self, *exception: object) -> None:
-        self.fetcher.close()
+        self.quit()
         self._open.close()
 
+    def quit(self) -> None:
+        """Ends the steps at their next commit, and leaves their scans to be resumed. Any thread may call it."""
+        self._quitting[0].set()
+
+    @property
+    def quitting(self) -> bool:
+        return any(event.is_set() for event in self._quitting)
+
     def scoring(self) -> tuple[LoadedScorer, ScoringPool]:
-        """Returns the scorer and its pool, which are reloaded whenever a profile has changed or a model has come."""
-        wanted = active_revisions(self.store), load_models(self.store.settings).present
-        if self._scoring is None or (self._scoring[0].revisions, self._scoring[0].models.present) != wanted:
-            self._scoring = None
-            self._open.close()
-            loaded = load_scorer(self.store, progress=self._progress)
-            self._scoring = loaded, self._open.enter_context(ScoringPool(loaded.scorer))
-        return self._scoring
+        return self.resources.scoring(self._progress)
 
     def scoring_digest(self, revisions: Mapping[int, int], models: Models) -> str:
         """Returns a digest of all that a page's scores depend on, besides the page."""
@@ -61,18 +61,23 @@ class ScanContext(AbstractContextManager["ScanContext"]):
         if self.quitting or scan.state is not ScanState.RUNNING:
             raise ScanStoppedError
 
+    def running_scan(self, scan_id: int) -> Scan:
+        """Returns the scan as it is now. Raises ScanStoppedError unless it is running."""
+        with self.store.read() as session:
+            self.raise_if_stopped(scan := session.get_one(Scan, scan_id))
+        return scan
+
     def sleep(self, scan_id: int, seconds: float) -> None:
         """Sleeps, but raises ScanStoppedError as soon as the scan is stopped."""
         end = time.monotonic() + seconds
         while (left := end - time.monotonic()) > 0:
             time.sleep(min(left, 1))
-            with self.store.read() as session:
-                self.raise_if_stopped(session.get_one(Scan, scan_id))
+            self.running_scan(scan_id)
 
     @contextmanager
     def commit(self, scan_id: int) -> Iterator[tuple[Session, Scan]]:
         """Opens a step's transaction. A stop raises ScanStoppedError only after the commit, so no work is lost."""
-        with exclusive(self.store) as session:
+        with self.resources.committing, exclusive(self.store) as session:
             scan = session.get_one(Scan, scan_id)
             if scan.finished_at:
                 raise ScanStoppedError

@@ -1,48 +1,69 @@
-"""Starting and stopping a scan, and telling who runs it. There is never more than one unfinished scan."""
+"""Starting and stopping the daily or manual scan, of which at most one is unfinished, and telling who runs it."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import Literal
 
-from sqlalchemy import exists, inspect, select, text, update
+from sqlalchemy import delete, exists, inspect, select, text, update
 from sqlalchemy.orm import Session
 
 from monitor import clock
 from monitor.errors import SeepageError
-from monitor.scans import frontier
+from monitor.scans import leftovers, polls
+from monitor.scans.problems import add_problem
+from monitor.scans.steps.conclude import end_early
+from monitor.settings import Settings
 from monitor.store.database import Store
 from monitor.store.locks import exclusive, scan_lock
 from monitor.store.tables.profiles import Profile
 from monitor.store.tables.queries import QueryApproval
-from monitor.store.tables.scans import Scan, ScanState
+from monitor.store.tables.scans import IS_POLL, ProblemKind, Scan, ScanProblem, ScanStage, ScanState
 
 HEARTBEAT_TIMEOUT = 30  # seconds, after which a silent worker is taken for dead
 OVERDUE = timedelta(hours=36)  # since the last scan, after which a daily one has been missed
 
 
 def start_scan(store: Store) -> int:
-    """Marks the unfinished scan, or a new one, as running, and returns its id. `runner.run_scan` does the work."""
+    """Marks the unfinished scan, or a new one, as running and as reading every watch. Returns its id."""
     with exclusive(store) as session:
-        return begin_or_resume(session)
+        scan = begin_or_resume(session, store.settings)
+        scan.reads_watches = True
+        polls.take_over(session, scan)
+        return scan.id
 
 
-def begin_or_resume(session: Session) -> int:
-    """`start_scan`, within the caller's `exclusive` transaction."""
+def begin_or_resume(session: Session, settings: Settings) -> Scan:
+    """Resumes the unfinished scan if it has time left. Otherwise it begins one, which takes up the last one's pages."""
     scan = last_scan(session)
+    if scan and not scan.finished_at and is_out_of_time(scan):
+        message = "The scan had not ended when its time was up."
+        add_problem(session, scan, ProblemKind.LEFT_OVER, message, "The next scan took up what was left.")
+        end_early(session, scan)
     if scan is None or scan.finished_at:
-        scan = _begin(session, scan)
+        scan = _begin(session, settings, scan)
     scan.state, scan.progressed_at = ScanState.RUNNING, clock.now()
-    return scan.id
+    return scan
+
+
+def reopen(session: Session, settings: Settings, scan: Scan) -> None:
+    """Takes a scan back to its searches, with its time anew. One that is running goes on meanwhile."""
+    session.execute(delete(ScanProblem).filter_by(scan_id=scan.id, kind=ProblemKind.UNWATCHED))
+    scan.state, scan.stage, scan.finished_at = ScanState.RUNNING, ScanStage.SEARCH, None
+    scan.progressed_at, scan.resumed_at, scan.deadline = clock.now(), clock.now(), _deadline(settings)
 
 
 def stop_scan(store: Store) -> bool:
-    """Asks the running scan to stop at its next commit. Returns whether one was running."""
+    """Asks the running scan to stop at its next commit. Returns whether one was running. Polls go on."""
     with exclusive(store) as session:
-        stopping = update(Scan).where(Scan.state == ScanState.RUNNING).values(state=ScanState.STOPPED)
+        stopping = update(Scan).where(Scan.state == ScanState.RUNNING, ~IS_POLL).values(state=ScanState.STOPPED)
         return session.scalar(stopping.returning(Scan.id)) is not None
 
 
 def last_scan(session: Session) -> Scan | None:
-    return session.scalar(select(Scan).order_by(Scan.id.desc()).limit(1))
+    return session.scalar(select(Scan).where(~IS_POLL).order_by(Scan.id.desc()).limit(1))
+
+
+def is_out_of_time(scan: Scan) -> bool:
+    return clock.now() >= scan.deadline
 
 
 def has_workers(store: Store) -> bool:
@@ -65,19 +86,23 @@ def is_interrupted(store: Store, scan: Scan) -> bool:
     quiet = abs(clock.now() - scan.progressed_at) > timedelta(seconds=HEARTBEAT_TIMEOUT)
     if scan.state is not ScanState.RUNNING or not quiet or has_workers(store):
         return False
-    with scan_lock(store) as free:
+    with scan_lock(store, of_polls=scan.watch_id is not None) as free:
         return free
 
 
-def _begin(session: Session, last: Scan | None) -> Scan:
+def _begin(session: Session, settings: Settings, last: Scan | None) -> Scan:
     if not session.scalar(select(exists().where(~Profile.paused))):
         raise SeepageError("There is no active profile to scan for. Add one with `seepage profile add`.")
-    scan = Scan(started_at=clock.now())
+    scan = Scan(started_at=clock.now(), deadline=_deadline(settings))
     session.add(scan)
     session.flush()
     # After the clock was set back, these would not be due until it had caught up.
     ahead = update(QueryApproval).where(QueryApproval.last_sent_at >= scan.started_at)
     session.execute(ahead.values(last_sent_at=scan.started_at - timedelta(seconds=1)))
     if last:
-        frontier.carry_over(session, scan, last.id)
+        leftovers.carry_over(session, scan, last.id)
     return scan
+
+
+def _deadline(settings: Settings) -> datetime:
+    return clock.now() + timedelta(minutes=settings.scan_minutes)

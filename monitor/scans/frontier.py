@@ -1,11 +1,11 @@
 """The frontier: each page enters a scan once, however many sources and links lead to it."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Select, case, exists, insert, literal, select
+from sqlalchemy import ColumnElement, Select, exists, func, insert, literal, select
 from sqlalchemy.orm import Session, aliased
 
 from crawler.sharelinks import raw_url
@@ -14,13 +14,14 @@ from monitor.findings.states import ACTIVE_STATES
 from monitor.scans import leads
 from monitor.store.database import Store
 from monitor.store.tables.findings import Evidence, Finding, FindingEvent
-from monitor.store.tables.frontier import IS_UNFINISHED, FoundVia, FrontierEntry, FrontierState, FurtherLead
+from monitor.store.tables.frontier import FoundVia, FrontierEntry, FrontierState, FurtherLead
 from monitor.store.tables.pages import ContentOrigin, Page, PageVersion
 from monitor.store.tables.profiles import Profile
 from monitor.store.tables.scans import Scan
 
 LANES = 16
 MAX_SNIPPETS = 4000  # characters, of all the searches that showed one page
+_POSTS = ("feed", "telegram", "ransomlook")  # watches that bring a post's text, which its address may not give
 
 
 @dataclass(frozen=True)
@@ -39,32 +40,81 @@ class CandidateUrl:
     within: str | None = None
 
 
-def add(store: Store, session: Session, scan: Scan, candidates: list[CandidateUrl], limit: int | None = None) -> int:
-    """Adds candidates to the scan's frontier, at most `limit` new ones. Returns how many were new."""
+class Added(NamedTuple):
+    new: int
+    refused: list[CandidateUrl]  # for want of room
+
+
+def add(store: Store, session: Session, scan: Scan, candidates: list[CandidateUrl], limit: int | None = None) -> Added:
+    """Adds candidates to the scan's frontier, at most `limit` new ones. An earlier poll's page is new again."""
+    if not candidates:
+        return Added(0, [])
     pages = page_ids(store, session, (candidate.url for candidate in candidates))
-    known = select(FrontierEntry).filter_by(scan_id=scan.id, variant=0).where(FrontierEntry.page_id.in_(pages.values()))
-    entries = {entry.page_id: entry for entry in session.scalars(known)}
-    added, further = 0, []
+    entries = _live_entries(session, scan, pages.values())
+    added, refused, further = 0, [], []
     for candidate in candidates:
-        if entry := entries.get(page_id := pages[candidate.url]):
-            _merge(entry, candidate)
-            if candidate.profile_id != entry.profile_id:
-                lead = FurtherLead(
-                    profile_id=candidate.profile_id, source=candidate.source, query_id=candidate.query_id
-                )
-                further.append((entry, lead))
-        elif limit is None or added < limit:
-            entries[page_id] = entry = new_entry(scan, page_id, candidate, _lane(store, candidate.url))
-            session.add(entry)
+        entry = entries.get(page_id := pages[candidate.url])
+        if entry is None or entry.poll_number != scan.polls:
+            if limit is not None and added >= limit:
+                refused.append(candidate)
+                continue
             added += 1
+        if entry is None:
+            entries[page_id] = new_entry(store, scan, page_id, candidate)
+            session.add(entries[page_id])
+            continue
+        if entry.poll_number != scan.polls:
+            requeue(scan, entry)
+            entry.poll_number = scan.polls
+        _merge(entry, candidate)
+        if candidate.profile_id != entry.profile_id:
+            lead = FurtherLead(profile_id=candidate.profile_id, source=candidate.source, query_id=candidate.query_id)
+            further.append((entry, lead))
     leads.add_further(session, further)
-    return added
+    return Added(added, refused)
 
 
-def new_entry(scan: Scan, page_id: int, candidate: CandidateUrl, lane: int) -> FrontierEntry:
+def add_unread(store: Store, session: Session, scan: Scan, unread: list[tuple[CandidateUrl, str]]) -> None:
+    """Lists pages that are not to be fetched, each with the reason why it could not be read."""
+    if not unread:
+        return
+    pages = page_ids(store, session, (candidate.url for candidate, _ in unread))
+    entries = _live_entries(session, scan, pages.values())
+    for candidate, reason in unread:
+        if (page_id := pages[candidate.url]) not in entries:
+            entries[page_id] = entry = new_entry(store, scan, page_id, candidate)
+            entry.failure, entry.snippet = reason, None
+            close(scan, entry)
+            session.add(entry)
+
+
+def new_entry(store: Store, scan: Scan, page_id: int, candidate: CandidateUrl) -> FrontierEntry:
     scan.candidates += 1
     columns = {name: value for name, value in vars(candidate).items() if name != "url"}
-    return FrontierEntry(scan_id=scan.id, page_id=page_id, step=FrontierState.FETCH, lane=lane, **columns)
+    place = {"scan_id": scan.id, "poll_number": scan.polls, "page_id": page_id, "lane": _lane(store, candidate.url)}
+    return FrontierEntry(step=FrontierState.FETCH, **place, **columns)
+
+
+def close(scan: Scan, entry: FrontierEntry) -> None:
+    entry.step = FrontierState.DONE
+    if not entry.counted:
+        entry.counted = True
+        scan.checked += 1
+        scan.unreadable += entry.failure is not None
+
+
+def requeue(scan: Scan, entry: FrontierEntry) -> None:
+    """Undoes `close`, so that a page counts once however many polls read it."""
+    if entry.step is FrontierState.DONE and (entry.variant == 0 or entry.version_id):
+        scan.checked -= 1
+        scan.unreadable -= entry.failure is not None
+        entry.step = FrontierState.SCORE if entry.variant else FrontierState.FETCH
+        entry.counted, entry.retry, entry.failure = False, False, None
+
+
+def _live_entries(session: Session, scan: Scan, page_ids: Collection[int]) -> dict[int, FrontierEntry]:
+    known = select(FrontierEntry).filter_by(scan_id=scan.id, variant=0).where(FrontierEntry.page_id.in_(page_ids))
+    return {entry.page_id: entry for entry in session.scalars(known)}
 
 
 def page_ids(store: Store, session: Session, urls: Iterable[str]) -> dict[str, int]:
@@ -102,12 +152,21 @@ def waiting_ids(session: Session, scan_id: int, step: FrontierState, lane: int |
     return sorted(entry_id for share in shares for entry_id in share)
 
 
-def add_follow_ups(store: Store, session: Session, scan: Scan) -> None:
-    """Adds the pages of active findings, to see whether their leaks are still there."""
+def next_to_fetch(session: Session, scan_id: int, lane: int | None, limit: int) -> list[int]:
+    """Returns ids of entries to fetch, from one lane or all: each host's first, then each one's second, and so on."""
+    place = func.row_number().over(partition_by=Page.site_digest, order_by=FrontierEntry.id)
+    waiting = select(FrontierEntry.id).filter_by(scan_id=scan_id, step=FrontierState.FETCH).join(Page)
+    waiting = waiting if lane is None else waiting.where(FrontierEntry.lane == lane)
+    return list(session.scalars(waiting.order_by(place, FrontierEntry.id).limit(limit)))
+
+
+def add_follow_ups(store: Store, session: Session, scan: Scan, *, on_sites: bool) -> None:
+    """Adds the pages of active findings, on watched sites or elsewhere, to see whether their leaks are still there."""
     # A leak seen only in a feed is followed up through its post, but only if that post could ever be fetched.
     post = aliased(PageVersion)
     has_post = exists().where(post.page_id == Page.id, post.origin == ContentOrigin.FETCHED)
-    in_feed = (PageVersion.origin == ContentOrigin.BROUGHT) & Evidence.source.is_not_distinct_from("feed")
+    in_feed = (PageVersion.origin == ContentOrigin.BROUGHT) & func.coalesce(Evidence.source, "").in_(_POSTS)
+    is_on_site = Evidence.source.is_not_distinct_from("site") & literal(scan.reads_watches)
     just_seen = exists().where(FindingEvent.finding_id == Finding.id, FindingEvent.scan_id == scan.id)
     followed = (
         select(Page.url, Finding.profile_id)
@@ -116,6 +175,7 @@ def add_follow_ups(store: Store, session: Session, scan: Scan) -> None:
         .join(Evidence, Evidence.finding_id == Finding.id)
         .join(PageVersion, PageVersion.id == Evidence.version_id)
         .where(Finding.state.in_(ACTIVE_STATES), Profile.follow_up, ~Profile.paused, ~in_feed | has_post, ~just_seen)
+        .where(is_on_site if on_sites else ~is_on_site)
         .order_by(Finding.id)
     )
     for rows in session.execute(followed.execution_options(yield_per=1000)).partitions():
@@ -135,23 +195,13 @@ def add_kept(session: Session, scan: Scan, scoring_digest: str) -> None:
         "step": literal(FrontierState.SCORE.name),
         "route": literal(FoundVia.KEPT.name),
     }
-    _add_selected(session, scan, columns, stale, PageVersion.origin != ContentOrigin.ERROR, ~entered.exists())
+    add_selected(session, scan, columns, stale, PageVersion.origin != ContentOrigin.ERROR, ~entered.exists())
 
 
-def carry_over(session: Session, scan: Scan, last_scan_id: int) -> None:
-    """Adds the last scan's unfinished entries and those to retry, since a feed will not list them again."""
-    same = ("page_id", "variant", "version_id", "lane", "route", "source", "watch_id", "profile_id", "query_id")
-    columns = {name: getattr(FrontierEntry, name) for name in (*same, "snippet", "hops", "depth", "within")} | {
-        "step": case((FrontierEntry.variant == 0, FrontierState.FETCH.name), else_=FrontierState.SCORE.name),
-        "retries": FrontierEntry.retries + case((FrontierEntry.retry, 1), else_=0),
-    }
-    _add_selected(session, scan, columns, FrontierEntry.scan_id == last_scan_id, IS_UNFINISHED)
-    leads.carry_over(session, scan.id, last_scan_id)
-
-
-def _add_selected(session: Session, scan: Scan, columns: dict[str, Any], *where: ColumnElement[bool] | Any) -> None:
-    chosen: Select[Any] = select(literal(scan.id), *columns.values()).where(*where)
-    statement = insert(FrontierEntry).from_select(["scan_id", *columns], chosen)
+def add_selected(session: Session, scan: Scan, columns: dict[str, Any], *where: ColumnElement[bool] | Any) -> None:
+    """Adds an entry for each row that is selected, with the values of `columns`."""
+    chosen: Select[Any] = select(literal(scan.id), literal(scan.polls), *columns.values()).where(*where)
+    statement = insert(FrontierEntry).from_select(["scan_id", "poll_number", *columns], chosen)
     scan.candidates += session.connection().execute(statement.execution_options(preserve_rowcount=True)).rowcount
 
 

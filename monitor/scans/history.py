@@ -8,10 +8,11 @@ from sqlalchemy import Select, func, select
 
 from monitor.scans.leads import is_seen_by, overcounted, overlaps
 from monitor.store.database import Store, row_by_id
+from monitor.store.tables.findings import EventKind, Finding, FindingEvent
 from monitor.store.tables.frontier import IS_DONE, FrontierEntry
 from monitor.store.tables.pages import Page
 from monitor.store.tables.profiles import Profile
-from monitor.store.tables.scans import Scan, ScanCoverage, ScanProblem
+from monitor.store.tables.scans import Scan, ScanCoverage, ScanProblem, ScanState
 
 
 @dataclass(frozen=True)
@@ -20,10 +21,18 @@ class UnreadablePage:
     reason: str
     snippet_scored: bool
 
+    @property
+    def is_for_a_person(self) -> bool:
+        """Whether it is there for anyone to open, and only kept from programs."""
+        return self.reason.endswith("so a person must open it")
 
-def list_scans(store: Store, *, before: int | None = None, limit: int = 50) -> Sequence[Scan]:
-    """Returns scans, the newest first. For the next page, pass the last one's id as `before`."""
-    scans = select(Scan) if before is None else select(Scan).where(Scan.id < before)
+
+def list_scans(
+    store: Store, *, watch_id: int | None = None, before: int | None = None, limit: int = 50
+) -> Sequence[Scan]:
+    """Returns scans, or a watch's polls day by day, the newest first. The next page is `before` the last one's id."""
+    scans = select(Scan).filter_by(watch_id=watch_id)
+    scans = scans if before is None else scans.where(Scan.id < before)
     with store.read() as session:
         return session.scalars(scans.order_by(Scan.id.desc()).limit(limit)).all()
 
@@ -34,7 +43,7 @@ def get_scan(store: Store, scan_id: int) -> Scan:
 
 
 def subtract_hidden(store: Store, visible: Collection[int], scans: Sequence[Scan]) -> None:
-    """Subtracts hidden profiles' searches and pages from these detached scans: even a count can betray a leak."""
+    """Subtracts hidden profiles' share from these detached scans: even a count can betray a leak."""
     by_id = {scan.id: scan for scan in scans}
     hidden = select(Profile.id).where(Profile.id.not_in(visible))
 
@@ -43,11 +52,14 @@ def subtract_hidden(store: Store, visible: Collection[int], scans: Sequence[Scan
     tallies = func.count(), func.count().filter(IS_DONE), func.count(FrontierEntry.failure).filter(IS_DONE)
     entries = select(FrontierEntry.scan_id, *tallies).group_by(FrontierEntry.scan_id)
     entries = entries.where(FrontierEntry.scan_id.in_(by_id), ~is_seen_by(visible))
+    news = select(FindingEvent.scan_id, func.count()).join(Finding).where(FindingEvent.kind == EventKind.NEW)
+    news = news.where(FindingEvent.scan_id.in_(by_id), Finding.profile_id.in_(hidden))
     with store.read() as session:
         if not (hidden_ids := set(session.scalars(hidden))):
             return
         shared = overlaps(session, by_id)
         summed = {scan_id: counts for scan_id, *counts in session.execute(totals.group_by(ScanCoverage.scan_id))}
+        found = dict(session.execute(news.group_by(FindingEvent.scan_id)).all())
         listed = {scan_id: counts for scan_id, *counts in session.execute(entries)}
     for scan in scans:
         # Pages are summed only as a scan ends, and not all stay listed once the next one has.
@@ -55,6 +67,9 @@ def subtract_hidden(store: Store, visible: Collection[int], scans: Sequence[Scan
         pages -= overcounted(shared[scan.id], hidden_ids)
         candidates, checked, unreadable = listed.get(scan.id, (0, 0, 0))
         scan.searches -= searches
+        scan.new_findings -= found.get(scan.id, 0)
+        if scan.state is ScanState.PARTIAL and not visible_problems(scan, visible):
+            scan.state = ScanState.COMPLETE
         scan.candidates -= max(pages, candidates)
         scan.checked -= max(pages, checked)
         scan.unreadable = min(scan.unreadable - unreadable, scan.checked)

@@ -4,10 +4,11 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
-from sqlalchemy import ColumnElement, Subquery, exists, insert, select, union_all
+from sqlalchemy import ColumnElement, Subquery, delete, exists, insert, select, union_all
 from sqlalchemy.orm import Session
 
 from monitor.store.tables.frontier import IS_DONE, FrontierEntry, FurtherLead, ScanOverlap
+from monitor.store.tables.profiles import Profile
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,20 @@ def is_seen_by(visible: Collection[int]) -> ColumnElement[bool]:
     """Whether a watch, or one of these profiles, led to the entry."""
     first, further = (of.profile_id.is_(None) | of.profile_id.in_(visible) for of in (FrontierEntry, FurtherLead))
     return first | exists().where(FurtherLead.entry_id == FrontierEntry.id, further)
+
+
+def widest(session: Session, entry_ids: Collection[int]) -> dict[int, int | None]:
+    """Returns for each entry the lead that most users may see: a watch, else a profile that is not restricted."""
+    first = select(FrontierEntry.id.label("entry_id"), FrontierEntry.profile_id).where(FrontierEntry.id.in_(entry_ids))
+    further = select(FurtherLead.entry_id, FurtherLead.profile_id).where(FurtherLead.entry_id.in_(entry_ids))
+    restricted = set(session.scalars(select(Profile.id).where(Profile.restricted)))
+    found = [*session.execute(first), *session.execute(further)]
+    found.sort(key=lambda lead: (lead.profile_id is not None, lead.profile_id in restricted))
+    return dict(map(tuple, reversed(found)))
+
+
+def profiles_of(session: Session, entry: FrontierEntry) -> list[int | None]:
+    return [entry.profile_id, *session.scalars(select(FurtherLead.profile_id).filter_by(entry_id=entry.id))]
 
 
 def add_further(session: Session, others: Collection[tuple[FrontierEntry, FurtherLead]]) -> None:
@@ -67,6 +82,7 @@ def hand_over(session: Session, profile_id: int) -> None:
 
 def record_overlaps(session: Session, scan_id: int) -> None:
     """Counts the shared pages as a scan ends, since its entries are not kept for as long as its counts."""
+    session.execute(delete(ScanOverlap).filter_by(scan_id=scan_id))
     failed = IS_DONE & FrontierEntry.failure.is_not(None)
     shared = select(FrontierEntry.id, FrontierEntry.profile_id, failed, FurtherLead.profile_id).join(FurtherLead)
     members, unread = defaultdict[int, set[int | None]](set), set[int]()

@@ -1,4 +1,4 @@
-"""A worker: it runs a scan's tasks as Procrastinate jobs on PostgreSQL.
+"""A worker: it runs the tasks of scans and polls as Procrastinate jobs on PostgreSQL.
 
 The scan's own tables say what is left, so a job is never retried: the next worker to poll defers its task again.
 A job's lock gives each source, watch and lane of hosts to one worker at a time.
@@ -8,6 +8,7 @@ import asyncio
 import logging
 import signal
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
 from procrastinate import App, PsycopgConnector
@@ -17,6 +18,7 @@ from sqlalchemy.exc import OperationalError
 
 from monitor.scans import control
 from monitor.scans.context import ScanContext
+from monitor.scans.polls import running_polls
 from monitor.scans.queue_schema import migrate_queue
 from monitor.scans.tasks import ScanTask, ScanTaskKind, pending, perform
 from monitor.settings import load_settings
@@ -27,6 +29,7 @@ from monitor.store.tables.home import Home
 POLL_SECONDS = 1.0  # between checks for new tasks, and for dead workers' jobs
 HEARTBEATS = 6  # in each `HEARTBEAT_TIMEOUT`
 FORGOTTEN_SECONDS = 7 * 86400  # until a silent worker's row is deleted; a suspended one can resume before that
+JOBS_AT_ONCE = 32  # more than a scan has lanes, so that slow hosts leave room for polls. Most only wait
 _LOST_DATABASE = (OperationalError, ConnectorException)
 
 
@@ -54,12 +57,13 @@ class _QueueWorker:
     async def run(self) -> bool:
         """Returns True when asked to quit, and False when the settings have changed."""
         asked_to_quit = asyncio.Event()
+        asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(JOBS_AT_ONCE + 2))
         for number in (signal.SIGINT, signal.SIGTERM):
             asyncio.get_running_loop().add_signal_handler(number, asked_to_quit.set)
         async with self._app.open_async():
             loops = list(map(asyncio.create_task, (self._run_jobs(), self._poll_for_tasks(), asked_to_quit.wait())))
             ended, others = await asyncio.wait(loops, return_when=asyncio.FIRST_COMPLETED)
-            self._ctx.quitting = True
+            self._ctx.quit()
             for loop in others:
                 loop.cancel()
             await asyncio.wait(loops)
@@ -70,6 +74,7 @@ class _QueueWorker:
         while not self._ctx.quitting:
             with suppress(*_LOST_DATABASE):
                 await self._app.run_worker_async(
+                    concurrency=JOBS_AT_ONCE,
                     delete_jobs="always",
                     install_signal_handlers=False,
                     fetch_job_polling_interval=POLL_SECONDS,
@@ -83,7 +88,7 @@ class _QueueWorker:
         self._step_done.set()
 
     def _perform(self, task: ScanTask) -> None:
-        if not self._ctx.quitting and task in self._pending():
+        if not self._ctx.quitting and task in self._pending(task.scan_id):
             perform(self._ctx, task)
 
     async def _poll_for_tasks(self) -> None:
@@ -100,19 +105,23 @@ class _QueueWorker:
             return
         waiting = {job.queueing_lock for job in await self._app.job_manager.list_jobs_async(status="todo")}
         for task in tasks:
-            if (name := f"{task.action} {task.subject}") not in waiting:
+            if task.name not in waiting:
                 with suppress(AlreadyEnqueued):  # by another worker, this moment
-                    await self._step.configure(lock=name, queueing_lock=name).defer_async(**vars(task))
+                    await self._step.configure(lock=task.name, queueing_lock=task.name).defer_async(**vars(task))
 
     async def _release_stalled(self) -> None:
         jobs = self._app.job_manager
         for job in await jobs.get_stalled_jobs(seconds_since_heartbeat=control.HEARTBEAT_TIMEOUT):
             await jobs.finish_job(job, Status.FAILED, delete_job=True)
 
-    def _pending(self) -> list[ScanTask]:
-        """Returns the pending tasks, or none while another process runs the scan by itself."""
+    def _pending(self, scan_id: int | None = None) -> list[ScanTask]:
+        """Returns the pending tasks, of one scan or all, except those that another process runs by itself."""
         with self._store.read() as session:
             session.get(Home, 1)  # raises WrongKeyError, or this worker would take jobs only to fail them
-            scan = control.last_scan(session)
-            tasks = pending(self._store, session, scan) if scan else []
-            return tasks if tasks and not is_scan_locked(session) else []
+            scans = filter(None, [*running_polls(session), control.last_scan(session)])
+            return [
+                task
+                for scan in scans
+                if scan_id in (None, scan.id) and not is_scan_locked(session, of_polls=scan.watch_id is not None)
+                for task in pending(self._store, session, scan)
+            ]

@@ -18,7 +18,7 @@ from monitor.store.tables.frontier import IS_DONE, IS_UNFINISHED, FoundVia, Fron
 from monitor.store.tables.home import DailyRun
 from monitor.store.tables.pages import Page, PageVersion
 from monitor.store.tables.reports import Report, ReportLine, ReportSection
-from monitor.store.tables.scans import LedgerEntry, Scan
+from monitor.store.tables.scans import IS_POLL, LedgerEntry, Scan, Watch
 
 MEGABYTE = 1024 * 1024
 VERSION_OVERHEAD = 1024  # bytes of rows and indexes, so that many tiny pages count too
@@ -35,10 +35,11 @@ def prune(store: Store) -> None:
 
 
 def prune_pages(store: Store) -> None:
-    """Drops the clear versions that are too old, then the oldest until the rest fit."""
+    """Drops the clear versions that are too old, then the oldest until the rest fit. Search hits go last."""
     oldest, room = _days_ago(store.settings.keep_days), store.settings.keep_megabytes * MEGABYTE
     size = PageVersion.size + VERSION_OVERHEAD
-    held = func.sum(size).over(order_by=(PageVersion.last_seen_at.desc(), PageVersion.id.desc()))
+    is_hit = exists().where(FrontierEntry.page_id == PageVersion.page_id, FrontierEntry.route == FoundVia.SEARCH)
+    held = func.sum(size).over(order_by=(is_hit.desc(), PageVersion.last_seen_at.desc(), PageVersion.id.desc()))
     prunable = select(PageVersion.id, PageVersion.last_seen_at, held.label("held")).where(_is_prunable()).subquery()
     surplus = select(prunable.c.id).where((prunable.c.last_seen_at < oldest) | (prunable.c.held > room))
     with store.read() as session:
@@ -64,9 +65,12 @@ def forget_pages_of(session: Session, profile_id: int) -> None:
 
 
 def _prune_details(session: Session, days: int) -> None:
-    """Deletes old frontier entries, fetches, alerts and interim reports. The next scan needs the last's frontier."""
+    """Deletes old polls, frontier entries, fetches, alerts and interim reports. A scan needs the last's frontier."""
     oldest = _days_ago(days)
-    earlier = FrontierEntry.scan_id < select(func.max(Scan.id)).scalar_subquery()
+    latest = select(func.max(Scan.id)).where(~IS_POLL | Scan.watch_id.in_(select(Watch.id))).group_by(Scan.watch_id)
+    superseded = Scan.id.not_in(latest) & (~IS_POLL | Scan.is_closed)
+    session.execute(delete(Scan).where(IS_POLL, superseded, Scan.finished_at < _days_ago(max(2, days))))
+    earlier = FrontierEntry.scan_id.in_(select(Scan.id).where(superseded))
     old = FrontierEntry.scan_id.in_(select(Scan.id).where(Scan.started_at < oldest))
     # These tell for which profile a page was fetched, so that it can be deleted with that profile.
     searched = FrontierEntry.route.in_([FoundVia.SEARCH, FoundVia.LINK]) & IS_DONE
@@ -84,7 +88,7 @@ def _prune_history(session: Session, days: int) -> None:
         return key.in_(select(key).where(*among).distinct().order_by(key.desc()).offset(days))
 
     oldest = _days_ago(days)
-    scans = select(Scan.id).where(Scan.finished_at < oldest, superseded(Scan.id))
+    scans = select(Scan.id).where(Scan.finished_at < oldest, superseded(Scan.id, ~IS_POLL))
     of_no_later_scan = LedgerEntry.scan_id.is_(None) | LedgerEntry.scan_id.in_(scans)
     session.execute(delete(LedgerEntry).where(LedgerEntry.at < oldest, of_no_later_scan))
     session.execute(delete(Scan).where(Scan.id.in_(scans)))

@@ -13,12 +13,13 @@ from sqlalchemy.orm import Session
 from monitor import clock
 from monitor.reports import building
 from monitor.scans.control import begin_or_resume, is_interrupted, last_scan
+from monitor.scans.polls import close_polls
 from monitor.settings import Settings
 from monitor.store.database import Store
 from monitor.store.locks import exclusive
 from monitor.store.tables.home import DailyRun, DailyTask
 from monitor.store.tables.profiles import Profile
-from monitor.store.tables.scans import ScanState
+from monitor.store.tables.scans import Scan, ScanState
 
 REPORT_WAITS = timedelta(hours=1)  # from the start of a running scan, as when both are made up after downtime
 _DAY = timedelta(days=1)
@@ -31,9 +32,10 @@ def start_due_scan(store: Store) -> bool:
     if day is None:
         return scan is not None and is_interrupted(store, scan)
     with exclusive(store) as session:
-        if not _record_run(session, DailyTask.SCAN, day) or not session.scalar(select(exists().where(~Profile.paused))):
+        has_profile = bool(session.scalar(select(exists().where(~Profile.paused))))
+        if not _claim(session, store.settings, DailyTask.SCAN, day, can_run=has_profile):
             return False
-        begin_or_resume(session)
+        begin_or_resume(session, store.settings)
         return True
 
 
@@ -41,12 +43,20 @@ def make_due_report(store: Store) -> int | None:
     """Makes the day's report if it is due, and returns its id."""
     with store.read() as session:
         scan, day = last_scan(session), _due_day(session, store.settings, DailyTask.REPORT)
-    running = scan is not None and scan.state is ScanState.RUNNING and abs(clock.now() - scan.started_at) < REPORT_WAITS
-    if day is None or running:
+    if day is None or (scan and _is_worth_waiting_for(scan)):
         return None
+    with exclusive(store) as session:
+        if _due_day(session, store.settings, DailyTask.REPORT) != day:
+            return None
+        close_polls(session)
     drafted = building.draft(store, day)
     with exclusive(store) as session:
-        return building.save(session, drafted) if _record_run(session, DailyTask.REPORT, day) else None
+        return building.save(session, drafted) if _claim(session, store.settings, DailyTask.REPORT, day) else None
+
+
+def _is_worth_waiting_for(scan: Scan) -> bool:
+    begun = scan.resumed_at or scan.started_at
+    return scan.state is ScanState.RUNNING and abs(clock.now() - begun) < REPORT_WAITS
 
 
 def next_time(store: Store, task: DailyTask) -> datetime:
@@ -56,7 +66,7 @@ def next_time(store: Store, task: DailyTask) -> datetime:
     with store.read() as session:
         if _has_run(session, task) and _due_day(session, settings, task):
             return clock.now()
-        while session.get(DailyRun, (task, day)):
+        while (run := session.get(DailyRun, (task, day))) and not run.skipped_at:
             day += _DAY
     return datetime.combine(day, at, settings.timezone)
 
@@ -75,7 +85,9 @@ def _latest_day(at: time, zone: ZoneInfo) -> date:
 def _due_day(session: Session, settings: Settings, task: DailyTask) -> date | None:
     day = _latest_day(_time_of(settings, task), settings.timezone)
     today = clock.now().astimezone(settings.timezone).date()  # done already, if the time has since been moved later
-    done = exists().where(DailyRun.duty == task, DailyRun.day.in_([day, today]))
+    moment = datetime.combine(day, _time_of(settings, task), settings.timezone)
+    stands = DailyRun.skipped_at.is_(None) | (DailyRun.skipped_at >= moment)
+    done = exists().where(DailyRun.duty == task, DailyRun.day.in_([day, today]), stands)
     return None if session.scalar(select(done)) else day
 
 
@@ -83,10 +95,10 @@ def _has_run(session: Session, task: DailyTask) -> bool:
     return bool(session.scalar(select(exists().where(DailyRun.duty == task))))
 
 
-def _record_run(session: Session, task: DailyTask, day: date) -> bool:
+def _claim(session: Session, settings: Settings, task: DailyTask, day: date, *, can_run: bool = True) -> bool:
     """Marks the day as done, and returns whether to do its work: not if it is done, nor on a home's first start."""
-    if session.get(DailyRun, (task, day)):
+    if _due_day(session, settings, task) != day:
         return False
-    has_run = _has_run(session, task)
-    session.add(DailyRun(duty=task, day=day))
-    return has_run
+    runs = can_run and _has_run(session, task)
+    session.merge(DailyRun(duty=task, day=day, skipped_at=None if runs else clock.now()))
+    return runs

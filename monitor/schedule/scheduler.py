@@ -1,27 +1,34 @@
-"""Runs the service's periodic work: the daily scan and report, alerts, the heartbeat and retention.
+"""Runs the service's due work: polls, the daily scan and report, rested sources, alerts, the heartbeat and retention.
 
-APScheduler only provides the ticks. What is due is read from the database and the settings at each one.
+APScheduler provides the ticks. What is due is read from the database and the settings at each one.
 """
 
 import logging
-from collections.abc import Iterator
-from contextlib import contextmanager
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from datetime import UTC, datetime, timedelta
 from functools import partial
+from threading import Event, Thread
 from typing import Any
 
 from apscheduler.jobstores.memory import MemoryJobStore
 from apscheduler.schedulers.background import BackgroundScheduler
 
 from monitor.alerts import delivery
-from monitor.scans import retention
-from monitor.scans.runner import run_logging_errors, scan_in_background
+from monitor.scans import control, polls, retention
+from monitor.scans.resources import shared_resources
+from monitor.scans.runner import finish_scan, in_background, run_logging_errors, run_polls
 from monitor.schedule import daily
+from monitor.schedule.rests import resume_rested_sources
 from monitor.store.database import Store
+from monitor.store.tables.scans import ScanState
 
 log = logging.getLogger(__name__)
 
 TICK = timedelta(seconds=10)
+KEEP_WARM = 2 * 3600  # seconds for which the crawler and the scorer stay loaded after a poll
+PARTING = 5  # seconds that a scan has to commit, as the service ends
 
 # It warns whenever a job is still busy at its next tick, which is as it should be.
 logging.getLogger("apscheduler").setLevel(logging.ERROR)
@@ -35,7 +42,8 @@ def running(store: Store) -> Iterator[BackgroundScheduler]:
         jobstores={"default": _ClockJumpJobStore()},
         job_defaults={"misfire_grace_time": None, "coalesce": True, "max_instances": 1},
     )
-    for job in (_do_days_work, partial(delivery.deliver, go_on=lambda: scheduler.running)):
+    work = DueWork()
+    for job in (work.start_polls, work.do_days_work, partial(delivery.deliver, go_on=lambda: scheduler.running)):
         ticks = {"seconds": TICK.total_seconds(), "next_run_time": datetime.now(UTC)}
         scheduler.add_job(run_logging_errors, "interval", [job, store], **ticks)
     scheduler.start()
@@ -43,16 +51,56 @@ def running(store: Store) -> Iterator[BackgroundScheduler]:
         yield scheduler
     finally:
         scheduler.shutdown()
+        work.close()
 
 
-def _do_days_work(store: Store) -> None:
-    """Starts what is due. The heartbeat comes last, so that it stops if anything before it fails."""
-    if daily.start_due_scan(store):
-        log.info("Scan %d is running.", scan_in_background(store))
-    if report_id := daily.make_due_report(store):
-        log.info("Report %d is made.", report_id)
-        retention.prune(store)  # as a scan does, but there may be no scans
-    delivery.send_heartbeats(store)
+class DueWork:
+    """Starts whatever is due. The scan and the polls each run in a thread, so that no tick waits for them."""
+
+    def __init__(self) -> None:
+        self._quitting = Event()
+        self._threads: dict[str, Thread] = {}
+        self._warm = ExitStack()
+        self._warm_until: float | None = None
+
+    def close(self) -> None:
+        self._quitting.set()
+        end = time.monotonic() + PARTING
+        for thread in self._threads.values():
+            thread.join(max(0, end - time.monotonic()))
+        self._warm.close()
+
+    def start_polls(self, store: Store) -> None:
+        if polls.start_due_polls(store):
+            if self._warm_until is None:
+                self._warm.enter_context(shared_resources(store))
+            self._warm_until = time.monotonic() + KEEP_WARM
+            self._keep_running("polls", partial(run_polls, quitting=self._quitting), store)
+        elif self._warm_until is not None and time.monotonic() > self._warm_until:
+            self._warm.close()
+            self._warm_until = None
+
+    def do_days_work(self, store: Store) -> None:
+        """The heartbeat comes last, so that it stops if anything before it fails."""
+        if daily.start_due_scan(store) or resume_rested_sources(store):
+            self._keep_running("scan", self._finish_last_scan, store)
+        if report_id := daily.make_due_report(store):
+            log.info("Report %d is made.", report_id)
+            retention.prune(store)  # as a scan does, but there may be no scans
+        delivery.send_heartbeats(store)
+
+    def _finish_last_scan(self, store: Store) -> None:
+        while not self._quitting.is_set():  # another may have begun while this one ran
+            with store.read() as session:
+                scan = control.last_scan(session)
+            if scan is None or scan.state is not ScanState.RUNNING:
+                return
+            log.info("Scan %d is running.", scan.id)
+            finish_scan(store, scan.id, quitting=self._quitting)
+
+    def _keep_running(self, name: str, function: Callable[[Store], object], store: Store) -> None:
+        if name not in self._threads or not self._threads[name].is_alive():
+            self._threads[name] = in_background(function, store)
 
 
 class _ClockJumpJobStore(MemoryJobStore):  # type: ignore[misc]

@@ -11,6 +11,7 @@ from monitor.store.database import Store
 _WRITERS_LOCK = 0x5EE9A6F
 _SCAN_LOCK = 0x5EE9A70
 _THROTTLE_LOCK = 0x5EE9A71
+_POLLS_LOCK = 0x5EE9A7F
 SCAN_LOCK_FILE = "scan.lock"
 
 
@@ -34,9 +35,11 @@ def throttle_write(store: Store) -> Iterator[Session]:
         yield session
 
 
-def scan_lock(store: Store) -> AbstractContextManager[bool]:
-    """The lock for running a scan in this process."""
-    return process_lock(store, _SCAN_LOCK, SCAN_LOCK_FILE)
+def scan_lock(store: Store, *, of_polls: bool = False) -> AbstractContextManager[bool]:
+    """The lock for running the scan in this process, or that for running the polls."""
+    return (
+        process_lock(store, _POLLS_LOCK, "polls.lock") if of_polls else process_lock(store, _SCAN_LOCK, SCAN_LOCK_FILE)
+    )
 
 
 @contextmanager
@@ -59,10 +62,10 @@ def process_lock(store: Store, number: int, file: str) -> Iterator[bool]:
         yield free
 
 
-def is_scan_locked(session: Session) -> bool:
+def is_scan_locked(session: Session, *, of_polls: bool = False) -> bool:
     """Whether a process holds `scan_lock`, on PostgreSQL. Trying the lock would make workers see each other."""
     held = text(
         "SELECT count(*) FROM pg_locks JOIN pg_database ON pg_database.oid = database"
         " WHERE locktype = 'advisory' AND objid = :lock AND datname = current_database()"
     )
-    return bool(session.scalar(held, {"lock": _SCAN_LOCK}))
+    return bool(session.scalar(held, {"lock": _POLLS_LOCK if of_polls else _SCAN_LOCK}))

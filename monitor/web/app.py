@@ -39,6 +39,7 @@ from monitor.web.routes import (
     trials,
     tuning,
     users,
+    watches,
 )
 
 log = logging.getLogger(__name__)
@@ -48,7 +49,7 @@ PAGE_GROUPS = (
     *(login, single_sign_on, account, users, jobs),
     *(inbox, review, finding),
     *(profiles, profile, documents, terms, queries, trials, tuning),
-    *(tables, reports, scans, sources, alerts),
+    *(tables, reports, scans, sources, watches, alerts),
 )
 _STOCK_MESSAGES = {404: "There is no such page.", 405: "That address is only for a form to send to."}
 

@@ -51,7 +51,7 @@ class TelegramChannel:
 
 class RansomLook:
     def __init__(self, site):
-        self.url, self.posts = site.url + "/", []
+        self.site, self.url, self.posts = site, site.url + "/", []
         site.route("/api/recent/500", lambda _: Reply(self.posts[::-1][:500]))
 
     def post(self, victim, description=None, group="nightjar", link=None):

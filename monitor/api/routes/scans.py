@@ -25,6 +25,7 @@ _OF_ALL_PROFILES = "Null unless the user sees every profile, since it would betr
 class Problem(ResponseModel):
     kind: ProblemKind
     source: str | None
+    watch_id: int | None
     profile_id: int | None
     message: str
     remedy: str
@@ -32,6 +33,8 @@ class Problem(ResponseModel):
 
 class Scan(ResponseModel):
     id: int
+    watch_id: int | None = Field(description="Set if this is a watch's polls between two daily reports.")
+    polls: int
     state: ScanState | Literal["interrupted"]
     stage: ScanStage
     started_at: datetime
@@ -43,7 +46,7 @@ class Scan(ResponseModel):
     unchanged: int | None = Field(description=_OF_ALL_PROFILES)
     unreadable: int
     flagged: int | None = Field(description=_OF_ALL_PROFILES)
-    new_findings: int | None = Field(description=_OF_ALL_PROFILES)
+    new_findings: int
     problems: list[Problem]
 
 
@@ -60,9 +63,9 @@ class LedgerRequest(ResponseModel):
 
 
 @router.get("/scans")
-def list_scans(ctx: Context, cursor: Cursor = 0, limit: Limit = 100) -> ResultPage[Scan]:
-    """List the scans, the newest first."""
-    scans = history.list_scans(ctx.store, before=cursor or None, limit=limit + 1)
+def list_scans(ctx: Context, watch_id: OptionalId = None, cursor: Cursor = 0, limit: Limit = 100) -> ResultPage[Scan]:
+    """List the scans, or one watch's polls day by day, the newest first."""
+    scans = history.list_scans(ctx.store, watch_id=watch_id, before=cursor or None, limit=limit + 1)
     history.subtract_hidden(ctx.store, ctx.visible, scans)
     return keyset_page([_shown(ctx, scan) for scan in scans], limit)
 
@@ -86,7 +89,9 @@ def get_scan(ctx: Context, scan_id: Id) -> Scan:
 @router.post("/scans/{scan_id}/stop")
 def stop_scan(ctx: Context, scan_id: Id) -> Scan:
     """Stop a running scan. Starting one resumes it."""
-    if history.get_scan(ctx.store, scan_id).finished_at:
+    if (scan := history.get_scan(ctx.store, scan_id)).watch_id:
+        raise SeepageError("A poll ends by itself. Remove its watch to end it now.")
+    if scan.finished_at:
         raise SeepageError(f"Scan {scan_id} has already ended.")
     control.stop_scan(ctx.store)
     ctx.audit()
@@ -123,6 +128,6 @@ def _shown(ctx: RequestContext, scan: tables.Scan) -> Scan:
     shown = Scan.model_validate(scan)
     shown.problems = list(map(Problem.model_validate, history.visible_problems(scan, ctx.visible)))
     if not ctx.sees_all:
-        shown.unchanged = shown.flagged = shown.new_findings = None
+        shown.unchanged = shown.flagged = None
     shown.state = control.state_of(ctx.store, scan)
     return shown

@@ -20,7 +20,7 @@ def scan(
     stop: Annotated[bool, typer.Option("--stop", help="Stop the running scan. The next `scan` resumes it.")] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Search, crawl and score, to the end. Resumes a scan that was cut short."""
+    """Search, read every watch, crawl and score, to the end. Resumes a scan that was cut short."""
     from monitor import model
     from monitor.profiles.queries.gaps import gaps
     from monitor.scans.control import stop_scan
@@ -47,6 +47,9 @@ def scan(
 
 def scans(
     scan_id: ScanId = None,
+    watch_id: Annotated[
+        int | None, typer.Option("--watch", metavar="ID", parser=row_id, help="This watch's polls, day by day.")
+    ] = None,
     unreadable: Annotated[
         bool, typer.Option("--unreadable", help="List the pages that the scan, by default the last, could not read.")
     ] = False,
@@ -57,7 +60,9 @@ def scans(
     from monitor.scans import control, history
 
     with open_store() as store:
-        listed = [history.get_scan(store, scan_id)] if scan_id else history.list_scans(store, limit=limit)
+        listed = (
+            [history.get_scan(store, scan_id)] if scan_id else history.list_scans(store, watch_id=watch_id, limit=limit)
+        )
         if unreadable and listed:
             pages = history.unreadable_pages(store, every_profile(store), listed[0].id, limit=limit)
             print_records(map(vars, pages), as_json, empty=f"Scan {listed[0].id} lists no page as unreadable.")
@@ -99,13 +104,22 @@ def worker() -> None:
 
 def _record(scan: "Scan") -> dict[str, Any]:
     counts = ("searches", "deferred", "candidates", "checked", "unchanged", "unreadable", "flagged", "new_findings")
-    return {name: getattr(scan, name) for name in ("id", "state", "started_at", "finished_at", *counts)} | {
+    polls = ("watch_id", "polls") if scan.watch_id else ()
+    return {name: getattr(scan, name) for name in ("id", "state", "started_at", "finished_at", *polls, *counts)} | {
         "problems": [{"kind": one.kind, "message": one.message, "remedy": one.remedy} for one in scan.problems]
     }
 
 
 def _table_row(record: dict[str, Any]) -> dict[str, Any]:
-    shown = ("id", "state", "started_at", "searches", "checked", "unreadable", "new_findings")
+    shown = (
+        "id",
+        "state",
+        "started_at",
+        "polls" if "polls" in record else "searches",
+        "checked",
+        "unreadable",
+        "new_findings",
+    )
     return {name: record[name] for name in shown} | {"problems": " ".join(one["message"] for one in record["problems"])}
 
 

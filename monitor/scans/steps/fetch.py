@@ -1,19 +1,22 @@
-"""The step that fetches a batch of the frontier, and stores the responses."""
+"""The step that fetches the frontier's pages, and stores the responses."""
 
-from contextlib import closing
-from dataclasses import dataclass
+import time
+from collections.abc import Iterator
+from contextlib import closing, suppress
 
 from sqlalchemy import select, update
 from sqlalchemy.orm import Session
 
-from crawler.fetch import FetcherError, FetchRequest, FetchResult, Outcome
+from crawler.fetch import FetcherError, FetchRequest, FetchResult, FetchSession, Outcome
+from crawler.urls import canonical_or_placeholder
 from monitor import clock
 from monitor.findings.recording import FindingRecorder
 from monitor.outbound import ledger
-from monitor.scans import frontier, versions
-from monitor.scans.context import ScanContext
+from monitor.scans import frontier, leads, versions
+from monitor.scans.context import ScanContext, ScanStoppedError
+from monitor.scans.control import is_out_of_time
 from monitor.scans.problems import add_problem
-from monitor.scans.steps.batches import batches
+from monitor.scans.steps import batches
 from monitor.scans.steps.record import close_failed
 from monitor.scans.steps.score import score_waiting
 from monitor.store.database import Store
@@ -25,58 +28,102 @@ BATCH = 1000
 MISSES_TO_REMOVAL = 2  # scans in a row; one failed fetch is not a removal
 RETRIES = 2  # later scans that try a page again after a transient failure
 BARE_ERROR = 200  # bytes; an error page this short holds only its status
-
-
-@dataclass(frozen=True)
-class _PendingFetch:
-    request: FetchRequest
-    entry_id: int
-    profile_id: int | None
+CARRIED = 7  # scans, or days of polls, that go on with a page for which time ran out
+LEFT_OVER = "time ran out before its turn came, so it is carried on"
+GIVEN_UP = "time ran out before its turn came, so often that it was given up"
 
 
 def crawl(ctx: ScanContext, scan_id: int, lane: int | None) -> None:
-    """Fetches and scores one batch, from one lane or all."""
+    """Fetches and scores what waits in one lane or all, and what comes meanwhile, until time runs out."""
     score_waiting(ctx, scan_id, lane)
-    pending = _waiting(ctx, scan_id, lane)
-    entries = ledger.FetchLedger(ctx.store, {url: fetch.profile_id for url, fetch in pending.items()}, scan_id)
-    try:
-        with closing(ctx.fetcher.fetch([fetch.request for fetch in pending.values()], entries.announce)) as responses:
-            # The fetcher goes on in its own process while this one stores and scores what has come so far.
-            for batch in batches(responses, lambda fetched: len(fetched.body)):
-                with ctx.commit(scan_id) as (session, scan):
-                    entries.settle(session, batch)
-                    _store_responses(ctx.store, session, scan, {pending.pop(one.url).entry_id: one for one in batch})
-                score_waiting(ctx, scan_id, lane)
-    except FetcherError as error:
-        _retry_next_scan(ctx, scan_id, pending, error)
+    _CrawlStep(ctx, scan_id, lane).run()
 
 
-def _waiting(ctx: ScanContext, scan_id: int, lane: int | None) -> dict[str, _PendingFetch]:
-    with ctx.commit(scan_id) as (session, _):
-        rows = session.execute(
-            select(FrontierEntry.id, FrontierEntry.profile_id, Page.url, PageVersion.headers, PageVersion.cut_off)
-            .join_from(FrontierEntry, Page)
-            .outerjoin(PageVersion, (PageVersion.page_id == Page.id) & PageVersion.latest & IS_FETCHED)
-            .where(FrontierEntry.id.in_(frontier.waiting_ids(session, scan_id, FrontierState.FETCH, lane, BATCH)))
-            .order_by(FrontierEntry.id)
-        ).all()
-    pending = {}
-    for row in rows:
-        # A page that was cut off is asked for whole, or the rest of it would never come.
-        known = row.headers if row.headers and not row.cut_off else {}
-        request = FetchRequest(row.url, known.get("etag"), known.get("last-modified"))
-        pending[row.url] = _PendingFetch(request, row.id, row.profile_id)
-    return pending
+class _CrawlStep:
+    """It tops the fetcher up as it goes, so that a slow host holds back only its own pages."""
+
+    def __init__(self, ctx: ScanContext, scan_id: int, lane: int | None) -> None:
+        self._ctx = ctx
+        self._scan_id = scan_id
+        self._lane = lane
+        self._asked: dict[str, int] = {}  # the ids of the entries that are being fetched, by URL
+        self._owners: dict[str, int | None] = {}
+        self._ledger = ledger.FetchLedger(ctx.store, self._owners, scan_id)
+
+    def run(self) -> None:
+        try:
+            if self._has_time() and (requests := self._next_requests()):
+                with closing(self._ctx.fetcher.session(self._ledger.announce)) as session:
+                    self._fetch(session, requests)
+        except FetcherError as error:
+            self._retry_next_scan(error)
+        while not self._has_time() and (requests := self._next_requests()):
+            self._store([FetchResult(request.url, request.url, Outcome.WITHDRAWN) for request in requests])
+
+    def _fetch(self, session: FetchSession, requests: list[FetchRequest]) -> None:
+        try:
+            session.submit(requests)
+            while session.pending:
+                # The fetcher goes on in its own process while this one stores and scores what has come so far.
+                for batch in batches.batches(_arriving(session), lambda fetched: len(fetched.body)):
+                    self._store(batch)
+                score_waiting(self._ctx, self._scan_id, self._lane)  # also what a watch has brought
+                session.submit(self._next_requests()) if self._has_time() else session.withdraw()
+        except ScanStoppedError:
+            with suppress(FetcherError):  # so that the ledger lists only what really left
+                session.withdraw()
+                withdrawn = list(iter(session.receive, None))
+                with self._ctx.store.write() as writing:
+                    self._ledger.settle(writing, withdrawn)
+            raise
+
+    def _has_time(self) -> bool:
+        return not is_out_of_time(self._ctx.running_scan(self._scan_id))
+
+    def _next_requests(self) -> list[FetchRequest]:
+        with self._ctx.store.read() as session:
+            ids = {*frontier.next_to_fetch(session, self._scan_id, self._lane, BATCH)} - {*self._asked.values()}
+            if not ids:
+                return []
+            owners = leads.widest(session, ids)
+            rows = session.execute(
+                select(FrontierEntry.id, Page.url, PageVersion.headers, PageVersion.cut_off)
+                .join_from(FrontierEntry, Page)
+                .outerjoin(PageVersion, (PageVersion.page_id == Page.id) & PageVersion.latest & IS_FETCHED)
+                .where(FrontierEntry.id.in_(owners))
+                .order_by(FrontierEntry.id)
+            ).all()
+        requests = []
+        for row in (row for row in rows if row.url not in self._asked):
+            # A page that was cut off is asked for whole, or the rest of it would never come.
+            known = row.headers if row.headers and not row.cut_off else {}
+            requests.append(FetchRequest(row.url, known.get("etag"), known.get("last-modified")))
+            self._asked[row.url], self._owners[row.url] = row.id, owners[row.id]
+        return requests
+
+    def _store(self, batch: list[FetchResult]) -> None:
+        with self._ctx.commit(self._scan_id) as (session, scan):
+            self._ledger.settle(session, batch)
+            _store_responses(self._ctx.store, session, scan, {self._asked.pop(one.url): one for one in batch})
+        for fetched in batch:
+            del self._owners[fetched.url]
+        score_waiting(self._ctx, self._scan_id, self._lane)
+
+    def _retry_next_scan(self, error: FetcherError) -> None:
+        """Leaves the pages that a dead fetcher did not answer to the next scan, since one may have killed it."""
+        reason = "the crawler's process ended"
+        responses = {self._asked.pop(url): FetchResult(url, url, Outcome.TRANSIENT, reason) for url in [*self._asked]}
+        with self._ctx.commit(self._scan_id) as (session, scan):
+            remedy = "Those pages will be tried again. The machine may be short of memory."
+            add_problem(session, scan, ProblemKind.CRAWL, str(error), remedy)
+            _store_responses(self._ctx.store, session, scan, responses)
 
 
-def _retry_next_scan(ctx: ScanContext, scan_id: int, unanswered: dict[str, _PendingFetch], error: FetcherError) -> None:
-    """Leaves the pages that a dead fetcher did not answer to the next scan, since one may have killed it."""
-    reason = "the crawler's process ended"
-    responses = {fetch.entry_id: FetchResult(url, url, Outcome.TRANSIENT, reason) for url, fetch in unanswered.items()}
-    with ctx.commit(scan_id) as (session, scan):
-        remedy = "The next scan tries those pages again. The machine may be short of memory."
-        add_problem(session, scan, ProblemKind.CRAWL, str(error), remedy)
-        _store_responses(ctx.store, session, scan, responses)
+def _arriving(session: FetchSession) -> Iterator[FetchResult]:
+    """Yields the results that come within a batch's time."""
+    end = time.monotonic() + batches.SECONDS
+    while (left := end - time.monotonic()) > 0 and (result := session.receive(left)):
+        yield result
 
 
 def _store_responses(store: Store, session: Session, scan: Scan, responses: dict[int, FetchResult]) -> None:
@@ -86,8 +133,14 @@ def _store_responses(store: Store, session: Session, scan: Scan, responses: dict
     kept = versions.save(store, session, [_content_of(entry, fetched) for entry, fetched in with_content])
     by_page = _unmodified(session, fetches) | {version.page_id: version for version in kept}
     _count_misses(store, session, scan, fetches)
+    _note_redirects(store, session, with_content)
     for entry, fetched in fetches:
-        entry.failure = fetched.failure
+        if fetched.outcome is Outcome.WITHDRAWN:
+            entry.retry = entry.left_over = entry.retries < CARRIED
+            entry.failure = LEFT_OVER if entry.retry else GIVEN_UP
+            continue
+        entry.retries = 0 if entry.left_over else entry.retries  # waiting for its turn was no try
+        entry.failure, entry.left_over = fetched.failure, False
         entry.retry = fetched.outcome is Outcome.TRANSIENT and entry.retries < RETRIES
         if version := by_page.get(entry.page_id):
             entry.step, entry.version_id = FrontierState.SCORE, version.id
@@ -95,6 +148,16 @@ def _store_responses(store: Store, session: Session, scan: Scan, responses: dict
             entry.failure = "answered 304 Not Modified, but no copy is kept"
     failed = [(entry, fetched.status) for entry, fetched in fetches if entry.step is FrontierState.FETCH]
     close_failed(store, session, scan, failed)
+
+
+def _note_redirects(store: Store, session: Session, fetches: list[tuple[FrontierEntry, FetchResult]]) -> None:
+    ends = {
+        entry.page_id: canonical_or_placeholder(one.final_url) for entry, one in fetches if one.final_url != one.url
+    }
+    direct = [entry.page_id for entry, one in fetches if ends.get(entry.page_id, one.url) == one.url]
+    session.execute(update(Page).where(Page.id.in_(direct), Page.leads_to.is_not(None)).values(leads_to=None))
+    if moved := [{"id": page_id, "leads_to": store.digest(ends[page_id])} for page_id in ends.keys() - direct]:
+        session.execute(update(Page), moved)
 
 
 def _content_of(entry: FrontierEntry, fetched: FetchResult) -> versions.FetchedContent:

@@ -11,14 +11,16 @@ from sqlalchemy.orm import Session
 
 from crawler.formats.extracted import FORWARDING_WALL
 from crawler.sharelinks import raw_url
-from monitor.scans import frontier
+from monitor.scans import frontier, leads
 from monitor.scans.frontier import CandidateUrl
 from monitor.scans.problems import add_problem
 from monitor.scans.steps.batches import batches
 from monitor.store.database import Store
 from monitor.store.tables.frontier import FoundVia, FrontierEntry
 from monitor.store.tables.pages import PageVersion
+from monitor.store.tables.profiles import Profile
 from monitor.store.tables.scans import ProblemKind, Scan, Watch
+from monitor.watches.kinds import name_of
 
 HOPS = 2
 FILES_A_PAGE = 50
@@ -31,47 +33,55 @@ _FILE = re.compile(
 
 
 def follow(store: Store, session: Session, scan: Scan, pages: Iterable[tuple[FrontierEntry, PageVersion]]) -> None:
-    on_sites: dict[int, dict[str, CandidateUrl]] = defaultdict(dict)
+    on_sites: dict[Watch, dict[str, CandidateUrl]] = defaultdict(dict)
     promising: list[CandidateUrl] = []
     for entry, version in pages:
-        if entry.depth and entry.watch_id:
-            found = on_sites[entry.watch_id]
-            for candidate in _site_links(entry, version, _site_prefix(session, entry, version)):
+        if entry.depth and entry.watch_id and (watch := session.get(Watch, entry.watch_id)):
+            found = on_sites[watch]
+            for candidate in _site_links(entry, version, _site_prefix(watch, entry, version)):
                 if candidate.url not in found or found[candidate.url].depth < candidate.depth:
                     found[candidate.url] = candidate
-        is_promising = version.resembles or version.unreadable == FORWARDING_WALL
-        if is_promising and entry.hops < HOPS and scan.followed < store.settings.link_budget:
-            promising += _promising_links(entry, version)
-    for watch_id, found in on_sites.items():
-        room = room_on_site(store, session, scan, watch_id)
+        if entry.hops < HOPS and scan.followed < store.settings.link_budget:
+            for profile_id in _whose_sake(session, entry, version):
+                promising += _promising_links(entry, version, profile_id)
+    for watch, found in on_sites.items():
+        room = room_on_site(store, session, scan, watch.id)
         for batch in batches(found.values()):
-            room -= frontier.add(store, session, scan, batch, room)
-        if not room:
-            site_cut_short(store, session, scan, watch_id)
+            added = frontier.add(store, session, scan, batch, room)
+            room -= added.new
+            if added.refused:
+                site_cut_short(store, session, scan, watch)
+                break
     # Files first: if the budget runs out, it should be on further pages.
     for batch in batches(sorted(promising, key=lambda candidate: not _is_file(candidate.url))):
         if room := max(0, store.settings.link_budget - scan.followed):
-            scan.followed += frontier.add(store, session, scan, batch, room)
+            scan.followed += frontier.add(store, session, scan, batch, room).new
 
 
 def room_on_site(store: Store, session: Session, scan: Scan, watch_id: int) -> int:
-    entered = select(func.count()).where(FrontierEntry.scan_id == scan.id, FrontierEntry.watch_id == watch_id)
+    entered = select(func.count(FrontierEntry.id)).filter_by(scan_id=scan.id, watch_id=watch_id, poll_number=scan.polls)
     return max(0, store.settings.site_budget - session.execute(entered).scalar_one())
 
 
-def site_cut_short(store: Store, session: Session, scan: Scan, watch_id: int) -> None:
-    message = f"Watch {watch_id}: only {store.settings.site_budget:,} of the site's pages were fetched."
+def site_cut_short(store: Store, session: Session, scan: Scan, watch: Watch) -> None:
+    message = f"{name_of(watch)}: Only {store.settings.site_budget:,} of the site's pages were fetched."
     remedy = "Watch a narrower part of it, lower its depth, or raise SEEPAGE_SITE_BUDGET."
-    add_problem(session, scan, ProblemKind.CRAWL, message, remedy, source="site")
+    add_problem(session, scan, ProblemKind.CRAWL, message, remedy, watch=watch)
 
 
-def _site_prefix(session: Session, entry: FrontierEntry, version: PageVersion) -> str:
+def _whose_sake(session: Session, entry: FrontierEntry, version: PageVersion) -> list[int | None]:
+    """Returns the profiles to follow a page's links for. Only their users may learn where those lead."""
+    if version.unreadable == FORWARDING_WALL:
+        return leads.profiles_of(session, entry)
+    return [profile_id for profile_id in version.resembled or () if session.get(Profile, profile_id)]
+
+
+def _site_prefix(watch: Watch, entry: FrontierEntry, version: PageVersion) -> str:
     """Returns the URL prefix to crawl within. It follows a redirect only of the site's first page."""
     within = entry.within or ""
     if version.final_url.startswith(within):
         return within
-    watch = session.get(Watch, entry.watch_id)
-    return urljoin(version.final_url, ".") if watch and entry.depth == watch.depth else within
+    return urljoin(version.final_url, ".") if entry.depth == watch.depth else within
 
 
 def _site_links(entry: FrontierEntry, version: PageVersion, within: str) -> list[CandidateUrl]:
@@ -85,11 +95,12 @@ def _site_links(entry: FrontierEntry, version: PageVersion, within: str) -> list
     ]
 
 
-def _promising_links(entry: FrontierEntry, version: PageVersion) -> list[CandidateUrl]:
+def _promising_links(entry: FrontierEntry, version: PageVersion, profile_id: int | None) -> list[CandidateUrl]:
     links = [link for link in dict.fromkeys(version.links or ()) if link.partition("#")[0] != version.final_url]
     files = [link for link in links if _is_file(link)][:FILES_A_PAGE]
     pages = _nearest_first(version.final_url, (link for link in links if not _is_file(link)))
-    base = CandidateUrl("", FoundVia.LINK, entry.source, None, entry.profile_id, entry.query_id, hops=entry.hops + 1)
+    query_id = entry.query_id if profile_id == entry.profile_id else None
+    base = CandidateUrl("", FoundVia.LINK, entry.source, None, profile_id, query_id, hops=entry.hops + 1)
     return [replace(base, url=url) for url in frontier.well_formed(files + pages[:PAGES_A_PAGE])]
 
 

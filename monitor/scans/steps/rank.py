@@ -8,6 +8,7 @@ from monitor.scans.context import ScanContext
 from monitor.store.tables.findings import Evidence, Finding
 from monitor.store.tables.frontier import FrontierEntry
 from monitor.store.tables.pages import Page, TermDistance
+from monitor.store.tables.scans import Scan
 from scoring.terms import i2r
 
 MOST_PAGES = 5000  # of one profile's candidates: those with findings, then the nearest
@@ -16,6 +17,10 @@ MOST_SHOWN = 25  # of the pages on the activation's path
 
 def rank(ctx: ScanContext, scan_id: int) -> None:
     """Ranks each profile's pages. They are keyed by their URLs' digests, so the order of crawling does not matter."""
+    with ctx.store.read() as session:
+        flagged = exists().where(FrontierEntry.scan_id == Scan.id, FrontierEntry.poll_number == Scan.polls)
+        if session.scalar(select(Scan.watch_id).where(Scan.id == scan_id, ~flagged.where(FrontierEntry.flagged))):
+            return  # a poll that saw no finding
     for profile_id in active_revisions(ctx.store):
         with ctx.store.read() as session:
             pages, finding_ids = _candidates(session, scan_id, profile_id)

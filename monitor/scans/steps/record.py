@@ -10,8 +10,8 @@ from sqlalchemy.orm import Session
 from crawler.formats import ExtractedText
 from monitor.findings.recording import FindingRecorder, PageObservation
 from monitor.findings.states import ACTIVE_STATES
-from monitor.processes.scoring import ScoredPage
-from monitor.scans import versions
+from monitor.processes.scoring import ALARMS, ScoredPage
+from monitor.scans import frontier, versions
 from monitor.scans.steps import links
 from monitor.store.database import Store
 from monitor.store.tables.findings import Finding
@@ -41,6 +41,11 @@ class ScoreRecorder:
         waiting = select(FrontierEntry, PageVersion).filter_by(step=FrontierState.SCORE).join(PageVersion)
         rows = self._session.execute(waiting.where(FrontierEntry.id.in_(by_entry)).order_by(FrontierEntry.id))
         pages = [(entry, version) for entry, version in rows if version.id == by_entry[entry.id][0]]
+        redirects = select(Page.id).where(
+            Page.id.in_([entry.page_id for entry, _ in pages]), Page.leads_to.is_not(None)
+        )
+        redirected = set(self._session.scalars(redirects))
+        pages.sort(key=lambda page: page[0].page_id in redirected)  # so that a finding is made where its leak lies
         known = select(Finding).where(Finding.page_id.in_({entry.page_id for entry, _ in pages}))
         for finding in self._session.scalars(known.where(Finding.profile_id.in_(self._profile_ids))):
             self._findings[finding.page_id][finding.profile_id] = finding
@@ -58,7 +63,7 @@ class ScoreRecorder:
             if entry.failure and version.origin is not ContentOrigin.SNIPPET:
                 failed.append((entry, version.status))
             else:
-                _close(self._scan, entry)
+                frontier.close(self._scan, entry)
         close_failed(self._store, self._session, self._scan, failed)
         self._record_distances()
         crawled = ((entry, version) for entry, version in pages if entry.route is not FoundVia.KEPT)
@@ -80,14 +85,28 @@ class ScoreRecorder:
         findings = self._findings[entry.page_id]
         alarms = {assessment.profile_id: assessment for assessment in scored.findings}
         shown = [one for key, one in findings.items() if key not in alarms and self._recorder.not_found(one, seen)]
+        seen.version.is_duplicate = False
         for profile_id, assessment in alarms.items():
-            if profile_id not in findings:
+            if profile_id not in findings and (twin := self._twin(profile_id, seen)):
+                seen.version.is_duplicate = True
+                entered = select(FrontierEntry.id).filter_by(scan_id=self._scan.id, page_id=twin.page_id).limit(1)
+                shown += [] if self._session.scalar(entered) else [twin]
+            elif profile_id not in findings:
                 findings[profile_id] = self._recorder.found(self._as_led_by(profile_id, entry, seen), assessment)
                 self._scan.new_findings += findings[profile_id].state in ACTIVE_STATES
                 shown.append(findings[profile_id])
             elif self._recorder.found_again(findings[profile_id], seen, assessment):
                 shown.append(findings[profile_id])
         return shown
+
+    def _twin(self, profile_id: int, seen: PageObservation) -> Finding | None:
+        """Returns the profile's finding at another address that ends at the same page, as by a redirect."""
+        if seen.version.origin not in (ContentOrigin.FETCHED, ContentOrigin.ERROR):
+            return None
+        end = seen.page.leads_to or seen.page.digest
+        pages = select(Page.id).where((Page.digest == end) | (Page.leads_to == end), Page.id != seen.page.id)
+        twins = select(Finding).filter_by(profile_id=profile_id, removed_at=None).where(Finding.page_id.in_(pages))
+        return self._session.scalar(twins.limit(1))
 
     def _observation(
         self, entry: FrontierEntry, version: PageVersion, reading: ExtractedText, live: bool
@@ -109,7 +128,9 @@ class ScoreRecorder:
             return
         reading = scored.reading
         version.scored_with = self._scoring_digest
-        version.resembles = bool(scored.findings) or any(one.resembles for one in scored.assessments)
+        version.resembled = [
+            one.profile_id for one in scored.assessments if one.resembles or one.verdict in ALARMS
+        ] or None
         version.links = list(reading.links) if reading and (entry.depth or reading.links) else None
         unread = version.cut_off or (reading and "; ".join(reading.skipped[:3]))
         version.unreadable = scored.unreadable or (f"read only in part: {unread}" if unread else None)
@@ -141,16 +162,8 @@ def close_failed(store: Store, session: Session, scan: Scan, failed: list[tuple[
             continue
         if status in GONE and entry.route is not FoundVia.SEARCH:
             entry.failure = None  # a dead link hides nothing
-        _close(scan, entry)
+        frontier.close(scan, entry)
     texts = ((entry.page_id, (entry.snippet or "").encode(errors="replace")) for entry in with_snippet)
     snippets = [versions.FetchedContent(page_id, ContentOrigin.SNIPPET, text, "", {}) for page_id, text in texts]
     for entry, version in zip(with_snippet, versions.save(store, session, snippets), strict=True):
         entry.step, entry.version_id = FrontierState.SCORE, version.id
-
-
-def _close(scan: Scan, entry: FrontierEntry) -> None:
-    entry.step = FrontierState.DONE
-    if not entry.counted:
-        entry.counted = True
-        scan.checked += 1
-        scan.unreadable += entry.failure is not None

@@ -15,20 +15,20 @@ from monitor.scans import frontier, retention
 from monitor.scans.context import ScanContext
 from monitor.scans.steps import batches
 from monitor.scans.steps.record import ScoreRecorder
+from monitor.scans.steps.victims import victim_of, with_named_victims
 from monitor.store.tables.findings import Finding
-from monitor.store.tables.frontier import FrontierEntry, FrontierState
+from monitor.store.tables.frontier import FoundVia, FrontierEntry, FrontierState
 from monitor.store.tables.pages import ContentOrigin, PageBody, PageVersion
 
 PRUNE_AFTER = 128 * 1024 * 1024  # bytes scored
-BULK = ("archive", None)  # sources whose pages take the cheaper route to translations; None, for those that were kept
 
 
 def score_waiting(ctx: ScanContext, scan_id: int, lane: int | None) -> None:
     while _score_batch(ctx, scan_id, lane):
         # Spent statements are cycles that hold a batch's ids: too few objects to wake the collector, but many bytes.
         gc.collect(1)
-        if ctx.bytes_since_pruning > PRUNE_AFTER:
-            ctx.bytes_since_pruning = 0
+        if ctx.resources.bytes_since_pruning > PRUNE_AFTER:
+            ctx.resources.bytes_since_pruning = 0
             retention.prune_pages(ctx.store)
 
 
@@ -42,10 +42,13 @@ def _score_batch(ctx: ScanContext, scan_id: int, lane: int | None) -> bool:
         batch = dict(_fitting_in_memory(session, ids))
         requests = _requests(session, [pair for pair in batch.items() if _is_due(*pair, digest)])
     results = {request.key: scored for request, scored in pool.score(requests)}
-    ctx.bytes_since_pruning += sum(version.size for version in batch.values())
+    ctx.resources.bytes_since_pruning += sum(version.size for version in batch.values())
     with ctx.commit(scan_id) as (session, scan):
         # Offsets into a document that has changed meanwhile would be wrong, so the batch is then scored again.
         if active_revisions(ctx.store) == loaded.revisions:
+            for entry, version in batch.items():
+                if (victim := victim_of(version)) is not None:
+                    results[entry.id] = with_named_victims(session, results[entry.id], victim, loaded.revisions)
             by_entry = {entry.id: (version.id, results.get(entry.id)) for entry, version in batch.items()}
             ScoreRecorder(ctx.store, session, scan, loaded.revisions.keys(), digest).record(by_entry)
     return True
@@ -62,6 +65,8 @@ def _fitting_in_memory(session: Session, ids: list[int]) -> Iterator[tuple[Front
 
 def _is_due(entry: FrontierEntry, version: PageVersion, digest: str) -> bool:
     """Whether a version must be scored: it is new or was unreadable, a profile changed, or its links are needed."""
+    if version.is_duplicate or victim_of(version) is not None:  # these depend on more than the page and the fits
+        return True
     return version.scored_with != digest or bool(version.unreadable) or (entry.depth > 0 and version.links is None)
 
 
@@ -77,8 +82,10 @@ def _requests(session: Session, due: list[tuple[FrontierEntry, PageVersion]]) ->
             # A leak that was seen before its text was released stays one, even on a page that changes daily.
             first_seen=min(version.first_seen_at, since.get(entry.page_id, version.first_seen_at)),
             links=LinkExtraction.ALWAYS if entry.depth else LinkExtraction.IF_PROMISING,
-            keep_text=entry.page_id in since,
-            bulk=version.origin is ContentOrigin.BROUGHT and entry.source in BULK and entry.page_id not in since,
+            keep_text=entry.page_id in since or victim_of(version) is not None,
+            bulk=version.origin is ContentOrigin.BROUGHT
+            and entry.route is FoundVia.KEPT
+            and entry.page_id not in since,
         )
         for entry, version in due
     ]
@@ -87,5 +94,8 @@ def _requests(session: Session, due: list[tuple[FrontierEntry, PageVersion]]) ->
 def _content(version: PageVersion, data: bytes) -> RawContent | ExtractedText:
     if version.origin is ContentOrigin.SNIPPET:
         return ExtractedText(data.decode(), "text")
-    name = unquote(version.final_url.partition("?")[0].rpartition("/")[2])
-    return RawContent(name, data, version.headers.get("content-type", ""), version.final_url)
+    return RawContent(file_name(version.final_url), data, version.headers.get("content-type", ""), version.final_url)
+
+
+def file_name(url: str) -> str:
+    return unquote(url.partition("?")[0].rpartition("/")[2])

@@ -36,6 +36,7 @@ class AlertChannel(TableBase):
     last_event_id: Mapped[int] = mapped_column(default=0)  # alerts up to these two have been queued
     last_report_id: Mapped[int] = mapped_column(default=0)
     warned: Mapped[bool] = mapped_column(default=False)  # of the present run of failing scans
+    warned_of: Mapped[SecretJson | None]  # the ids of the watches whose present outage it has been told of
 
     claimed_at: Mapped[datetime | None]  # the start of a sending process's lease
     delivered_at: Mapped[datetime | None]
@@ -57,5 +58,6 @@ class Alert(TableBase):
     back: Mapped[bool] = mapped_column(default=False)  # that leak had been removed
     report_id: Mapped[ReportId | None]
     scan_id: Mapped[int | None] = mapped_column(ForeignKey("scans.id", ondelete="CASCADE"))
+    watch_ids: Mapped[SecretJson | None]  # that are down
     attempts: Mapped[int] = mapped_column(default=0)
     sent_at: Mapped[datetime | None]

@@ -47,6 +47,8 @@ class FrontierEntry(TableBase):
     flagged: Mapped[bool] = mapped_column(default=False)  # likewise, among the pages with findings
     retry: Mapped[bool] = mapped_column(default=False)  # in the next scan
     retries: Mapped[int] = mapped_column(default=0)  # scans that have tried before
+    left_over: Mapped[bool] = mapped_column(default=False)  # time ran out for it, and it has had no turn since
+    poll_number: Mapped[int] = mapped_column(default=0)  # of the last of its row's polls that led to it
 
     route: Mapped[FoundVia] = mapped_column(Enum(FoundVia, native_enum=False))
     source: Mapped[str | None]

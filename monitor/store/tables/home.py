@@ -1,6 +1,6 @@
 """The installation as a whole: its key check, and which days' work has been done."""
 
-from datetime import date
+from datetime import date, datetime
 from enum import StrEnum
 
 from sqlalchemy import Enum
@@ -30,3 +30,6 @@ class DailyRun(TableBase):
 
     duty: Mapped[DailyTask] = mapped_column(Enum(DailyTask, native_enum=False), primary_key=True)
     day: Mapped[date] = mapped_column(primary_key=True)  # in the user's zone
+    skipped_at: Mapped[
+        datetime | None
+    ]  # if nothing ran, as on the day of installing. A time later than this still does

@@ -21,6 +21,7 @@ class Page(TableBase):
     digest: Mapped[Digest] = mapped_column(unique=True)
     site_digest: Mapped[Digest]  # of the host
     misses: Mapped[int] = mapped_column(default=0)  # scans in a row in which its site said that it is gone
+    leads_to: Mapped[Digest | None] = mapped_column(index=True)  # the digest of the URL that it last redirected to
 
 
 class ContentOrigin(StrEnum):
@@ -51,7 +52,8 @@ class PageVersion(TableBase):
 
     scored_with: Mapped[Digest | None]  # from `ScanContext.scoring_digest`
     unreadable: Mapped[Secret | None]  # the reason
-    resembles: Mapped[bool] = mapped_column(default=False)  # some profile, so that its links are followed
+    resembled: Mapped[SecretJson | None]  # the ids of the profiles for which its links are followed
+    is_duplicate: Mapped[bool] = mapped_column(default=False)  # its leak is a finding at another of its addresses
     links: Mapped[SecretJson | None]  # kept only where they were wanted
 
 

@@ -27,6 +27,7 @@ class Report(TableBase):
     made_at: Mapped[Created]
     last_event_id: Mapped[int]
     last_scan_id: Mapped[int]
+    last_poll_id: Mapped[int] = mapped_column(default=0)
     scans: Mapped[int]
     checked: Mapped[int]  # pages
 

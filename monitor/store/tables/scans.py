@@ -1,6 +1,6 @@
 """Scans, the sources and watches that feed them, and the ledger of what they sent."""
 
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 from enum import StrEnum
 from typing import Annotated
 
@@ -33,6 +33,8 @@ class ScanStage(StrEnum):
 
 
 class Scan(TableBase):
+    """The daily or a manual scan. With a watch, it is all of that watch's polls between two daily reports."""
+
     __tablename__ = "scans"
     __table_args__ = ({"sqlite_autoincrement": True},)
 
@@ -41,7 +43,14 @@ class Scan(TableBase):
     stage: Mapped[ScanStage] = mapped_column(Enum(ScanStage, native_enum=False), default=ScanStage.SEARCH)
     started_at: Mapped[Created]
     progressed_at: Mapped[Created]
-    finished_at: Mapped[datetime | None]  # at most one scan has none
+    finished_at: Mapped[datetime | None]  # at most one scan has none, and one poll of each watch
+    deadline: Mapped[Created]  # after which no more pages are fetched; the next scan or poll goes on with them
+    reads_watches: Mapped[bool] = mapped_column(default=False)  # a manual scan. The daily one leaves them to polls
+    resumed_at: Mapped[datetime | None]  # when it was last reopened for a source that had throttled it
+
+    watch_id: Mapped[int | None] = mapped_column(index=True)
+    polls: Mapped[Count]
+    is_closed: Mapped[bool] = mapped_column(default=False)  # for a daily report, so the next poll begins another row
 
     searches: Mapped[Count]  # queries that were answered
     deferred: Mapped[Count]  # queries that the budget left for another day
@@ -52,15 +61,21 @@ class Scan(TableBase):
     unreadable: Mapped[Count]  # could not be fetched or read
     flagged: Mapped[Count]  # hold a finding that is neither dismissed nor ignored
     new_findings: Mapped[Count]
+    unlisted: Mapped[Count]  # of the unreadable pages, those of archives that are too many to list
 
     problems: Mapped[list["ScanProblem"]] = relationship(order_by="ScanProblem.id", lazy="selectin", viewonly=True)
     notes: Mapped[list["ScanNote"]] = relationship(order_by="ScanNote.id", lazy="selectin", viewonly=True)
+
+
+IS_POLL = Scan.watch_id.is_not(None)
 
 
 class ProblemKind(StrEnum):
     SOURCE = "source"  # a source or a watch failed
     UNWATCHED = "unwatched"  # nothing looked for a profile
     CRAWL = "crawl"  # too few pages could be fetched, or a site was cut short
+    GAP = "gap"  # a watch missed something for good, as when a feed rolled over
+    LEFT_OVER = "left-over"  # time ran out for a slow host or a long archive
     FATAL = "fatal"  # the scan could not go on
 
 
@@ -74,6 +89,7 @@ class ScanProblem(TableBase):
     profile_id: Mapped[ProfileId | None]
     kind: Mapped[ProblemKind] = mapped_column(Enum(ProblemKind, native_enum=False))
     source: Mapped[str | None]
+    watch_id: Mapped[int | None]
     message: Mapped[Secret]
     remedy: Mapped[Secret]
 
@@ -130,18 +146,33 @@ class SourceUsage(SourceHealth, TableBase):
 
 
 class Watch(SourceHealth, TableBase):
-    """A site, feed, gist feed or archive. Its pages are scored against every profile."""
+    """A site, feed, channel or archive, which is read without any query. Its pages are scored against every profile."""
 
     __tablename__ = "watches"
     __table_args__ = (UniqueConstraint("kind", "digest"), {"sqlite_autoincrement": True})
 
     id: Mapped[Id]
-    kind: Mapped[str]  # a key of `crawler.sources.registry.POLLED_SOURCES`
+    kind: Mapped[str]  # a key of `monitor.watches.kinds.KINDS`
     target: Mapped[Secret]
     digest: Mapped[Digest]
     depth: Mapped[int]
     cursor: Mapped[Secret | None]
     added_at: Mapped[Created]
+
+    interval_seconds: Mapped[int]
+    polled_at: Mapped[datetime | None]
+    due_at: Mapped[Created]
+    first_page_id: Mapped[int | None]  # of a site, from its poll until it has been judged by its pages
+    brought_at: Mapped[datetime | None]  # when an archive last gave a page
+    backlog: Mapped[Count]  # the files of a list that are still to be read
+    is_behind: Mapped[bool] = mapped_column(default=False)  # time ran out before its last poll came to the end
+    failures: Mapped[Count]  # in a row
+    failing_since: Mapped[datetime | None]
+    is_down: Mapped[bool] = mapped_column(default=False)  # for long enough to deserve an alert
+
+    @property
+    def interval(self) -> timedelta:
+        return timedelta(seconds=self.interval_seconds)
 
 
 class HostRateLimit(TableBase):

@@ -3,11 +3,13 @@
 from fastapi import Response
 
 from monitor.outbound import ledger
+from monitor.outbound.watches import get_watch
 from monitor.scans import control, history
 from monitor.scans.control import state_of
 from monitor.scans.runner import scan_in_background
 from monitor.schedule.daily import next_time
 from monitor.store.tables.home import DailyTask
+from monitor.watches.kinds import name_of
 from monitor.web.context import Context, signed_in_router
 from monitor.web.forms import Id, OptionalId, PageNumber
 from monitor.web.responses import redirect
@@ -18,14 +20,14 @@ ROWS = 100
 
 
 @router.get("/scans")
-def list_scans(ctx: Context, before: OptionalId = None) -> Response:
-    scans = history.list_scans(ctx.store, before=before, limit=SCANS + 1)
+def list_scans(ctx: Context, watch: OptionalId = None, before: OptionalId = None) -> Response:
+    scans = history.list_scans(ctx.store, watch_id=watch, before=before, limit=SCANS + 1)
     history.subtract_hidden(ctx.store, ctx.visible, scans)
     return ctx.render(
         "scans/list.html",
         next_at=next_time(ctx.store, DailyTask.SCAN),
         scans=[(scan, state_of(ctx.store, scan)) for scan in scans[:SCANS]],
-        sees_all=ctx.sees_all,
+        watch=name_of(get_watch(ctx.store, watch)) if watch else None,
         before=scans[SCANS - 1].id if scans[SCANS:] else None,
     )
 
@@ -53,7 +55,6 @@ def scan(ctx: Context, scan_id: Id, page: PageNumber = 1) -> Response:
         "scans/scan.html",
         scan=scan,
         state=state_of(store, scan),
-        sees_all=ctx.sees_all,
         problems=history.visible_problems(scan, visible),
         coverage=history.coverage(store, visible, scan_id),
         names={profile.id: profile.name for profile in ctx.profiles()},

@@ -1,18 +1,25 @@
 """Where candidates come from: search sources and their health, watches, and when scans run."""
 
-from typing import Annotated
+from collections import defaultdict
 from zoneinfo import available_timezones
 
-from fastapi import Depends, Form, Response
+from fastapi import Depends, Response
 
+from monitor import clock
 from monitor.outbound import watches
 from monitor.outbound.sources import list_sources, try_source
 from monitor.profiles.queries.approvals import recipients
 from monitor.progress import Progress
 from monitor.reports.summary import Tone
+from monitor.scans.history import visible_problems
+from monitor.scans.polls import last_polls
+from monitor.schedule.upcoming import upcoming
 from monitor.settings import change_settings, fixed_settings
+from monitor.store.tables.scans import ScanProblem
+from monitor.watches import health
+from monitor.watches.kinds import KINDS, interval_text
 from monitor.web.context import Context, PageContext, require_admin, signed_in_router
-from monitor.web.forms import Id, Text, Texts
+from monitor.web.forms import Text, Texts
 from monitor.web.jobs import RedirectResult
 from monitor.web.responses import Notice
 
@@ -23,10 +30,22 @@ _ZONES = sorted(available_timezones())
 
 @router.get("/sources")
 def sources(ctx: Context) -> Response:
+    missed = defaultdict[int | None, list[ScanProblem]](list)
+    with ctx.store.read() as session:
+        polls = last_polls(session)
+        for poll in (poll for poll in polls.values() if not poll.is_closed):
+            missed[poll.watch_id] += [one for one in visible_problems(poll, ctx.visible) if not health.is_state(one)]
     return ctx.render(
         "settings/sources.html",
         sources=list_sources(ctx.store),
         watches=watches.list_watches(ctx.store),
+        polls=polls,
+        missed=missed,
+        kinds=KINDS,
+        now=clock.now(),
+        state_of=health.state_of,
+        problem_of=health.problem_of,
+        interval_text=interval_text,
         fixed=fixed_settings(),
     )
 
@@ -52,25 +71,9 @@ def change_sources(ctx: Context, enabled: Texts) -> Response:
     return ctx.done("Saved. A new source is sent nothing until queries are approved for it.", detail=", ".join(written))
 
 
-@router.post("/watches")
-def add_watch(
-    ctx: Context, kind: Text = "", target: Text = "", depth: Annotated[int, Form()] = watches.DEFAULT_DEPTH
-) -> Response:
-    if kind == "archive" and "://" not in target:  # a file of the server's
-        require_admin(ctx)
-    watch = watches.add_watch(ctx.store, kind, target, depth)
-    return ctx.done("Every scan will read it from now on.", detail=f"watch {watch.id}")
-
-
-@router.post("/watches/{watch_id}/remove")
-def remove_watch(ctx: Context, watch_id: Id) -> Response:
-    watches.remove_watch(ctx.store, watch_id)
-    return ctx.done("It is no longer watched. Its findings stay.")
-
-
 @router.get("/schedule", dependencies=_ADMINISTRATORS)
 def schedule(ctx: Context) -> Response:
-    return ctx.render("settings/schedule.html", zones=_ZONES, fixed=fixed_settings())
+    return ctx.render("settings/schedule.html", zones=_ZONES, upcoming=upcoming(ctx.store), fixed=fixed_settings())
 
 
 @router.post("/schedule", dependencies=_ADMINISTRATORS)

@@ -13,6 +13,7 @@ from schemathesis.checks import CHECKS, load_all_checks
 
 from monitor.api.app import create_api
 from monitor.findings import review
+from monitor.outbound.watches import add_watch
 from monitor.profiles.queries.editing import strike_words
 from monitor.reports.building import make_report
 from monitor.scans.control import start_scan
@@ -44,6 +45,9 @@ GOOD_BODIES = {
     "strike_words": {"words": ["board"]},
     "restore_words": {"words": ["board"]},
     "remove_organisation_name": {"name": "Tarnwick"},
+    "add_watch": {"kind": "gists"},
+    "estimate_watch": {"kind": "gists"},
+    "test_source": {"name": "searxng"},
     "run_check": {"texts": [PRICE]},
     "review_finding": {"action": "confirm"},
     "review_findings": {"action": "note", "text": "Seen", "finding_ids": [1]},
@@ -54,7 +58,7 @@ GOOD_BODIES = {
 def call(harness, monkeypatch, tmp_path):
     """Sends a case to the API, checks the reply against the description, and gives its status."""
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("monitor.scans.runner.run_scan", lambda store: None)
+    monkeypatch.setattr("monitor.scans.runner.in_background", lambda *_: None)
     load_all_checks()
     headers = {"Authorization": f"Bearer {token_of(harness.store, 'analyst', admin=True)}"}
     return lambda case: case.call_and_validate(headers=headers, checks=CHECKS.get_by_names(CONFORMANCE)).status_code
@@ -82,6 +86,7 @@ def fuzz(call, operation, mode):
             case.path_parameters = dict.fromkeys(case.path_parameters or (), 1)
         if isinstance(case.body, dict):
             case.body.pop("urls", None)  # nothing is fetched from a made-up address
+            case.body.pop("target", None)
         statuses.add(call(case))
 
     if mode.is_positive or operation.body or operation.query or operation.path_parameters:
@@ -96,12 +101,13 @@ def test_every_endpoint_succeeds_and_refuses_as_described(harness, call):
     harness.site.page("/leak", page("Paste", PRICE, table))
     harness.scan()
     make_report(harness.store)
+    add_watch(harness.store, "feed", harness.site.url)
     start_scan(harness.store)
     review.confirm(harness.store, [1], [1], "analyst")
     operations = described(create_api(harness.store))
     assert len(operations) == len(list(reference()))
-    statuses = set()
-    for stage in ([one for one in operations if one.method != "delete"], *([one] for one in operations[-2:])):
+    statuses, deletions = set(), [one for one in operations if one.method == "delete"]
+    for stage in ([one for one in operations if one.method != "delete"], *([one] for one in deletions)):
         assert [one.label for one in stage if call(good_case(one)) >= 300] == []
         for operation, mode in product(stage, schemathesis.GenerationMode):
             statuses |= fuzz(call, operation, mode)

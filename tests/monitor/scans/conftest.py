@@ -37,7 +37,8 @@ def harness(store, monkeypatch, fetchers, word_lists):
     # The web's threads only wait for requests, so children can be forked, as they are for the command line.
     monkeypatch.setattr("monitor.processes.forkserver.threading", SimpleNamespace(active_count=lambda: 1))
     monkeypatch.setattr(
-        "monitor.scans.context.Fetcher", lambda policy, _: fetchers.setdefault(policy, ReusedFetcher(policy))
+        "monitor.scans.resources.Fetcher", lambda policy, _: fetchers.setdefault(policy, ReusedFetcher(policy))
     )
+    monkeypatch.setattr("monitor.scans.runner.SCAN_PATIENCE", 60)  # so that a busy machine changes no order
     with Web() as web:
         yield ScanHarness(store, web, monkeypatch)

@@ -166,8 +166,7 @@ def test_a_feeds_page_that_is_down_is_tried_in_the_next_scan(harness):
     assert harness.found() == [url]
 
 
-def test_an_archive_is_read_once_and_then_watches_nothing(harness, tmp_path, monkeypatch):
-    monkeypatch.setattr("monitor.scans.steps.poll.ProcessPool", None)  # it has no use for a parser's process
+def test_an_archive_is_read_once_and_then_watches_nothing(harness, tmp_path):
     harness.profile(approved=False)
     url = harness.site.url + "/then"
     (tmp_path / "crawl.warc").write_bytes(
@@ -220,7 +219,7 @@ def swell(*arguments):
 def test_a_feed_or_sitemap_that_ruins_its_parser_costs_one_watch(harness, monkeypatch, kind, parser, fault, reason):
     monkeypatch.setattr(f"crawler.sources.{parser}", fault)
     monkeypatch.setattr(
-        "monitor.scans.steps.poll.PARSING", ResourceLimits(seconds=0.3 if fault is hang else 60, memory=2**30)
+        "monitor.scans.resources.PARSING", ResourceLimits(seconds=0.3 if fault is hang else 60, memory=2**30)
     )
     harness.profile()
     leak, hostile = harness.site.page("/leak", MEMO), harness.web.site()

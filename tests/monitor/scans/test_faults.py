@@ -82,7 +82,7 @@ def test_a_stopped_scan_sends_no_more_and_resumes(harness, leaks):
 
 
 def test_two_scans_started_at_once_are_one(harness, leaks, monkeypatch):
-    monkeypatch.setattr("monitor.scans.context.Fetcher", Fetcher)  # one each, or the scan that waits closes the other's
+    monkeypatch.setattr("monitor.scans.resources.Fetcher", Fetcher)  # one each, or a scan closes the other's
     with closing(Store(harness.store.settings)) as other, ThreadPoolExecutor() as threads:
         first, second = threads.map(run_scan, [harness.store, other])
     assert first.id == second.id

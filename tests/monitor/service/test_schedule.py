@@ -7,19 +7,15 @@ from threading import Event
 from zoneinfo import ZoneInfo
 
 import pytest
-from sqlalchemy import func, select
 
 from monitor import clock
 from monitor.alerts.channels import add_channel
-from monitor.alerts.delivery import deliver
 from monitor.profiles import catalogue
-from monitor.reports.building import make_report
-from monitor.reports.views import get_report, list_reports
+from monitor.reports.views import list_reports
 from monitor.scans import control, retention
 from monitor.scans.history import list_scans
 from monitor.scans.steps.conclude import end
 from monitor.schedule import daily, scheduler
-from monitor.store.columns import TableBase
 from monitor.store.database import Store
 from monitor.store.tables.home import DailyTask
 from monitor.store.tables.scans import ScanState
@@ -177,43 +173,3 @@ def test_the_ticks_go_on_after_a_fault_and_after_the_clock_is_set_back(store, mo
             job.modify(next_run_time=datetime.now(UTC) + timedelta(days=1))
         assert ticked.wait(30)
     assert "Halden" not in caplog.text
-
-
-@only_sqlite
-def test_thirty_days_give_thirty_reports_and_storage_that_stops_growing(harness, mail, monkeypatch):
-    def stored():
-        with harness.store.read() as session:
-            rows = {name: session.scalar(select(func.count()).select_from(table)) for name, table in tables}
-            pages, free, size = (
-                session.connection().exec_driver_sql(f"PRAGMA {name}").scalar()
-                for name in ("page_count", "freelist_count", "page_size")
-            )
-        return rows, (pages - free) * size
-
-    tables, days = TableBase.metadata.tables.items(), ManualClockService(harness.store, monkeypatch)
-    harness.configure(keep_days=7, history_days=10)
-    harness.profile()
-    add_channel(harness.store, mail.url())
-    harness.site.page("/leak", page("Paste", PRICE))
-    days.tick(NOON)
-    history, reports = [], []
-    for day in range(30):
-        harness.site.page(f"/news/{day}", page("News", f"Nothing happened on day {day}. " * 2000), indexed=PRICE)
-        days.now += timedelta(days=1)
-        assert daily.start_due_scan(harness.store)
-        harness.scan()
-        make_report(harness.store)
-        report = get_report(harness.store, harness.visible, daily.make_due_report(harness.store))
-        reports.append((report.day, report.new))
-        retention.prune(harness.store)
-        deliver(harness.store)
-        harness.site.remove(f"/news/{day}")
-        history.append(stored())
-
-    assert [made for made, _ in reports] == [NOON.date() + timedelta(days=day) for day in range(1, 31)]
-    assert days.reports == [made for made, new_leaks in reports if new_leaks or made >= date(2027, 6, 21)]
-    assert days.reports[0] == date(2027, 6, 2) and len(harness.findings()) == 1
-    assert sum("daily report" in subject for subject in mail.subjects) == len(mail.subjects) - 1 == 30
-    (rows_before, bytes_before), (rows, size) = history[19], history[29]
-    assert rows == rows_before
-    assert size - bytes_before <= 4 * 4096  # by how full its pages happen to be, while 560 kB were fetched

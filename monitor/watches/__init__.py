@@ -1,0 +1,1 @@
+"""Watches: what is read without any query, how often, and how each fares."""

@@ -1,0 +1,153 @@
+"""All that a user sees in every page, export and endpoint, with and without a restricted profile."""
+
+import json
+import re
+from contextlib import closing
+from difflib import ndiff
+from io import BytesIO
+from itertools import product
+from zipfile import ZipFile, is_zipfile
+
+from fastapi.testclient import TestClient
+
+from monitor.accounts import access, credentials, users
+from monitor.alerts.channels import add_channel
+from monitor.alerts.delivery import deliver
+from monitor.api.app import create_api
+from monitor.outbound.watches import add_watch
+from monitor.reports.building import make_report
+from monitor.scans.polls import start_due_polls
+from monitor.scans.runner import run_polls
+from monitor.store.database import Store
+from monitor.web.app import PAGE_GROUPS
+from tests.monitor.watches.conftest import NOON
+from tests.monitor.web.client import Client, soup
+from tests.support.databases import only_sqlite
+from tests.support.scene import CLOSURES, PRICE, page
+from tests.support.watched import Feed
+from tests.support.web import Reply
+
+SECRET = (
+    "The glaze cracks whenever the kiln is cooled too quickly, and it has been so for as long as any of us has known. "
+    "Some of those who bought the blue teapots have been scalded, but none of them has yet been told about the others. "
+    "There is no way in which we could recall all of them without the insurer hearing of it from a newspaper."
+)
+MORE_SECRET = (
+    "Our chemist thinks that the cobalt from the new quarry is to blame, as it was not there before the trouble began. "
+    "She would have had it tested if there had been any money for that, and she has said so to more than one of us. "
+    "Until then the potters will go on with what they have, and the catalogue will be printed as it was last winter."
+)
+PAPER = f"{SECRET}\n\n{MORE_SECRET}"
+IDS = ("1", "2", "3", "4", "5")  # more than there are of anything
+QUERIES = {"export": ["?format=html", "?format=csv", "?format=json"], "scans": ["?watch=1", "?watch_id=1"]}
+
+
+def publish(harness):
+    """Publishes a leak of each profile by each route. The restricted one's pages link to files, some unreadable."""
+    forum, files, feed = harness.web.site(), harness.web.site(), Feed(harness.web.site())
+    links = "".join(
+        f'<a href="{url}">file</a> '
+        for url in (files.page("/pack.txt", MORE_SECRET, indexed=False), files.route("/locked.pdf", Reply(status=403)))
+    )
+    forum.page("/open", page("Post", CLOSURES), indexed=False)
+    forum.page("/thread", page("Post", SECRET) + links, indexed=False)
+    forum.page("/", '<p>Posts</p><a href="/open">1</a> <a href="/thread">2</a>', indexed=False)
+    feed.post(link=feed.site.page("/post", page("Post", SECRET) + links, indexed=False))
+    harness.site.page("/hit", page("Paste", PRICE))
+    searched = harness.web.site()
+    searched.page("/paste", page("Paste", MORE_SECRET))
+    for number in range(3):
+        searched.route(f"/members/{number}", Reply(status=403))
+        searched.indexed[f"/members/{number}"] = PAPER
+    return forum.url, feed.url
+
+
+def live(harness, service, mail, watched, *, restricted):
+    """Runs two days in a new home, and returns the outsider's account."""
+    store, service.now = harness.store, NOON
+    outsider, insider = users.add(store, "outsider", admin=True), users.add(store, "insider")
+    harness.profile()
+    add_channel(store, mail.url(), details=True, user_id=outsider.id)
+    add_watch(store, "site", watched[0])
+    add_watch(store, "feed", watched[1])
+    if restricted:
+        access.restrict(store, harness.profile("Teapots", {"paper.txt": PAPER}), [insider.id])
+    service.poll()
+    for _ in range(2):
+        service.wait(minutes=1)
+        harness.scan()
+    service.report(harness.visible)
+    assert start_due_polls(store)
+    run_polls(store)
+    make_report(store)
+    deliver(store)
+    assert len(harness.findings()) >= (6 if restricted else 2)
+    return outsider
+
+
+def addresses():
+    """Every address that answers GET, found by walking the routes, with each small id and each variant."""
+    pages = [route.path for group in PAGE_GROUPS for route in group.router.routes if "GET" in route.methods]
+    endpoints = [f"/api{path}" for path, methods in create_api(None).openapi()["paths"].items() if "get" in methods]
+    for path in (*pages, *endpoints):
+        ids = [""] if "finding_id" in path else IDS  # findings are numbered together, so they are walked apart
+        for number, query in product(ids, ["", *QUERIES.get(path.rpartition("/")[2], ())]):
+            yield (re.sub(r"{\w+}", number, path) if number else path) + query
+
+
+def all_seen(harness, mail, account):
+    browser = Client(harness.store).signed_in(account)
+    token = credentials.issue(harness.store, credentials.CredentialKind.TOKEN, account.id)
+    api = TestClient(browser.app, headers={"Authorization": f"Bearer {token}"})
+    findings = sorted(api.get("/api/findings").json()["items"], key=lambda row: row["url"])
+    seen = {"mail": "\n".join(sorted(map(comparable_text, mail.subjects + mail.texts)))}
+    for address in dict.fromkeys(addresses()):
+        for place, row in enumerate(findings if "{" in address else [{"id": ""}]):
+            reply = (api if address.startswith("/api") else browser).get(re.sub(r"{\w+}", str(row["id"]), address))
+            seen[f"{address} {place}"] = f"{reply.status_code}\n{comparable(reply)}"
+    mail.received.clear()
+    return seen
+
+
+def comparable(reply):
+    """Returns a reply's lines, sorted, since a crawl has no fixed order."""
+    kind, text = reply.headers.get("content-type", ""), reply.text
+    if is_zipfile(BytesIO(reply.content)):
+        with ZipFile(BytesIO(reply.content)) as bundle:
+            text = "\n".join(bundle.namelist())
+    elif "json" in kind:
+        text = json.dumps(reply.json(), indent=0).replace(",\n", "\n")
+    elif "html" in kind:
+        links = [link["href"] for link in soup(reply).select("a[href]")]
+        text = "\n".join([soup(reply).get_text("\n", strip=True), *links])
+    elif "csv" in kind:
+        text = re.sub(r'"\d+"', "ID", text)
+    return "\n".join(sorted(comparable_text(text).splitlines()))
+
+
+def comparable_text(text):
+    """Leaves out real times, and the ids that all profiles draw from one sequence."""
+    text = re.sub(r"\d\d:\d\d(:\d\d(\.\d+)?)?", "TIME", text)
+    text = re.sub(r'(?i)(findings?[ /-]|"(id|\w+_id|\w*change|next|cursor)": |before=)\d+', r"\1ID", text)
+    text = re.sub(r"\b[0-9a-f]{32}\b", "DIGEST", text)  # each home has its own key
+    return re.sub(r'"(unchanged|flagged)": \w+', r"\1", text)  # the API gives null for these, as its manual says
+
+
+@only_sqlite
+def test_an_outsider_sees_the_same_with_and_without_a_restricted_profile(harness, service, mail, tmp_path):
+    watched, views = publish(harness), []
+    harness.configure(obey_robots=False)  # the homes share a crawler, which would ask for robots.txt in the first only
+    for restricted in (False, True):
+        settings = harness.store.settings.model_copy(update={"home": tmp_path / "compared" / str(int(restricted))})
+        with closing(Store(settings)) as harness.store:
+            service.store = harness.store
+            views.append(all_seen(harness, mail, live(harness, service, mail, watched, restricted=restricted)))
+    without, beside = views
+    assert len(without) > 100 and sum(seen.startswith("200") for seen in without.values()) > 60
+    differences = [
+        f"{address}: {line}"
+        for address in without
+        for line in ndiff(without[address].splitlines(), beside[address].splitlines())
+        if line.startswith(("+", "-"))
+    ]
+    assert not differences, "\n".join(differences)
