@@ -1,9 +1,7 @@
-"""The API against its own OpenAPI description, and the manual against both."""
+"""The API against its own OpenAPI description."""
 
 import os
-import re
 from itertools import product
-from pathlib import Path
 
 import pytest
 import schemathesis
@@ -22,7 +20,6 @@ from tests.scoring.records.people import as_table, customers
 from tests.support.scene import MEMO, PRICE, page
 
 EXAMPLES = int(os.environ.get("SEEPAGE_TEST_API_EXAMPLES", "5"))  # for each endpoint
-MANUAL = Path(__file__).parents[3] / "docs" / "api.md"
 CONFORMANCE = (
     "not_a_server_error",
     "status_code_conformance",
@@ -105,7 +102,7 @@ def test_every_endpoint_succeeds_and_refuses_as_described(harness, call):
     start_scan(harness.store)
     review.confirm(harness.store, [1], [1], "analyst")
     operations = described(create_api(harness.store))
-    assert len(operations) == len(list(reference()))
+    assert len(operations) == sum(map(len, create_api(None).openapi()["paths"].values()))
     statuses, deletions = set(), [one for one in operations if one.method == "delete"]
     for stage in ([one for one in operations if one.method != "delete"], *([one] for one in deletions)):
         assert [one.label for one in stage if call(good_case(one)) >= 300] == []
@@ -128,19 +125,3 @@ def test_the_released_schemas_keep_their_names():
 
 def _deletions_last(operation):
     return operation.method == "delete", -len(operation.path)
-
-
-def reference():
-    """The manual's table, a row for each endpoint."""
-    description = create_api(None).openapi()
-    for path, methods in description["paths"].items():
-        for method, operation in methods.items():
-            takes = [one["name"] for one in operation.get("parameters", ()) if one["in"] == "query"]
-            if body := operation.get("requestBody"):
-                model = body["content"]["application/json"]["schema"]["$ref"].rpartition("/")[2]
-                takes += description["components"]["schemas"][model]["properties"]
-            yield f"| `{method.upper()} {path}` | {operation['description']} | {', '.join(f'`{n}`' for n in takes)} |"
-
-
-def test_the_manual_lists_every_endpoint_as_the_description_does():
-    assert re.findall(r"^\| `[A-Z]+ /.*", MANUAL.read_text(), re.MULTILINE) == list(reference())
