@@ -7,7 +7,7 @@ RUN SEEPAGE_MODEL_FOLDER=/opt/seepage/model /opt/seepage/bin/seepage model fetch
 
 FROM python:3.11-slim-bookworm
 RUN apt-get update \
-    && apt-get install --yes --no-install-recommends tesseract-ocr \
+    && apt-get install --yes --no-install-recommends libarchive13 tesseract-ocr \
     && rm -rf /var/lib/apt/lists/* \
     && useradd --uid 10001 --no-create-home --home-dir /tmp seepage \
     && install --directory --owner=seepage --mode=700 /data

@@ -8,7 +8,7 @@ from enum import StrEnum
 
 from sqlalchemy.exc import DatabaseError
 
-from crawler.formats import ocr
+from crawler.formats import ocr, sevenzip_rar
 from crawler.policy import ProxyError
 from crawler.sources.base import SourceError
 from crawler.sources.registry import query_source
@@ -89,6 +89,10 @@ def _extras(settings: Settings) -> Iterator[Diagnosis]:
         yield Diagnosis(OK, "ocr", "Images and scanned pages are read.")
     else:
         yield Diagnosis(NOTE, "ocr", "Images and scans are unreadable. Install tesseract, and the ocr extra.")
+    if sevenzip_rar.is_installed():
+        yield Diagnosis(OK, "7z and rar", "7z and RAR archives are read.")
+    else:
+        yield Diagnosis(NOTE, "7z and rar", "7z and RAR archives are unreadable. Install libarchive.")
 
 
 def _dashboard(settings: Settings) -> Iterator[Diagnosis]:

@@ -8,17 +8,18 @@ from crawler.formats.extracted import ExtractedText, Unreadable
 from crawler.formats.limits import MAX_BYTES, MAX_CHARACTERS, TOO_LARGE, TOO_MUCH_TEXT
 from crawler.formats.rawfile import RawFile
 
-# Each group but `unsupported` is named for the module that reads the format.
+# Each group but `sqlite` is named for the module that reads the format.
 _SIGNATURES = re.compile(
     rb"""
       (?P<pdf> %PDF-\d )
     | (?P<zipped> PK\x03\x04 | PK\x05\x06 )
     | (?P<compound> \xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1 )
     | (?P<rtf> (?:\xef\xbb\xbf)? \{\\rtf )
-    | (?P<compressed> \x1f\x8b\x08 | BZh\d1AY&SY | \xfd7zXZ\x00 )
+    | (?P<compressed> \x1f\x8b\x08 | BZh\d1AY&SY | \xfd7zXZ\x00 | \x28\xb5\x2f\xfd | \x50\x2a\x4d\x18 )
+    | (?P<sevenzip_rar> 7z\xbc\xaf | Rar!\x1a\x07 )
     | (?P<image> \x89PNG | \xff\xd8\xff | GIF8[79]a.{0,7}[\x00\x80-\xff] | II\*\x00 | MM\x00\* | RIFF.{4}WEBP
         | BM.{4}\x00{4} | \x00.{3}ftypavif )
-    | (?P<unsupported> 7z\xbc\xaf | Rar!\x1a | \x28\xb5\x2f\xfd | SQLite\x20format\x203\x00 )
+    | (?P<sqlite> SQLite\x20format\x203\x00 )
     | (?P<tar> .{257} ustar (?:\x00|\x20\x20\x00) )
     | (?P<mail> (?:From\x20[^\n]*\n)? (?:[!-9;-~]+:[^\n]*\n (?:[\x20\t][^\n]*\n)*+)*?
         (?i:MIME-Version:\s*1\.0 | Message-ID:\s*< | Content-Transfer-Encoding:
@@ -26,7 +27,6 @@ _SIGNATURES = re.compile(
     """,
     re.VERBOSE | re.DOTALL,
 )
-_UNSUPPORTED = {b"7z": "7z archives", b"Ra": "RAR archives", b"\x28\xb5": "Zstandard files", b"SQ": "SQLite databases"}
 _PDF_HEAD = re.compile(rb"%PDF-\d\.\d\s*[\r\n]")
 _PDF_MARGIN = 1024  # bytes before and after a PDF that viewers pass over
 _HEAD = 65_536  # mail that has come far has this many bytes of headers
@@ -70,8 +70,8 @@ def _read_both_ways(module: str, file: RawFile) -> ExtractedText:
 
 def _read_with(module: str, file: RawFile) -> ExtractedText:
     """Runs the module's reader. Whatever a parser raises on untrusted bytes becomes Unreadable."""
-    if module == "unsupported":
-        raise Unreadable(f"{_UNSUPPORTED[file.data[:2]]} are not supported")
+    if module == "sqlite":
+        raise Unreadable("SQLite databases are not supported")
     try:
         extracted: ExtractedText = import_module(f"crawler.formats.{module}").read(file)
     except (Unreadable, ImportError):
