@@ -1,54 +1,40 @@
-"""HTML: all the text that a browser could show, and the text in form fields, hidden elements and embedded JSON.
+"""HTML: all the text that a browser could show, form values, embedded JSON, and the prose in scripts and attributes.
 
-Nearly every page comes this way. The compiled parser lays the text out, and Python touches only the few elements
-that it would lay out wrongly or leave out.
+Only links, walls and pages that are shown as source need the page's tree.
 """
 
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 
 import turbohtml
-from turbohtml import Comment, Document, Element, Node, Text
+from turbohtml import Comment, Document, Element
 
-from crawler.formats import json, walls
+from crawler.formats import json, scripts, walls
 from crawler.formats.extracted import ExtractedText, Unreadable
-from crawler.formats.limits import MAX_HTML, MAX_TAGS, MIB
+from crawler.formats.markup import SplitPage, split
 from crawler.formats.rawfile import RawFile, web_links
 
-SVG_POSITIONS = frozenset({"x", "y", "dy"})  # a <tspan> with one of these begins a line
-
-_LAYOUT = turbohtml.PlainText(layout="strict", bullet="")
-
-# Lists and quotations would be indented, tables padded into a grid, and the rest joined to the words beside them.
-_AS_BLOCK = frozenset(
-    "ul ol menu blockquote table thead tbody tfoot caption center fieldset legend dialog search hgroup"  # noqa: SIM905
-    " select optgroup button noscript".split()
-)
-_AS_TYPED = frozenset({"textarea", "xmp", "listing", "plaintext"})
-_FALLBACKS = frozenset({"iframe", "noframes", "noembed"})  # these hold markup that is never parsed
-_SPECIAL = (
-    *(_AS_BLOCK | _AS_TYPED | _FALLBACKS),
-    *("tr", "td", "th", "svg", "text", "title", "template", "input", "img", "script", "meta"),
-    *("option", "embed", "object"),
-)
-# Layout collapses tabs and newlines, so these stand in for them until it is done.
-_CELL, _ROW = "\x1f", "\x1e"
 _CLOSER = "</a \"'>"  # ends an unclosed attribute, which the parser would drop, and is otherwise ignored
-
+_WORTH_COMPARING = 4_000  # characters of prose, from which they may be a second copy of the article
 _MARKUP = re.compile(r"</[a-z]\w*>|<(?:br|p)\s*/?>", re.IGNORECASE)
 _LINK_ATTRIBUTES = {"a": "href", "area": "href", "iframe": "src", "frame": "src", "embed": "src", "object": "data"}
 
 
-def read(markup: str, file: RawFile) -> ExtractedText:
-    shows_source = file.shows_source
-    document = _parse(markup + _CLOSER if shows_source else markup)
-    links = web_links(_link_targets(document), document.base_url(file.url)) if file.wants_links else ()
-    page = _PageText(document, file)
-    if shows_source:
-        page.attributes += _source_only(document)
-    wall = walls.detect(page.title, page.shown, page.embedded, lambda: _parse(markup))
-    return ExtractedText(page.text(), "html", links=links, title=page.title, wall=wall)
+def read(markup: bytes, file: RawFile) -> ExtractedText:
+    """Reads UTF-8 markup. Raises UnicodeDecodeError if its text is in another encoding."""
+    page = split(markup)
+    embedded = _embedded(page, file)
+    tree = partial(_parse, markup)
+    aside = list(_source_only(_parse(markup + _CLOSER.encode()))) if file.shows_source else _prose(page, file)
+    return ExtractedText(
+        _joined(page, embedded, aside),
+        "html",
+        links=_links(tree(), file.url) if file.wants_links else (),
+        title=page.title,
+        wall=walls.detect(page.title, page.shown, embedded, tree),
+    )
 
 
 def without_markup(text: str, file: RawFile) -> str:
@@ -63,115 +49,48 @@ def without_markup(text: str, file: RawFile) -> str:
 
 
 def text_of(markup: str, file: RawFile) -> str:
-    return _PageText(_parse(markup), file).text()
+    page = split(markup.encode(errors="replace"))
+    return _joined(page, _embedded(page, file), _prose(page, file))
 
 
-def _parse(markup: str) -> Document:
-    if len(markup) > MAX_HTML:
-        raise Unreadable(f"more than {MAX_HTML // MIB} MiB of HTML")
-    if len(markup) > MAX_TAGS and markup.count("<") > MAX_TAGS:
-        raise Unreadable(f"holds more than {MAX_TAGS:,} tags")
-    return turbohtml.parse(markup, positions=False, allow_declarative_shadow_roots=False)
+def _embedded(page: SplitPage, file: RawFile) -> list[str]:
+    """The text of the page's inline frames and JSON-typed scripts."""
+    texts = [without_markup(frame, file) for frame in page.frames]
+    for script in page.json:
+        source = script.strip().removeprefix("<!--").removesuffix("-->").removeprefix("<![CDATA[").removesuffix("]]>")
+        text = json.flatten(source, lambda value: without_markup(value, file))
+        texts.append(source if text is None else text)
+    return texts
 
 
-class _PageText:
-    """A document's text: `shown` in the body, `embedded` as JSON, frames or templates, and in `attributes`."""
-
-    def __init__(self, document: Document, file: RawFile) -> None:
-        self.title = ""
-        self.embedded: list[str] = []
-        self.attributes: list[str] = []
-        self._file = file
-        self._has_rows = False
-        self._templates: list[Node] = []
-        for element in list(document.iter_elements(_SPECIAL)):
-            tag = element.tag
-            if tag in _AS_BLOCK:
-                element.tag = "div"
-            else:
-                self._prepare(element, tag)
-        self.shown = self._lay_out(document)
-        self.embedded += map(self._lay_out, self._templates)
-
-    def text(self) -> str:
-        return "\n".join(filter(None, [self.title, self.shown, *self.embedded, *dict.fromkeys(self.attributes)]))
-
-    def _lay_out(self, node: Node) -> str:
-        text = node.to_text(_LAYOUT)
-        if "\\" in text and '":' in text:  # JSON that was pasted into the page
-            text = json.unescape(text)
-        return _restore(_restore(text, _CELL, "\t"), _ROW, "\n").strip("\n") if self._has_rows else text
-
-    def _prepare(self, element: Element, tag: str) -> None:
-        if tag == "script":
-            if "json" in (element.attr("type") or "").lower():
-                self._take_json(element.text)
-        elif tag == "meta":
-            if (element.attr("name") or element.attr("property") or "").endswith("description"):
-                self.attributes.append(element.attr("content") or "")
-        elif tag == "img":
-            self.attributes.append(element.attr("alt") or "")
-        elif tag == "input":
-            self.attributes += [element.attr("value") or "", element.attr("placeholder") or ""]
-        elif tag == "option":
-            self.attributes.append(element.attr("label") or "")
-            element.tag = "div"
-        elif tag in ("td", "th"):
-            element.tag = "span"
-        elif tag == "tr":
-            self._mark_row(element)
-        elif tag in ("svg", "text"):
-            element.insert_before(Text(" "))
-            element.insert_after(Text(" "))
-            if tag == "text":
-                _separate_lines(element)
-        elif tag in _AS_TYPED:
-            self.attributes.append(element.attr("placeholder") or "")
-            element.tag = "pre"
-        elif tag in ("embed", "object"):
-            self._take_data_url(element)
-        elif tag == "template":
-            self._templates += element.children
-        elif tag == "title":
-            self._take_title(element)
-        else:
-            self._take_data_url(element)
-            self.embedded += [
-                without_markup(text.strip(), self._file) for text in (element.attr("srcdoc"), element.text) if text
-            ]
-            element.replace_with(Text(" "))
-
-    def _take_data_url(self, element: Element) -> None:
-        """Keeps a data: URL's content, still encoded: escapes and Base64 are undone later, as in any text."""
-        url = element.attr("src") or element.attr("data") or ""
-        if url[:5].lower() == "data:" and url[5:11].lower() != "image/":
-            self.embedded.append(url.partition(",")[2])
-
-    def _take_json(self, source: str) -> None:
-        source = source.strip().removeprefix("<!--").removesuffix("-->").removeprefix("<![CDATA[").removesuffix("]]>")
-        text = json.flatten(source, lambda value: without_markup(value, self._file))
-        self.embedded.append(source if text is None else text)
-
-    def _mark_row(self, row: Element) -> None:
-        self._has_rows = True
-        for cell in [node for node in row.children if isinstance(node, Element)][1:]:
-            cell.insert_before(Text(_CELL))
-        row.insert_before(Text(_ROW))
-        row.tag = "div"
-
-    def _take_title(self, element: Element) -> None:
-        words = " ".join(element.text.split())
-        if self.title or element.closest("svg"):
-            self.attributes.append(words)
-        else:
-            self.title = words
-        element.extract()
+def _prose(page: SplitPage, file: RawFile) -> list[str]:
+    """The prose in scripts, comments and attributes, less the sentences that the page also shows."""
+    passages = scripts.prose(page.scripts, page.strings, lambda markup: without_markup(markup, file))
+    if sum(map(len, passages)) < _WORTH_COMPARING:
+        return passages
+    shown = set(_sentences(page.shown))
+    return [
+        passage if shown.isdisjoint(sentences := _sentences(passage)) else _other_than(shown, sentences)
+        for passage in passages
+    ]
 
 
-def _separate_lines(svg_text: Element) -> None:
-    for span in svg_text.children:
-        if isinstance(span, Element) and not SVG_POSITIONS.isdisjoint(span.attrs):
-            span.insert(0, Text(" "))
+def _sentences(text: str) -> list[str]:
+    return list(filter(None, text.replace(". ", ".\n").split("\n")))
+
+
+def _other_than(shown: set[str], sentences: list[str]) -> str:
+    return "\n".join([sentence for sentence in sentences if sentence not in shown])
+
+
+def _joined(page: SplitPage, embedded: list[str], aside: list[str]) -> str:
+    is_pasted_json = "\\" in page.shown and '":' in page.shown
+    shown = json.unescape(page.shown) if is_pasted_json else page.shown
+    return "\n".join(filter(None, [page.title, shown, *embedded, *dict.fromkeys(page.labels + aside)]))
+
+
+def _parse(markup: bytes) -> Document:
+    return turbohtml.parse(markup.decode(errors="replace"), positions=False, allow_declarative_shadow_roots=False)
 
 
 def _source_only(document: Document) -> Iterator[str]:
@@ -184,8 +103,8 @@ def _source_only(document: Document) -> Iterator[str]:
                 yield node.text
 
 
-def _restore(text: str, mark: str, separator: str) -> str:
-    return separator.join([piece.strip(" \n") for piece in text.split(mark)])
+def _links(document: Document, url: str) -> tuple[str, ...]:
+    return web_links(_link_targets(document), document.base_url(url))
 
 
 def _link_targets(document: Document) -> Iterator[str]:

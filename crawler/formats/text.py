@@ -1,13 +1,15 @@
-"""Text files: markup and JSON go on to their readers, files pasted as Base64 are read, and the rest is kept as is."""
+"""Text files: markup and JSON go on to their readers, and what was pasted in another form is restored."""
 
-import binascii
+import codecs
 import re
+from contextlib import suppress
 from dataclasses import replace
 from importlib import import_module
 
-from crawler.formats.builder import TextBuilder
+from crawler.formats import mangled
 from crawler.formats.decoding import decode
 from crawler.formats.extracted import ExtractedText
+from crawler.formats.pasted import with_base64_files
 from crawler.formats.rawfile import RawFile, web_links
 
 _TAGS = (
@@ -23,17 +25,24 @@ _ONE_ELEMENT = re.compile(r"\s*+<([\w:.-]++)[\s>]")
 _JSON = re.compile(r'\s*+[\[{][\s\d\[{,.-]*+"')
 _URL = re.compile(r"https?://[^\s<>\"'\]\[{}|\\^`]*[\w/=]")
 _HTML_NAMES = (".html", ".htm", ".xhtml")
-# ZIP and Office, PDF, old Office, RTF and gzip. Inline images are too common to be worth their OCR.
-_BASE64_SIGNATURES = ("UEsDB", "JVBERi0", "0M8R4KGxGu", "e1xydG", "H4sI")
-_DIGIT = "[A-Za-z0-9+/]"
-_BASE64_BLOCK = re.compile(
-    rf"(?<!{_DIGIT})(?={'|'.join(_BASE64_SIGNATURES)}){_DIGIT}{{40,}}+(?:\s{{1,12}}{_DIGIT}{{40,}}+)*+"
-    rf"(?P<rest>\s{{1,12}}{_DIGIT}++={{0,2}})?"
-)
+_HEAD = 1024
 
 
 def read(file: RawFile) -> ExtractedText:
-    return _with_base64_files(_read_characters(file), file)
+    extracted = _read_utf8_page(file) or _read_characters(file)
+    if (repaired := mangled.repair(extracted.text)) is not extracted.text:
+        extracted = replace(extracted, text=repaired)
+    return with_base64_files(extracted, file)
+
+
+def _read_utf8_page(file: RawFile) -> ExtractedText | None:
+    """Reads the commonest file without decoding all of it: a tenth of a web page's bytes are text."""
+    if _PAGE.match(file.data[:_HEAD].decode("utf-8-sig", "replace")) and b"\x1b" not in file.data:  # ISO-2022
+        from crawler.formats import html
+
+        with suppress(UnicodeDecodeError):
+            return html.read(file.data.removeprefix(codecs.BOM_UTF8), file)
+    return None
 
 
 def _read_characters(file: RawFile) -> ExtractedText:
@@ -44,7 +53,7 @@ def _read_characters(file: RawFile) -> ExtractedText:
         if (values := json.flatten(text, lambda value: html.without_markup(value, file))) is not None:
             return ExtractedText(values, "json", links=links_in(values, file))
     if module := _markup_of(text, file):
-        extracted: ExtractedText = import_module(f"crawler.formats.{module}").read(text, file)
+        extracted: ExtractedText = import_module(f"crawler.formats.{module}").read(text.encode(), file)
         return extracted
     return ExtractedText(text, "text", links=links_in(text, file))
 
@@ -67,29 +76,3 @@ def _markup_of(text: str, file: RawFile) -> str | None:
     if (root := _ONE_ELEMENT.match(text)) and ending.endswith(f"</{root[1]}>"):
         return "xml"
     return None
-
-
-def _with_base64_files(extracted: ExtractedText, file: RawFile) -> ExtractedText:
-    """Appends the text of files that are pasted as Base64, so that the earlier offsets stay as they were."""
-    if all(
-        extracted.text.rfind(opening) < 0 for opening in _BASE64_SIGNATURES
-    ):  # twice as quick as `in`, on every page
-        return extracted
-    if not (blocks := list(_BASE64_BLOCK.finditer(extracted.text))):
-        return extracted
-    file.budget.spend_members(len(blocks))
-    builder = TextBuilder(file)
-    builder.add_extracted(extracted)
-    for number, block in enumerate(blocks, 1):
-        builder.add_file(_decode_base64(block), f"Base64 file {number}")
-    whole = builder.build(extracted.format)
-    return replace(extracted, text=whole.text, spans=whole.spans, links=whole.links, skipped=whole.skipped)
-
-
-def _decode_base64(block: re.Match[str]) -> bytes:
-    """The block's bytes. What follows its long lines is its short last line, or else the text's next word."""
-    lines = block[0].split()
-    if block["rest"] and (len(lines) == 2 or len(lines[-2]) != len(lines[0]) or len(lines[-1]) % 4):
-        lines.pop()
-    digits = "".join(lines).rstrip("=")
-    return binascii.a2b_base64(digits[: len(digits) - (len(digits) % 4 == 1)] + "==")

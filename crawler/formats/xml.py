@@ -18,6 +18,7 @@ _INLINE = frozenset(
     {f"{{http://www.w3.org/1999/xhtml}}{name}" for name in ("a", "b", "i", "u", "em", "strong", "span", "sub", "sup")}
 )
 _SVG_SPAN = "{http://www.w3.org/2000/svg}tspan"
+_SVG_POSITIONS = frozenset({"x", "y", "dy"})  # a <tspan> with one of these begins a line
 # A browser draws these, so their attributes are mostly geometry and style.
 _DRAWN = ("{http://www.w3.org/2000/svg}", "{http://www.w3.org/1999/xhtml}")
 _WORDY_ATTRIBUTES = ("href", "alt", "title", "value")
@@ -38,12 +39,14 @@ def stream(data: bytes, handler: SaxHandler) -> None:
     etree.fromstring(data, parser)
 
 
-def read(source: str, file: RawFile) -> ExtractedText:
+def read(data: bytes, file: RawFile) -> ExtractedText:
+    """Reads UTF-8 XML, whatever encoding it declares."""
     records = _RowCollector(file)
     try:
-        stream(source.lstrip().encode(), records)
+        stream(data.lstrip(), records)
     except etree.XMLSyntaxError:
         # XML parsers drop what follows a fault. The HTML parser forgives anything, once the elements are kept apart.
+        source = data.decode()
         markup = _CDATA.sub(lambda section: escape(section[1]), source).replace("</", " </")
         text = html.without_markup(html.text_of(markup, file), file)
         if file.shows_source:  # even that parser drops an unclosed attribute, and most others
@@ -64,7 +67,7 @@ class _RowCollector:
         self._is_leaf = False
 
     def start(self, tag: str, attributes: Mapping[str, str]) -> None:
-        if tag in _INLINE or (tag == _SVG_SPAN and html.SVG_POSITIONS.isdisjoint(attributes)):
+        if tag in _INLINE or (tag == _SVG_SPAN and _SVG_POSITIONS.isdisjoint(attributes)):
             return
         self._end_cell()
         self._is_leaf = True

@@ -1,8 +1,10 @@
 import json
+import re
 from html import escape
 
 import pytest
-from hypothesis import given
+import turbohtml
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from crawler.formats import read
@@ -57,7 +59,7 @@ def test_a_table_gives_one_line_a_row_with_tabs_between_cells():
         '<script type="application/json">{"a": "the secret plan", "a": "a repeated key"}</script>',
         '<meta property="og:description" content="the secret plan">',
         '<script type="application/json">{"post": {"body": "the s\\u0065cret plan"}}</script>',
-        '<script type="application/ld+json"><!--{"body": "<p>the <b>sec</b>ret plan</p>"}--></script>',
+        '<script type="application/ld+json"><!--{"body": "<p>It is the <b>sec</b>ret plan of ours</p>"}--></script>',
         '<script type="application/json">{"body": "the s\\u0065cret plan", "cut off',
         '<pre>{"body": "the s\\u0065cret plan"}</pre>',
         "the&#32;s&#x65;cret plan",
@@ -130,6 +132,21 @@ def test_words_survive_any_mix_of_inline_and_block_markup(words):
         f"<{block}><{tag}>{escape(word[0])}</{tag}>{escape(word[1:])}</{block}>" for word, tag, block in words
     )
     assert page(body).text.split() == [word for word, _, _ in words]
+
+
+PIECES = [
+    *("<p>", "</p>", "<div class='a>b'>", "</div>", "<b>", "</b>", "<A HREF=/x/>", "</a >", "<br/>", "<li>", "<pre>"),
+    *("<script>", "</script>", "</SCRIPT\n>", "<style>a{}</style>", "<!--", "-->", "--!>", "<?x", "<!x", "</ ", "</>"),
+    *("<textarea>", "</textarea>", "<xmp>", "</xmp>", "<span ", "<img ", "x=", '"', "'", ">", "<", "/", " ", "\n", "&"),
+]
+
+
+@settings(max_examples=300)
+@given(st.lists(st.sampled_from([*PIECES, None, None, None, None]), max_size=25))
+def test_no_word_is_lost_that_a_full_parser_shows(pieces):
+    markup = "<html><body>" + "".join(piece or f" word{number}. " for number, piece in enumerate(pieces))
+    shown = turbohtml.parse(markup).remove("script,style").select_one("body").text
+    assert set(re.findall(r"word\d+", shown)) <= set(re.findall(r"word\d+", read(markup.encode()).text))
 
 
 def test_links_are_absolute_distinct_and_on_the_web():
