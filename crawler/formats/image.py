@@ -2,6 +2,9 @@
 
 import io
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
 from crawler.formats import ocr
@@ -17,51 +20,75 @@ _FORMATS = ("PNG", "JPEG", "GIF", "TIFF", "WEBP", "BMP", "AVIF")
 _TOO_MANY_PIXELS = f"an image of more than {MAX_PIXELS // 1_000_000} megapixels"
 _SCREEN_PIXELS = 3_000_000  # letters on a screen are too small for tesseract until they are doubled
 _ICON_WIDTH = 50
+_ICON_BYTES = 1_000
+_LOGO_WIDTH = 300
 
 
 def read(file: RawFile) -> ExtractedText:
     ocr.require("an image", file)
+    with _opened(file.data) as image:
+        builder = TextBuilder(file)
+        pages = getattr(image, "n_frames", 1) if image.format == "TIFF" else 1
+        if pages == 1:
+            return _recognise(image, file)
+        for index in range(pages):
+            with builder.attempt(label := f"page {index + 1}"):
+                if index:
+                    file.budget.spend_ocr_image()
+                image.seek(index)
+                builder.add_extracted(_recognise(image, file), label)
+        return builder.build("image")
+
+
+def may_hold_text(data: bytes) -> bool:
+    """Whether an image is worth its OCR, unlike an icon, a logo or most photographs. In doubt, it is."""
+    if len(data) < _ICON_BYTES or not find_spec("PIL"):
+        return len(data) >= _ICON_BYTES
+    import numpy as np
+
+    from crawler.formats.text_lines import LONGEST_SIDE, has_text_lines
+
+    try:
+        with _opened(data) as image:
+            if max(image.size) < _LOGO_WIDTH:
+                return False
+            image.draft("L", (LONGEST_SIDE // 2, LONGEST_SIDE // 2))  # JPEG decodes far faster at a fraction
+            grey = _on_white(image)
+    except Unreadable:
+        return True
+    return has_text_lines(np.asarray(grey.reduce(1 + min(grey.size) // LONGEST_SIDE)))
+
+
+@contextmanager
+def _opened(data: bytes) -> Iterator["Image"]:
     from PIL import Image
 
     try:
-        with warnings.catch_warnings(action="ignore"), Image.open(io.BytesIO(file.data), formats=_FORMATS) as image:
-            return _read_pages(image, file)
+        with warnings.catch_warnings(action="ignore"), Image.open(io.BytesIO(data), formats=_FORMATS) as image:
+            yield image
     except Image.DecompressionBombError:
         raise Unreadable(_TOO_MANY_PIXELS) from None
-    except (OSError, SyntaxError):
+    except (OSError, SyntaxError, ValueError):
         raise Unreadable("a damaged image") from None
 
 
-def _read_pages(image: "Image", file: RawFile) -> ExtractedText:
-    builder = TextBuilder(file)
-    pages = getattr(image, "n_frames", 1) if image.format == "TIFF" else 1
-    builder.add(_recognise(image), "page 1" if pages > 1 else "")
-    for index in range(1, pages):
-        with builder.attempt(label := f"page {index + 1}"):
-            file.budget.spend_ocr_image()
-            image.seek(index)
-            builder.add(_recognise(image), label)
-    return builder.build("image")
-
-
-def _recognise(image: "Image") -> str:
+def _recognise(image: "Image", file: RawFile) -> ExtractedText:
     from PIL import Image, ImageOps
 
-    pixels = image.width * image.height
-    if pixels > MAX_PIXELS:
-        raise Unreadable(_TOO_MANY_PIXELS)
     if max(image.size) < _ICON_WIDTH:
-        return ""
+        return ExtractedText("", "image")
     grey = ImageOps.exif_transpose(_on_white(image))
-    if pixels <= _SCREEN_PIXELS and max(grey.size) < 16_000:  # tesseract stops at 32,767 a side
+    if grey.width * grey.height <= _SCREEN_PIXELS and max(grey.size) < 16_000:  # tesseract stops at 32,767 a side
         grey = grey.resize((grey.width * 2, grey.height * 2), Image.Resampling.LANCZOS)
-    return ocr.recognise(grey)
+    return ocr.recognise(grey, file)
 
 
 def _on_white(image: "Image") -> "Image":
     """The image in grey on white. Transparent pixels are usually black underneath, like the letters."""
     from PIL import ImageOps
 
+    if image.width * image.height > MAX_PIXELS:
+        raise Unreadable(_TOO_MANY_PIXELS)
     if not image.has_transparency_data:
         return image.convert("L")
     grey, opacity = image.convert("LA").split()

@@ -15,6 +15,7 @@ MAX_HTML = 32 * MIB
 MAX_TAGS = 2_000_000
 MAX_PIXELS = 80_000_000
 MAX_OCR_IMAGES = 50
+MAX_OCR_SECONDS = 110  # with one more image's time, still less than a worker allows a file
 MAX_LINKS = 10_000
 MAX_LINK_CHARACTERS = 2_000_000  # in all: a long base address is repeated in each
 
@@ -29,6 +30,7 @@ class ExtractionBudget:
     unpacked: int = MAX_UNPACKED
     members: int = MAX_MEMBERS
     ocr_images: int = MAX_OCR_IMAGES
+    ocr_seconds: float = MAX_OCR_SECONDS
 
     def spend_bytes(self, size: int) -> None:
         if size > self.unpacked:
@@ -43,4 +45,6 @@ class ExtractionBudget:
     def spend_ocr_image(self) -> None:
         if not self.ocr_images:
             raise Unreadable(f"past the limit of {MAX_OCR_IMAGES} images or scanned pages in one file")
+        if self.ocr_seconds <= 0:
+            raise Unreadable(f"past the limit of {MAX_OCR_SECONDS} seconds of OCR for one file")
         self.ocr_images -= 1

@@ -4,11 +4,14 @@ import io
 import os
 import shutil
 import subprocess
+import time
+from collections import defaultdict
 from functools import cache
 from importlib.util import find_spec
+from statistics import fmean
 from typing import TYPE_CHECKING
 
-from crawler.formats.extracted import Unreadable
+from crawler.formats.extracted import ExtractedText, Unreadable
 from crawler.formats.rawfile import RawFile
 
 if TYPE_CHECKING:
@@ -16,6 +19,14 @@ if TYPE_CHECKING:
 
 _SECONDS_AN_IMAGE = 45
 _FIND_ORIENTATION = ("--psm", "1")
+# Text in a script that no installed language has comes out as nonsense, of which tesseract is unsure.
+_SURE = 70  # per cent, on average over the letters
+_HALF_SURE = 50  # as of a blurred photograph, in which half of the words are still right
+_VERY_SURE = 85
+_FEW_LETTERS = 60  # as are seen in the specks of any photograph
+_ILLEGIBLE = "OCR could not make out the text (is it sharp, and is its language's tesseract package installed?)"
+
+_Word = tuple[str, float]  # with tesseract's confidence in it
 
 
 def is_installed() -> bool:
@@ -29,11 +40,44 @@ def require(what: str, file: RawFile) -> None:
     file.budget.spend_ocr_image()
 
 
-def recognise(picture: "Image") -> str:
+def recognise(picture: "Image", file: RawFile) -> ExtractedText:
+    """The picture's text. If much is illegible that is noted, and if most is, only the legible lines are kept."""
     # Always a bitmap of our own making: tesseract takes input that is no image for a list of files to open.
     bitmap = io.BytesIO()
     picture.convert("L").save(bitmap, "PPM")
-    return _tesseract("stdin", "stdout", "-l", _languages(), *_FIND_ORIENTATION, stdin=bitmap.getvalue()).strip()
+    begun = time.monotonic()
+    try:
+        table = _tesseract("stdin", "stdout", "-l", _languages(), *_FIND_ORIENTATION, "tsv", stdin=bitmap.getvalue())
+    finally:
+        file.budget.ocr_seconds -= time.monotonic() - begun
+    paragraphs = _paragraphs(table)
+    words = [word for lines in paragraphs for line in lines for word in line]
+    confidence = _confidence(words) if sum(len(text) for text, _ in words) >= _FEW_LETTERS else _SURE
+    if confidence < _HALF_SURE:
+        legible = [line for lines in paragraphs for line in lines if len(line) > 2 and _confidence(line) >= _VERY_SURE]
+        if not legible:
+            raise Unreadable(_ILLEGIBLE)
+        paragraphs = [legible]
+    skipped = (f"part of a picture: {_ILLEGIBLE}",) if confidence < _SURE else ()
+    return ExtractedText("\n\n".join(map(_joined, paragraphs)), "image", skipped=skipped)
+
+
+def _paragraphs(table: str) -> list[list[list[_Word]]]:
+    """The lines of each paragraph, from tesseract's table of words."""
+    paragraphs: dict[tuple[str, str], dict[str, list[_Word]]] = defaultdict(lambda: defaultdict(list))
+    for row in table.split("\n")[1:-1]:
+        _, _, block, paragraph, line, *_, confidence, word = row.split("\t")
+        if word.strip():
+            paragraphs[block, paragraph][line].append((word.strip(), float(confidence)))
+    return [list(lines.values()) for lines in paragraphs.values()]
+
+
+def _confidence(words: list[_Word]) -> float:
+    return fmean([confidence for _, confidence in words], [len(text) for text, _ in words])
+
+
+def _joined(lines: list[list[_Word]]) -> str:
+    return "\n".join(" ".join(text for text, _ in line) for line in lines)
 
 
 @cache

@@ -1,4 +1,4 @@
-"""PDF, page by page: text, form fields, comments and attachments. Scanned pages go through OCR."""
+"""PDF, page by page: text, form fields, comments and attachments. What is only pictured goes through OCR."""
 
 import ctypes
 import threading
@@ -9,17 +9,17 @@ from datetime import datetime
 import pypdfium2 as pdfium
 import pypdfium2.raw as api
 
-from crawler.formats import ocr
+from crawler.formats import mangled, ocr, pdf_layout, pdf_pictures
 from crawler.formats.builder import TextBuilder
 from crawler.formats.extracted import ExtractedText, Unreadable
+from crawler.formats.garbage import NO_CHARACTER, is_garbage
 from crawler.formats.rawfile import RawFile
 
 _PDFIUM_LOCK = threading.RLock()  # PDFium is not thread-safe
-_MAX_SCAN_TEXT = 200  # characters that a scanner's stamp, a page number and a caption might add to a scan
-_SCANNED_SHARE = 0.2  # of the page, that images must cover
-_OUTLINED_LETTERS = 100  # shapes on a page without text, from which they may be letters
-_OCR_SCALE = 300 / 72
-_OCR_LONGEST_SIDE = 4_200
+_UNMAPPED_SAMPLE = 100  # characters of a page
+_UNMAPPED_SHARE = 0.1  # formulas and bullets have less
+_VOWEL_SHARE = 0.15
+_STRAY_SYMBOLS = 2  # in a line that is otherwise sound
 
 
 def read(file: RawFile) -> ExtractedText:
@@ -49,24 +49,40 @@ def _add_page(document: pdfium.PdfDocument, index: int, builder: TextBuilder, fi
     except pdfium.PdfiumError:
         raise Unreadable("a damaged page") from None
     with closing(page):
-        # PDFium joins a word that was hyphenated at a line's end, and marks the join with a non-character.
-        text = page.get_textpage().get_text_range().replace("\r\n", "\n").replace("\ufffe", "").strip()
+        text_page = page.get_textpage()
+        text = mangled.repair(pdf_layout.page_text(text_page))
         notes, targets = _annotations(document, page)
-        builder.add("\n".join([text, *notes]).strip(), label)
         builder.links += targets
-        if len(text) < _MAX_SCAN_TEXT and _is_picture(page, text):
-            ocr.require("a scanned page", file)
-            scale = min(_OCR_SCALE, _OCR_LONGEST_SIDE / max(page.get_size()))
-            builder.add(ocr.recognise(page.render(scale=scale, grayscale=True).to_pil()), label)
+        if _is_unmapped(text, text_page):
+            builder.add("\n".join(notes), label)
+            _add_unmapped_page(page, text, label, builder, file)
+            return
+        builder.add("\n".join([text, *notes]).strip(), label)
+        if pdf_pictures.has_pictures_of_text(page, text_page):
+            ocr.require("a picture of text" if text else "a scanned page", file)
+            builder.add_extracted(pdf_pictures.recognise(page, file, without=text_page), label)
 
 
-def _is_picture(page: pdfium.PdfPage, text: str) -> bool:
-    images = [image.get_bounds() for image in page.get_objects([api.FPDF_PAGEOBJ_IMAGE])]
-    if not text:
-        return bool(images) or api.FPDFPage_CountObjects(page) > _OUTLINED_LETTERS
-    width, height = page.get_size()
-    area = sum((right - left) * (top - bottom) for left, bottom, right, top in images)
-    return bool(area > _SCANNED_SHARE * width * height)
+def _is_unmapped(text: str, text_page: pdfium.PdfTextPage) -> bool:
+    """Whether the page's fonts fail to say which letters their glyphs are."""
+    count = text_page.count_chars()
+    sample = range(0, count, 1 + count // _UNMAPPED_SAMPLE)
+    unmapped = [index for index in sample if api.FPDFText_HasUnicodeMapError(text_page, index) == 1]
+    # PDFium passes on an unmapped glyph's number, which in some fonts is the letter's own code.
+    codes = "".join(chr(api.FPDFText_GetUnicode(text_page, index) & 0xFFFF) for index in unmapped)
+    are_letters = sum(map(codes.count, "aeiou")) > _VOWEL_SHARE * len(codes)
+    return (len(unmapped) > _UNMAPPED_SHARE * len(sample) and not are_letters) or is_garbage(text)
+
+
+def _add_unmapped_page(page: pdfium.PdfPage, text: str, label: str, builder: TextBuilder, file: RawFile) -> None:
+    """Adds the page's text by OCR, and the lines in other fonts that OCR missed."""
+    with builder.attempt(label):
+        ocr.require("text in a font without a Unicode map", file)
+        builder.add_extracted(pdf_pictures.recognise(page, file), label)
+    for line in [] if is_garbage(text) else text.split("\n"):
+        cleaned, faults = NO_CHARACTER.subn(" ", line)
+        if faults <= _STRAY_SYMBOLS:
+            builder.add_if_new(ExtractedText(cleaned, "pdf"), label)
 
 
 def _annotations(document: pdfium.PdfDocument, page: pdfium.PdfPage) -> tuple[list[str], list[str]]:
