@@ -1,11 +1,12 @@
 """Microsoft's compound files: Office before 2007, Outlook messages, and Office files locked with a password."""
 
 import io
+import re
 from datetime import datetime
 
 import olefile
 
-from crawler.formats import office
+from crawler.formats import embedded, office
 from crawler.formats.builder import TextBuilder
 from crawler.formats.extracted import ExtractedText, Unreadable
 from crawler.formats.rawfile import RawFile
@@ -17,6 +18,8 @@ _OFFICE_STREAMS: dict[str, office.Format] = {
     "Book": "xls",
     "PowerPoint Document": "ppt",
 }
+# An XLS file's TxO record, and the length and width of the text in the CONTINUE record that follows it.
+_TEXT_BOX = re.compile(rb"\xb6\x01\x12\0.{18}\x3c\0(..)([\0\x01])", re.DOTALL)
 
 
 def read(file: RawFile) -> ExtractedText:
@@ -31,10 +34,23 @@ def read(file: RawFile) -> ExtractedText:
     for stream, format in _OFFICE_STREAMS.items():
         if storage.exists(stream):
             builder = TextBuilder(file)
-            office.add_text(file.data, format, builder)
+            pictures = office.add_text(file.data, format, builder)
+            if format == "xls":
+                builder.add_if_new(ExtractedText(_text_boxes(storage.openstream(stream).read()), format), "text boxes")
+            embedded.add_old_objects(storage, builder)
+            embedded.add_pictures(((f"picture {number}", data) for number, data in enumerate(pictures, 1)), builder)
             title, created = _properties(storage)
             return builder.build(format, title=title, created=created)
     raise Unreadable("a Microsoft compound file that is no Word, Excel, PowerPoint or Outlook file")
+
+
+def _text_boxes(workbook: bytes) -> str:
+    """The text in a workbook's shapes, which the library leaves out."""
+    texts, start = [], 0
+    while box := _TEXT_BOX.search(workbook, start):
+        start = box.end() + max(0, int.from_bytes(box[1], "little") - 1)
+        texts.append(workbook[box.end() : start].decode("utf-16-le" if any(box[2]) else "latin-1", "replace"))
+    return "\n".join(texts)
 
 
 def _properties(storage: olefile.OleFileIO) -> tuple[str, datetime | None]:

@@ -1,12 +1,17 @@
 """Word, Excel and PowerPoint, old and new, with their comments, notes, headers, hidden parts and embedded files."""
 
+import base64
 import io
+import posixpath
 import re
+from collections.abc import Iterator
 from datetime import datetime
 from typing import Any, Literal, cast
+from urllib.parse import unquote
 
 from office_oxide import Document, OfficeOxideError
 
+from crawler.formats import embedded, mangled
 from crawler.formats.builder import TextBuilder
 from crawler.formats.extracted import ExtractedText, Unreadable
 from crawler.formats.limits import MAX_CHARACTERS, TOO_MUCH_TEXT
@@ -15,12 +20,11 @@ from crawler.formats.zipped import ZipPackage
 Format = Literal["docx", "xlsx", "pptx", "doc", "xls", "ppt"]
 
 _FOLDERS: dict[str, Format] = {"word/": "docx", "xl/": "xlsx", "ppt/": "pptx"}
-_PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".tif", ".tiff", ".bmp", ".webp")
-_MAX_CAPTION = 200  # characters, below which a document's content is taken to be in its pictures
 # The library writes a notice of this form where it had to leave something out.
 _GAP = re.compile(
     r"^\[(?:unreadable (?:sheet|slide) |(?:output|workbook) truncated: |nested table deeper).*", re.MULTILINE
 )
+_PICTURE_STORE = re.compile(rb"\x01\xf0.{6}\x07\xf0", re.DOTALL)  # the records in which an XLS file keeps its pictures
 _WORD = {"w": "http://schemas.openxmlformats.org/wordprocessingml/2006/main"}
 
 
@@ -31,24 +35,26 @@ def read_package(package: ZipPackage) -> ExtractedText:
     add_text(package.file.data, format, builder)
     if format == "docx":
         builder.add(_hidden_text(package.part("word/document.xml")), "hidden or deleted text")
+        _add_chunks(package, builder)
+    add_objects(package, [name for name in package.names if "/embeddings/" in name and "/_rels/" not in name], builder)
     add_pictures(package, builder)
-    embedded = [
-        m for m in package.members if "/embeddings/" in m.filename and not m.filename.endswith((".bin", ".rels"))
-    ]
-    package.add_files(embedded, builder)
     title, created = properties(package.part("docProps/core.xml"), "created")
     return builder.build(format, title=title, created=created)
 
 
-def add_text(data: bytes, format: Format, builder: TextBuilder) -> None:
+def add_text(data: bytes, format: Format, builder: TextBuilder) -> list[bytes]:
+    """Adds the document's own text. Returns its pictures, if it is in an old format."""
     try:
         with Document.from_bytes(data, format) as document:
+            has_tree = format in ("pptx", "ppt", "doc") or (format == "xls" and _PICTURE_STORE.search(data))
+            sections = document.to_ir()["sections"] if has_tree else []
+            pictures = [] if format == "pptx" else list(_pictures(sections))
             if format in ("pptx", "ppt"):
-                for number, slide in enumerate(document.to_ir()["sections"], 1):
+                for number, slide in enumerate(sections, 1):
                     builder.add(_flatten(slide), f"slide {number}")
-                return
+                return pictures
             # The plain text of a DOC file runs its tables' rows together.
-            text = _flatten(document.to_ir()["sections"]) if format == "doc" else document.plain_text()
+            text = _flatten(sections) if format == "doc" else document.plain_text()
     except OfficeOxideError as error:
         locked = "password" in str(error) or "encrypted" in str(error)
         raise Unreadable(
@@ -62,14 +68,38 @@ def add_text(data: bytes, format: Format, builder: TextBuilder) -> None:
     if format in ("xlsx", "xls"):
         _add_sheets(text, _sheet_names(data), builder)
     else:
-        builder.add(text.strip())
+        builder.add(mangled.repair(text.strip()))
+    return pictures
+
+
+def add_objects(package: ZipPackage, names: list[str], builder: TextBuilder) -> None:
+    for name in names:
+        with builder.attempt(name):
+            embedded.add_object(package.part(name), name, builder)
 
 
 def add_pictures(package: ZipPackage, builder: TextBuilder) -> None:
-    """Adds the OCR text of a document's pictures, if it has next to no text of its own."""
-    if builder.length < _MAX_CAPTION:
-        pictures = [m for m in package.members if m.filename.lower().endswith(_PICTURES)]
-        package.add_files([m for m in pictures if "thumbnail" not in m.filename.lower()], builder)
+    def unpacked() -> Iterator[tuple[str, bytes]]:
+        for name in package.names:
+            if name.lower().endswith(embedded.PICTURES) and "thumbnail" not in name.lower():
+                with builder.attempt(name):
+                    yield name, package.part(name)
+
+    embedded.add_pictures(unpacked(), builder)
+
+
+def _add_chunks(package: ZipPackage, builder: TextBuilder) -> None:
+    """Adds the files that Word shows as part of the body (`altChunk`). The library has read some kinds already."""
+    for part in [name for name in package.names if name.endswith(".rels")]:
+        if b"aFChunk" not in (relations := package.part(part)):
+            continue
+        from lxml import etree
+
+        for relation in etree.fromstring(relations, etree.XMLParser(resolve_entities=False)).iterfind("{*}*"):
+            if relation.get("Type", "").endswith("aFChunk") and relation.get("TargetMode") != "External":
+                name = posixpath.normpath(posixpath.join("/", part, "../..", unquote(relation.get("Target", ""))))[1:]
+                with builder.attempt(name):
+                    builder.add_file_if_new(package.part(name), name)
 
 
 def properties(data: bytes, created_tag: str) -> tuple[str, datetime | None]:
@@ -117,6 +147,15 @@ def _flatten(node: Any) -> str:
     if "cells" in node:
         return "\t".join(_flatten(cell).replace("\n", " ") for cell in node["cells"])
     return _flatten(list(node.values()))
+
+
+def _pictures(node: Any) -> Iterator[bytes]:
+    if isinstance(node, dict) and node.get("type") == "image":
+        if node.get("data"):
+            yield base64.b64decode(node["data"])
+    elif isinstance(node, list | dict):
+        for child in node.values() if isinstance(node, dict) else node:
+            yield from _pictures(child)
 
 
 def _hidden_text(body: bytes) -> str:

@@ -1,5 +1,6 @@
 """OpenDocument text, spreadsheets and presentations, with their comments, notes, headers and hidden sheets."""
 
+import re
 from collections.abc import Mapping
 
 from lxml import etree
@@ -14,6 +15,7 @@ _SPACING = {"s": " ", "tab": "\t", "line-break": "\n"}
 _NOTES = frozenset({"annotation", "note"})
 _NOT_TEXT = frozenset({"binary-data", "note-citation", "sheet-name", "page-number", "page-count"})
 _METADATA = ("{http://purl.org/dc/", "{urn:oasis:names:tc:opendocument:xmlns:meta:")  # who wrote a comment, and when
+_OLE_OBJECT = re.compile(r"Object ?\d+")
 _TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 # Equal neighbouring cells are stored once with a count, which can reach to the edge of the grid.
 _MAX_REPEATS = 10
@@ -32,6 +34,7 @@ def read_package(package: ZipPackage) -> ExtractedText:
             xml.stream(package.part(name), _TextCollector(builder, format if name == "content.xml" else "odt"))
         except etree.XMLSyntaxError:
             builder.skip(name, "damaged")
+    office.add_objects(package, [name for name in package.names if _OLE_OBJECT.fullmatch(name)], builder)
     office.add_pictures(package, builder)
     title, created = office.properties(package.part("meta.xml"), "creation-date")
     return builder.build(format, title=title, created=created)
