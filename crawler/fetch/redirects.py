@@ -1,11 +1,11 @@
 """Redirects, as a browser follows them."""
 
-import html
+import asyncio
 import re
-from contextlib import suppress
+import sys
+from subprocess import DEVNULL, PIPE
 from urllib.parse import quote_from_bytes
 
-import turbohtml
 from scrapy import Request
 from scrapy.downloadermiddlewares.redirect import RedirectMiddleware
 from scrapy.http import Response
@@ -16,9 +16,9 @@ from crawler.urls import BadUrlError, absolute
 
 MAX_VISITS = 3  # to one URL, since a site may come back to it with a cookie
 MAX_REFRESH_BYTES = 32 * 1024
-MAX_REFRESH_WORDS = 18
-MAX_REFRESH_SECONDS = 10  # a slower one is followed only from an empty page
-META_REFRESH = re.compile(rb"http-equiv\W{1,9}refresh", re.IGNORECASE)
+MAX_REFRESH_CHECKS = 2  # at once
+# A tag with only a number reloads the same page.
+META_REFRESH = re.compile(rb"""http-equiv\W{1,9}refresh(?!["']?\s+content=["']\d+["'])""", re.IGNORECASE)
 ASCII = bytes(range(128))
 
 
@@ -41,21 +41,22 @@ class BrowserRedirectMiddleware(RedirectMiddleware):
 class RefreshMiddleware:
     """Turns a refresh, as a tag or a header, into a redirect if the page has next to no text.
 
-    Scrapy's MetaRefreshMiddleware follows one from any page, so a leak could hide behind it.
+    Scrapy's MetaRefreshMiddleware follows one from any page, so a leak could hide behind it. The page is parsed in a
+    process of its own, so one that crashes or hangs the parser costs no other download.
     """
 
-    def process_response(self, request: Request, response: Response) -> Response:
+    def __init__(self) -> None:
+        self._checks = asyncio.Semaphore(MAX_REFRESH_CHECKS)
+
+    async def process_response(self, request: Request, response: Response) -> Response:
         if response.status != 200 or len(response.body) > MAX_REFRESH_BYTES:
             return response
-        header = (response.headers.get("Refresh") or b"").decode(errors="replace")
+        header = response.headers.get("Refresh") or b""
         if not header and not META_REFRESH.search(response.body):
             return response
-        as_tag = f'<meta http-equiv="refresh" content="{html.escape(header)}">' if header else ""
-        page = turbohtml.parse(as_tag + response.body.decode(errors="replace"))
-        with suppress(ValueError):  # from a malformed target
-            delay, written = page.meta_refresh() or (0, "")
-            target = absolute(written, page.base_url(response.url))
-            is_bare = len(page.to_text().split()) <= (MAX_REFRESH_WORDS if delay <= MAX_REFRESH_SECONDS else 0)
-            if written and is_bare and target.partition("#")[0] != response.url:
-                return Response(response.url, 302, {"Location": target})
-        return response
+        async with self._checks:
+            check = await asyncio.create_subprocess_exec(
+                sys.executable, "-P", "-m", "crawler.formats.refresh", stdin=PIPE, stdout=PIPE, stderr=DEVNULL
+            )
+            target, _ = await check.communicate(b"\n".join([response.url.encode(), header, response.body]))
+        return Response(response.url, 302, {"Location": target}) if target and not check.returncode else response
