@@ -83,7 +83,7 @@ def test_the_settings_modules_and_files_named_exist(page):
 
 
 @pytest.mark.parametrize(
-    ("page", "names"), [("methods.md", DETECTOR_NAMES), ("sources.md", [*QUERY_SOURCES, *POLLED_SOURCES])]
+    ("page", "names"), [("methods.md", DETECTOR_NAMES), ("sources.md", QUERY_SOURCES), ("watches.md", POLLED_SOURCES)]
 )
 def test_every_detector_and_source_is_described(page, names):
     assert [name for name in names if f"`{name}`" not in text(DOCS / page)] == []

@@ -1,7 +1,7 @@
 """The download handlers: libcurl, within the address guard and the limits on size and time.
 
 Each handler that Scrapy ships rejects many replies that a browser shows, and has either no SOCKS or no hook for the
-address guard. docs/sources.md has the comparison.
+address guard.
 """
 
 import asyncio
