@@ -1,3 +1,4 @@
+import gc
 import os
 from collections import Counter
 from contextlib import closing
@@ -7,6 +8,10 @@ from hypothesis import settings
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")
+
+
+def pytest_collection_finish():
+    gc.freeze()  # or every full collection would walk through all the modules that the tests import
 
 
 def pytest_terminal_summary(terminalreporter):

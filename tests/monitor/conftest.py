@@ -3,6 +3,7 @@ import pytest
 from monitor.settings import load_settings
 from monitor.store.database import Store
 from tests.support.command import seepage  # noqa: F401
+from tests.support.databases import copy_empty_database
 
 
 @pytest.fixture
@@ -12,7 +13,8 @@ def database():
 
 
 @pytest.fixture
-def store(database):
-    store = Store(load_settings())
+def store(database, tmp_path_factory):
+    copy_empty_database(settings := load_settings(), tmp_path_factory)
+    store = Store(settings)
     yield store
     store.close()

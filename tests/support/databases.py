@@ -2,10 +2,16 @@
 
 import os
 import secrets
+import shutil
 from contextlib import contextmanager
+from functools import cache
 
 import pytest
-from sqlalchemy import create_engine, make_url
+from sqlalchemy import URL, create_engine, make_url
+
+from monitor.store.database import key_path, prepare_home
+from monitor.store.keys import create_key_file
+from monitor.store.migrations import migrate
 
 only_sqlite = pytest.mark.parametrize("database", ["sqlite"], indirect=True)
 only_postgresql = pytest.mark.parametrize("database", ["postgresql"], indirect=True)
@@ -34,3 +40,17 @@ def fresh_postgresql():
         finally:
             connection.exec_driver_sql(f"DROP DATABASE {name} WITH (FORCE)")
     engine.dispose()
+
+
+def copy_empty_database(settings, tmp_path_factory):
+    """Gives a new home on SQLite its schema and key, which is quicker than running the migrations again."""
+    url = prepare_home(settings)
+    if url.get_backend_name() == "sqlite" and not key_path(settings).exists():
+        shutil.copyfile(_migrated(tmp_path_factory.getbasetemp() / "empty.db"), url.database)
+        create_key_file(key_path(settings))
+
+
+@cache
+def _migrated(path):
+    migrate(URL.create("sqlite", database=str(path)))
+    return path
