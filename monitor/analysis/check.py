@@ -1,9 +1,9 @@
 """Checks files, archives, URLs or pasted text against the profiles. Only the ledger's entries are stored."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain
-from typing import Any
+from typing import Any, Self
 
 from crawler.files import walk
 from crawler.formats import ExtractedText
@@ -24,6 +24,13 @@ _ARCHIVES = (".warc", ".warc.gz", ".wet", ".wet.gz")
 class CheckResult:
     page: str
     scored: ScoredPage
+
+    @classmethod
+    def of(cls, request: ScoreRequest, scored: ScoredPage) -> Self:
+        """A page without a finding is not clear if a part of it was not read."""
+        if scored.reading and scored.reading.skipped and not scored.findings:
+            scored = replace(scored, unreadable=scored.unreadable or f"read only in part: {scored.reading.skipped[0]}")
+        return cls(str(request.key), scored)
 
     @property
     def partial(self) -> bool:
@@ -95,7 +102,7 @@ def check(
     with ScoringPool(loaded.scorer, every_detector=every_detector, near_misses=False) as pool:
         for done, (request, scored) in enumerate(pool.score(requests), 1):
             progress("Checking", done, total)
-            yield CheckResult(str(request.key), scored)
+            yield CheckResult.of(request, scored)
 
 
 def try_profile(store: Store, profile_id: int, text_or_url: str) -> CheckResult:

@@ -7,7 +7,7 @@ from pathlib import Path
 from crawler.files import walk
 from monitor.processes.child import Failure
 from monitor.processes.pool import ProcessPool
-from monitor.processes.reading import RawContent, read_content
+from monitor.processes.reading import RawContent, read_document
 from monitor.progress import Progress
 from scoring.inputs import Document
 
@@ -24,7 +24,7 @@ def read_corpus(paths: Sequence[Path], progress: Progress) -> Corpus:
     for skipped in listing.skipped:
         (corpus.skipped if skipped.deliberate else corpus.unreadable).append((str(skipped.path), skipped.reason))
     names = {str(file.path): file.name for file in listing.files}
-    with ProcessPool(read_content) as pool:
+    with ProcessPool(read_document) as pool:
         for done, (content, reading) in enumerate(pool.map(map(RawContent, names)), 1):
             progress("Reading", done, len(names))
             if isinstance(reading, Failure):

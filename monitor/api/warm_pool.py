@@ -31,7 +31,7 @@ class WarmScoringPool:
             return list(check(self._store, targets, profile_ids, every_detector=every_detector))
         try:
             pool = self._pool_for(profile_ids, every_detector)
-            return [CheckResult(str(request.key), scored) for request, scored in pool.score(targets.files)]
+            return [CheckResult.of(request, scored) for request, scored in pool.score(targets.files)]
         except BaseException:
             self._close_pool()
             raise

@@ -1,9 +1,10 @@
 """Extracts the text of a file or of its bytes. It parses untrusted input, so run it in a `ProcessPool`."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from io import FileIO
 
 from crawler.formats import ExtractedText, Unreadable, read
+from crawler.formats.garbage import is_garbage
 from monitor.processes.child import Failure
 
 
@@ -30,3 +31,12 @@ def read_content(content: RawContent, *, links: bool = False) -> ExtractedText |
         return Failure(str(error))
     except OSError as error:
         return Failure.of(error)
+
+
+def read_document(content: RawContent) -> ExtractedText | Failure:
+    """Reads a file to be registered. Garbage is refused, since it would look watched and match no leak."""
+    if isinstance(reading := read_content(content), Failure):
+        return reading
+    if is_garbage(reading.text):
+        return Failure("its text is garbage, as from a broken font or conversion; save it again from the original")
+    return replace(reading, skipped=(*reading.skipped, reading.wall)) if reading.wall else reading

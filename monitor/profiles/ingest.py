@@ -18,9 +18,9 @@ from crawler.formats.limits import MAX_BYTES, TOO_LARGE
 from monitor.errors import SeepageError
 from monitor.processes.child import Failure, ResourceLimits
 from monitor.processes.pool import ProcessPool
-from monitor.processes.reading import RawContent, read_content
+from monitor.processes.reading import RawContent, read_document
 from monitor.profiles.catalogue import bump_revision
-from monitor.profiles.documents import remove_document
+from monitor.profiles.documents import get_document, remove_document
 from monitor.profiles.interruptions import registering
 from monitor.profiles.large_tables import SplitText, drop_appendices, read_large_file, save_appendix, split_text
 from monitor.profiles.skip_rules import reason_by_content, skip_rule
@@ -33,6 +33,7 @@ REMOVED = "removed from the profile"
 
 _BATCH_CHARACTERS = 4_000_000  # written in one transaction, during which other writers wait
 _LARGE_FILE_SECONDS = 1800
+_PARTS_KEPT = 50  # of those that were not read
 
 
 @dataclass
@@ -68,6 +69,7 @@ class _StoredFile:
     digest: str
     stamp: str | None
     released_at: datetime | None
+    not_read: list[str] | None = field(hash=False)
 
 
 _FileToRead = tuple[_IncomingFile, str, _StoredFile | None]  # with its digest, and its earlier version
@@ -135,7 +137,7 @@ class _FileIngester:
         self.release = {"released_at": released_at} if released_at else {}
         self.result = IngestResult()
         row = Document
-        stored = select(row.id, row.name, row.path, row.digest, row.stamp_digest, row.released_at)
+        stored = select(row.id, row.name, row.path, row.digest, row.stamp_digest, row.released_at, row.not_read)
         removed = select(RemovedFile.path_digest, RemovedFile.digest).filter_by(profile_id=profile_id, kind=kind)
         with store.read() as session:
             known = [_StoredFile(*one) for one in session.execute(stored.filter_by(profile_id=profile_id, kind=kind))]
@@ -191,7 +193,11 @@ class _FileIngester:
 
     def _to_read(self, files: Sequence[_IncomingFile], progress: Progress) -> Iterator[_FileToRead]:
         for done, file in enumerate(files):
-            if (known := self.by_path.get(file.path or "")) and known.stamp == file.stamp:
+            if (
+                (known := self.by_path.get(file.path or ""))
+                and known.stamp == file.stamp
+                and not self._retries(file, known)
+            ):
                 self._note_unchanged(file, known)
                 continue
             progress(f"Reading {self.kind} text", done, len(files))
@@ -204,11 +210,20 @@ class _FileIngester:
             known = known or self._earlier(file, digest)
             if reason := "empty" if not data.strip() else None if known else self._reason_to_skip(file, digest, data):
                 self.result.skipped.append((file.content.name, reason))
-            elif known and known.digest == digest:
+            elif known and known.digest == digest and not self._retries(file, known):
                 self._note_unchanged(file, known)
             else:
                 loaded = file if file.is_large else replace(file, content=RawContent(file.content.name, data))
                 yield loaded, digest, known
+
+    def _retries(self, file: _IncomingFile, known: _StoredFile) -> bool:
+        """Whether to read an unchanged file again: an older release read it, or OCR may have been installed since."""
+        return not file.is_large and (known.not_read is None or (bool(known.not_read) and not self.is_sync))
+
+    def _is_better(self, read: SplitText, known: _StoredFile) -> bool:
+        """Whether a new reading of the same bytes differs. One with gaps must be longer, or OCR's text could go."""
+        stored, length = get_document(self.store, self.profile_id, known.id), read.columns()["length"]
+        return bool(length > stored.length if read.reading.skipped else read.reading.text != stored.text)
 
     def _reason_to_skip(self, file: _IncomingFile, digest: str, data: bytes) -> str | None:
         if not file.is_in_folder:
@@ -226,6 +241,7 @@ class _FileIngester:
 
     def _note_unchanged(self, file: _IncomingFile, known: _StoredFile) -> None:
         self.result.unchanged.append(file.name)
+        self.result.incomplete += [(file.content.name, part) for part in known.not_read or ()]
         changes: dict[str, Any] = {"stamp_digest": file.stamp} if file.path and file.stamp != known.stamp else {}
         if file.path not in (None, known.path):
             changes |= {"name": file.name, "path": file.path}
@@ -241,12 +257,17 @@ class _FileIngester:
             reason = read.reason if isinstance(read, Failure) else "holds no text"
             self.result.unreadable.append((file.content.name, reason))
             return
+        not_read = list(read.reading.skipped[:_PARTS_KEPT])
+        if known and known.digest == digest and not self._is_better(read, known):
+            self.unwritten.append({"id": known.id, "not_read": not_read})
+            self._note_unchanged(file, replace(known, not_read=not_read))
+            return
         self.result.incomplete += [(file.content.name, part) for part in read.reading.skipped]
         (self.result.changed if known else self.result.added).append(file.name)
         row: dict[str, Any] = {"id": known.id} if known else {"profile_id": self.profile_id, "kind": self.kind}
         if file.path or not known:  # an upload stands in for a folder's file until that changes
             row |= {"path": file.path, "stamp_digest": file.stamp}
-        row |= {"name": file.name, "digest": digest, "format": read.reading.format}
+        row |= {"name": file.name, "digest": digest, "format": read.reading.format, "not_read": not_read}
         self.unwritten.append(row | read.columns() | ({} if known and self.is_sync else self.release))
         self.unwritten_length += len(read.reading.text)
         if read.appendix or self.unwritten_length > _BATCH_CHARACTERS:
@@ -257,7 +278,7 @@ class _FileIngester:
         if not self.unwritten:
             return
         with self.store.write() as session:
-            if scored := [row for row in self.unwritten if row.keys() - {"id", "stamp_digest"}]:
+            if scored := [row for row in self.unwritten if row.keys() - {"id", "stamp_digest", "not_read"}]:
                 profile = bump_revision(session, self.profile_id, adding=self.kind is DocumentKind.CONFIDENTIAL)
                 for row in scored:
                     row["revision"] = profile.revision
@@ -280,6 +301,6 @@ def _checksum(path: Path) -> bytes:
 def _read(kind: DocumentKind, item: _FileToRead) -> SplitText | Failure:
     if (file := item[0]).is_large:
         return read_large_file(Path(file.content.name))
-    if isinstance(reading := read_content(file.content), Failure):
+    if isinstance(reading := read_document(file.content), Failure):
         return reading
     return split_text(reading) if kind is DocumentKind.CONFIDENTIAL else SplitText(reading)

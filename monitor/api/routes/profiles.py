@@ -116,6 +116,7 @@ class Document(ResponseModel):
     length: int
     added_at: datetime
     released_at: datetime | None
+    not_read: list[str] | None = Field(description="The parts that could not be read, and so are not watched.")
 
 
 @router.get("/profiles")

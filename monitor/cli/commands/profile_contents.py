@@ -24,7 +24,7 @@ def documents(name: ProfileName, as_json: AsJson = False) -> None:
         records = [
             {"id": each.id, "name": each.name, "kind": each.kind, "format": each.format, "characters": each.length}
             | {"percent_covered": round(100 * covered[each.id].share) if each.id in covered else None}
-            | {"released": each.released_at}
+            | {"released": each.released_at, "not_read": each.not_read or []}
             for each in list_documents(store, profile_id)
             if each.kind in (DocumentKind.CONFIDENTIAL, DocumentKind.PUBLIC)
         ]

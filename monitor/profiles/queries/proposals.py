@@ -8,6 +8,7 @@ from typing import Any
 from sqlalchemy import ColumnElement, Select, delete, func, insert, select, update
 from sqlalchemy.orm import Session
 
+from crawler.formats.garbage import is_garbage
 from monitor import clock
 from monitor.errors import SeepageError
 from monitor.processes.child import Failure, ResourceLimits
@@ -153,7 +154,8 @@ class _QueryProposer:
 
     def __call__(self, documents: list[described.Document]) -> list[QueryColumns]:
         languages: dict[int | None, str] = {document.id: detect(document.tokens) for document in documents}
-        profile, ids = replace(self.profile, documents=documents), [document.id for document in documents]
+        profile = replace(self.profile, documents=documents)
+        ids = [document.id for document in documents if not is_garbage(document.text)]  # 1.0.0 registered such
         proposals = propose(profile, self.mode, full_coverage=self.full_coverage, struck=self.struck, only=ids)
         return [columns_of(proposal, languages[proposal.document_id]) for proposal in proposals]
 

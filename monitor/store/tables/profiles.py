@@ -121,6 +121,7 @@ class Document(TableBase):
     revision: Mapped[int] = mapped_column(default=0)  # the profile's, when this was last written
     stamp_digest: Mapped[Digest | None]  # of the file's size and times when it was read, which spares reading it again
     identifying: Mapped[SecretJson | None]  # whether a table's column identifies records, by heading in lower case
+    not_read: Mapped[SecretJson | None]  # the parts that are left out, with why; None if 1.0.0 read it
 
 
 class AppendixPart(TableBase):
