@@ -4,24 +4,29 @@ import json
 import re
 from contextlib import closing
 from difflib import ndiff
+from importlib import import_module
 from io import BytesIO
-from itertools import product
+from itertools import count
+from pkgutil import iter_modules
 from zipfile import ZipFile, is_zipfile
 
 from fastapi.testclient import TestClient
+from lxml import html
+from sqlalchemy import delete
 
 from monitor.accounts import access, credentials, users
 from monitor.alerts.channels import add_channel
 from monitor.alerts.delivery import deliver
-from monitor.api.app import create_api
+from monitor.api import routes
 from monitor.outbound.watches import add_watch
 from monitor.reports.building import make_report
 from monitor.scans.polls import start_due_polls
 from monitor.scans.runner import run_polls
 from monitor.store.database import Store
+from monitor.store.tables.scans import LedgerEntry
 from monitor.web.app import PAGE_GROUPS
 from tests.monitor.watches.conftest import NOON
-from tests.monitor.web.client import Client, soup
+from tests.monitor.web.client import Client
 from tests.support.databases import only_sqlite
 from tests.support.scene import CLOSURES, PRICE, page
 from tests.support.watched import Feed
@@ -38,8 +43,7 @@ MORE_SECRET = (
     "Until then the potters will go on with what they have, and the catalogue will be printed as it was last winter."
 )
 PAPER = f"{SECRET}\n\n{MORE_SECRET}"
-IDS = ("1", "2", "3", "4", "5")  # more than there are of anything
-QUERIES = {"export": ["?format=html", "?format=csv", "?format=json"], "scans": ["?watch=1", "?watch_id=1"]}
+QUERIES = {"export": ["?format=html", "?format=csv", "?format=json"], "scans": ["", "?watch=1", "?watch_id=1"]}
 
 
 def publish(harness):
@@ -81,30 +85,49 @@ def live(harness, service, mail, watched, *, restricted):
     run_polls(store)
     make_report(store)
     deliver(store)
+    with store.write() as session:  # how many a source needs depends on all its answers
+        session.execute(delete(LedgerEntry).filter_by(purpose="control"))
     assert len(harness.findings()) >= (6 if restricted else 2)
     return outsider
 
 
 def addresses():
-    """Every address that answers GET, found by walking the routes, with each small id and each variant."""
-    pages = [route.path for group in PAGE_GROUPS for route in group.router.routes if "GET" in route.methods]
-    endpoints = [f"/api{path}" for path, methods in create_api(None).openapi()["paths"].items() if "get" in methods]
-    for path in (*pages, *endpoints):
-        ids = [""] if "finding_id" in path else IDS  # findings are numbered together, so they are walked apart
-        for number, query in product(ids, ["", *QUERIES.get(path.rpartition("/")[2], ())]):
-            yield (re.sub(r"{\w+}", number, path) if number else path) + query
+    """Every address that answers GET, found by walking the routes, in each of its variants."""
+    endpoints = [import_module(f"{routes.__name__}.{module.name}") for module in iter_modules(routes.__path__)]
+    return [
+        prefix + route.path + query
+        for prefix, groups in (("", PAGE_GROUPS), ("/api", endpoints))
+        for group in groups
+        for route in group.router.routes
+        if "GET" in route.methods
+        for query in QUERIES.get(route.path.rpartition("/")[2], [""])
+    ]
 
 
 def all_seen(harness, mail, account):
+    def get(address, number):
+        return (api if address.startswith("/api") else browser).get(re.sub(r"{\w+}", str(number), address))
+
+    def replies(address):
+        if "finding_id" in address:  # all profiles' findings are numbered together, so they go by their URLs
+            yield from (get(address, row["id"]) for row in findings)
+            return
+        for number in count(1):
+            yield (reply := get(address, number))
+            if "{" not in address or reply.status_code != 200:
+                return
+
     browser = Client(harness.store).signed_in(account)
     token = credentials.issue(harness.store, credentials.CredentialKind.TOKEN, account.id)
     api = TestClient(browser.app, headers={"Authorization": f"Bearer {token}"})
-    findings = sorted(api.get("/api/findings").json()["items"], key=lambda row: row["url"])
-    seen = {"mail": "\n".join(sorted(map(comparable_text, mail.subjects + mail.texts)))}
-    for address in dict.fromkeys(addresses()):
-        for place, row in enumerate(findings if "{" in address else [{"id": ""}]):
-            reply = (api if address.startswith("/api") else browser).get(re.sub(r"{\w+}", str(row["id"]), address))
-            seen[f"{address} {place}"] = f"{reply.status_code}\n{comparable(reply)}"
+    with browser, api:
+        findings = sorted(api.get("/api/findings").json()["items"], key=lambda row: row["url"])
+        seen = {
+            f"{address} {place}": f"{reply.status_code}\n{comparable(reply)}"
+            for address in addresses()
+            for place, reply in enumerate(replies(address))
+        }
+    seen["mail"] = "\n".join(sorted(map(comparable_text, mail.subjects + mail.texts)))
     mail.received.clear()
     return seen
 
@@ -118,8 +141,7 @@ def comparable(reply):
     elif "json" in kind:
         text = json.dumps(reply.json(), indent=0).replace(",\n", "\n")
     elif "html" in kind:
-        links = [link["href"] for link in soup(reply).select("a[href]")]
-        text = "\n".join([soup(reply).get_text("\n", strip=True), *links])
+        text = "\n".join(filter(str.strip, html.fromstring(reply.content).xpath("//text() | //a/@href")))
     elif "csv" in kind:
         text = re.sub(r'"\d+"', "ID", text)
     return "\n".join(sorted(comparable_text(text).splitlines()))
@@ -128,7 +150,7 @@ def comparable(reply):
 def comparable_text(text):
     """Leaves out real times, and the ids that all profiles draw from one sequence."""
     text = re.sub(r"\d\d:\d\d(:\d\d(\.\d+)?)?", "TIME", text)
-    text = re.sub(r'(?i)(findings?[ /-]|"(id|\w+_id|\w*change|next|cursor)": |before=)\d+', r"\1ID", text)
+    text = re.sub(r'(?i)(findings?[ /-]|versions/|"(id|\w+_id|\w*change|next|cursor)": |before=)\d+', r"\1ID", text)
     text = re.sub(r"\b[0-9a-f]{32}\b", "DIGEST", text)  # each home has its own key
     return re.sub(r'"(unchanged|flagged)": \w+', r"\1", text)  # the API gives null for these, as its manual says
 
@@ -144,9 +166,11 @@ def test_an_outsider_sees_the_same_with_and_without_a_restricted_profile(harness
             views.append(all_seen(harness, mail, live(harness, service, mail, watched, restricted=restricted)))
     without, beside = views
     assert len(without) > 100 and sum(seen.startswith("200") for seen in without.values()) > 60
+    assert beside.keys() == without.keys()
     differences = [
         f"{address}: {line}"
         for address in without
+        if without[address] != beside[address]
         for line in ndiff(without[address].splitlines(), beside[address].splitlines())
         if line.startswith(("+", "-"))
     ]
