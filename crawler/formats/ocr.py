@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from PIL.Image import Image
 
 _SECONDS_AN_IMAGE = 45
-_FIND_ORIENTATION = ("--psm", "1")
+_FIND_ORIENTATION, _UPRIGHT = "1", "3"  # page segmentation modes
 # Text in a script that no installed language has comes out as nonsense, of which tesseract is unsure.
 _SURE = 70  # per cent, on average over the letters
 _HALF_SURE = 50  # as of a blurred photograph, in which half of the words are still right
@@ -27,6 +27,7 @@ _FEW_LETTERS = 60  # as are seen in the specks of any photograph
 _ILLEGIBLE = "OCR could not make out the text (is it sharp, and is its language's tesseract package installed?)"
 
 _Word = tuple[str, float]  # with tesseract's confidence in it
+_Paragraph = list[list[_Word]]
 
 
 def is_installed() -> bool:
@@ -45,14 +46,11 @@ def recognise(picture: "Image", file: RawFile) -> ExtractedText:
     # Always a bitmap of our own making: tesseract takes input that is no image for a list of files to open.
     bitmap = io.BytesIO()
     picture.convert("L").save(bitmap, "PPM")
-    begun = time.monotonic()
-    try:
-        table = _tesseract("stdin", "stdout", "-l", _languages(), *_FIND_ORIENTATION, "tsv", stdin=bitmap.getvalue())
-    finally:
-        file.budget.ocr_seconds -= time.monotonic() - begun
-    paragraphs = _paragraphs(table)
-    words = [word for lines in paragraphs for line in lines for word in line]
-    confidence = _confidence(words) if sum(len(text) for text, _ in words) >= _FEW_LETTERS else _SURE
+    confidence, paragraphs = _attempt(bitmap.getvalue(), _FIND_ORIENTATION, file)
+    if confidence < _HALF_SURE and file.budget.ocr_seconds > 0:  # light letters are often taken to be upside down
+        upright = _attempt(bitmap.getvalue(), _UPRIGHT, file)
+        if upright[0] > _SURE:  # and not merely for want of letters
+            confidence, paragraphs = upright
     if confidence < _HALF_SURE:
         legible = [line for lines in paragraphs for line in lines if len(line) > 2 and _confidence(line) >= _VERY_SURE]
         if not legible:
@@ -62,7 +60,19 @@ def recognise(picture: "Image", file: RawFile) -> ExtractedText:
     return ExtractedText("\n\n".join(map(_joined, paragraphs)), "image", skipped=skipped)
 
 
-def _paragraphs(table: str) -> list[list[list[_Word]]]:
+def _attempt(bitmap: bytes, mode: str, file: RawFile) -> tuple[float, list[_Paragraph]]:
+    """What tesseract reads, after how sure it is of that."""
+    begun = time.monotonic()
+    try:
+        table = _tesseract("stdin", "stdout", "-l", _languages(), "--psm", mode, "tsv", stdin=bitmap)
+    finally:
+        file.budget.ocr_seconds -= time.monotonic() - begun
+    paragraphs = _paragraphs(table)
+    words = [word for lines in paragraphs for line in lines for word in line]
+    return _confidence(words) if sum(len(text) for text, _ in words) >= _FEW_LETTERS else _SURE, paragraphs
+
+
+def _paragraphs(table: str) -> list[_Paragraph]:
     """The lines of each paragraph, from tesseract's table of words."""
     paragraphs: dict[tuple[str, str], dict[str, list[_Word]]] = defaultdict(lambda: defaultdict(list))
     for row in table.split("\n")[1:-1]:
@@ -76,7 +86,7 @@ def _confidence(words: list[_Word]) -> float:
     return fmean([confidence for _, confidence in words], [len(text) for text, _ in words])
 
 
-def _joined(lines: list[list[_Word]]) -> str:
+def _joined(lines: _Paragraph) -> str:
     return "\n".join(" ".join(text for text, _ in line) for line in lines)
 
 

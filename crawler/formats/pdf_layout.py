@@ -6,6 +6,7 @@ It parts letters that are spaced out, and puts right-to-left text in an order th
 import ctypes
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
@@ -88,7 +89,9 @@ def _lines(text_page: pdfium.PdfTextPage) -> Iterator[list[_Glyph]]:
         yield line
 
 
-def _set_line(glyphs: list[_Glyph], is_rtl: bool) -> str:
+def _set_line(glyphs: list[_Glyph], page_is_rtl: bool) -> str:
+    kinds = Counter(glyph.kind for glyph in glyphs)
+    is_rtl = kinds["R"] > kinds["L"] or (page_is_rtl and (kinds["R"] or not kinds["L"]))
     visual = _with_spaces(sorted(glyphs, key=lambda glyph: glyph.left + glyph.right))
     logical = _turned(visual[::-1], _LEFT_TO_RIGHT) if is_rtl else _turned(visual, _RIGHT_TO_LEFT)
     return " ".join(unicodedata.normalize("NFKC", "".join(glyph.text for glyph in logical)).split())
@@ -106,7 +109,8 @@ def _with_spaces(glyphs: list[_Glyph]) -> list[_Glyph]:
         letters = glyphs  # its own spaces part words, and not letters
     spaced = letters[:1]
     for before, after in pairwise(letters):
-        if after.left - before.right > tracking + _WORD_GAP * height:
+        turns = {before.kind, after.kind} in ({"R", "L"}, {"R", "N"})  # where PDFium drops the file's own space
+        if after.left - before.right > (0 if turns else tracking) + _WORD_GAP * height:
             spaced.append(_Glyph(" ", before.right, before.bottom, after.left, before.top))
         spaced.append(after)
     return spaced

@@ -86,7 +86,7 @@ def test_without_ocr_such_a_font_gives_no_garbage(monkeypatch):
 
 @needs_ocr
 def test_a_picture_beside_text_is_read_and_the_text_only_once():
-    text = words_of(with_picture(pdf(FOOTER), picture(WORDS)))
+    text = words_of(with_picture(pdf(FOOTER), picture(WORDS, "#222", "#ddd")))
     assert WORDS in text
     assert text.count("front office") == 4
 
@@ -97,3 +97,9 @@ def test_without_ocr_a_picture_of_text_is_named_and_a_plain_one_is_not(monkeypat
     (unread,) = read(with_picture(pdf(FOOTER), picture(WORDS))).skipped
     assert unread.startswith("page 1: a picture of text needs OCR")
     assert not read(with_picture(pdf(FOOTER), picture("", "navy").resize((800, 400)))).skipped
+
+
+def test_a_right_to_left_line_on_an_english_page_keeps_its_order():
+    codes = {"1": "א", "2": "ב", "3": "ג"}
+    text = words_of(one_page(f"{lines(WORDS)} (.333 IBM 21) Tj", codes))
+    assert text == f"{WORDS} אב IBM גגג."
