@@ -16,7 +16,7 @@ _LEAST_WORDS = 25
 NO_CHARACTER = re.compile(r"[\x01-\x08\x0e-\x1a\x1c-\x1f\x7f-\x9f\ue000-\uf8ff\ufffd-\uffff]|\(cid:\d+\)|\?{3,}")
 _RULER = re.compile(r"(.)\1{2,}")
 _WORD = re.compile(r"[^\W\d_]+")
-_SENTENCE = re.compile(r"(?:\S*?[A-Za-z]\S*+ ){5,}+")
+_SENTENCE = re.compile(r"(?<!\S)(?:[^\sA-Za-z]*+[A-Za-z]\S*+ ){5,}+")
 _UNPRONOUNCEABLE = re.compile(r"^[^aeiouwy]+$|[^aeiouwy]{5}|q[^uaiy]")
 
 

@@ -12,6 +12,8 @@ from crawler.formats.limits import MAX_BYTES, MIB, TOO_LARGE
 from crawler.formats.rawfile import RawFile
 from crawler.formats.zipped import is_os_metadata
 
+_LOCKED = "locked with a password"
+
 logging.getLogger("libarchive").disabled = True  # its warnings name the members
 
 
@@ -58,6 +60,8 @@ def _add_member(member: Any, builder: TextBuilder) -> None:
         try:
             builder.add_file(_unpack(member, size), name)
         except ArchiveError as error:
+            if _cause(error) == _LOCKED:  # the members that follow would only seem damaged
+                raise
             builder.skip(name, _cause(error))
 
 
@@ -73,7 +77,7 @@ def _unpack(member: Any, size: int) -> bytes:
 def _cause(error: Any) -> str:
     message = str(error.msg).lower()
     if "encrypt" in message:
-        return "locked with a password"
+        return _LOCKED
     return (
         "packed by a method that is not supported"
         if "support" in message
