@@ -6,7 +6,7 @@ import subprocess
 import sys
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from monitor.cli.output import ExitStatus
 
@@ -30,6 +30,24 @@ class Cost:
 
     def figures(self) -> dict[str, float]:
         return {name.replace("_", "-"): round(value, 2) for name, value in vars(self).items()}
+
+
+class Usage(NamedTuple):
+    processor_seconds: float
+    mib: float  # the proportional set size, in which shared memory counts once
+
+
+def usage(pid: int) -> Usage:
+    """Of a running process and all its descendants. Linux only."""
+    process = Path(f"/proc/{pid}")
+    try:
+        ticks = sum(map(int, (process / "stat").read_text().rpartition(")")[2].split()[11:15]))
+        sizes = [line.split() for line in (process / "smaps_rollup").read_text().splitlines()]
+        children = [int(child) for listing in process.glob("task/*/children") for child in listing.read_text().split()]
+    except OSError:
+        return Usage(0, 0)
+    own = Usage(ticks / os.sysconf("SC_CLK_TCK"), sum(int(size[1]) for size in sizes if size[0] == "Pss:") / 1024)
+    return Usage(*map(sum, zip(own, *map(usage, children), strict=True)))
 
 
 class Seepage:

@@ -20,7 +20,7 @@ from pathlib import Path
 
 from wordfreq import top_n_list
 
-from benchmarks.command import Seepage
+from benchmarks.command import Seepage, usage
 from monitor.findings.inbox import inbox
 from monitor.scans.history import list_scans
 from monitor.settings import Settings
@@ -68,10 +68,15 @@ def site(pages: int, leak_every: int) -> Iterator[str]:
 
 
 def warc_record(url: str, body: bytes) -> bytes:
-    reply = b"HTTP/1.1 200 OK\r\nContent-Type: text/html\r\n\r\n" + body
+    return warc_head(url, len(body)) + body + b"\r\n\r\n"
+
+
+def warc_head(url: str, body_length: int) -> bytes:
+    """The headers of a record, and of the HTTP reply in it."""
+    reply = "HTTP/1.1 200 OK\r\nContent-Type: text/html\r\n\r\n"
     head = f"WARC/1.0\r\nWARC-Type: response\r\nWARC-Target-URI: {url}\r\n"
-    head += f"Content-Type: application/http; msgtype=response\r\nContent-Length: {len(reply)}\r\n\r\n"
-    return head.encode() + reply + b"\r\n\r\n"
+    head += f"Content-Type: application/http; msgtype=response\r\nContent-Length: {len(reply) + body_length}\r\n\r\n"
+    return (head + reply).encode()
 
 
 def write_archive(path: Path, url: str, numbers: range, leak_every: int) -> None:
@@ -139,7 +144,7 @@ def size(folder: Path, pages: int, archive: bool) -> dict[str, object]:
         with home.start("scan") as process:
             while process.poll() is None:
                 quarter = min(3, 4 * home.checked() // pages)
-                peaks[quarter] = max(peaks[quarter], _kibibytes(process.pid) // 1024)
+                peaks[quarter] = max(peaks[quarter], round(usage(process.pid).mib))
                 time.sleep(1)
     return {
         "pages": home.checked(),
@@ -148,16 +153,6 @@ def size(folder: Path, pages: int, archive: bool) -> dict[str, object]:
         "processor-seconds": round(os.times().children_user + os.times().children_system - before),
         "peak-mib-by-quarter": peaks,
     }
-
-
-def _kibibytes(pid: int) -> int:
-    try:
-        lines = Path(f"/proc/{pid}/smaps_rollup").read_text().splitlines()
-        children = Path(f"/proc/{pid}/task/{pid}/children").read_text().split()
-    except OSError:
-        return 0
-    own = sum(int(line.split()[1]) for line in lines if line.startswith("Pss:"))
-    return own + sum(_kibibytes(int(child)) for child in children)
 
 
 def main() -> None:
