@@ -26,7 +26,7 @@ _CHARSET = re.compile(r"charset=(?:3D)?\"?([\w-]+)", re.IGNORECASE)
 _AFTER_LEAD = "\x80-\xbfŒœŠšŸŽžƒˆ˜–-›€™"
 _MISREAD_UTF8 = (
     rf"[Â-ÅÎ-Ñ×-ÛĂĹ][{_AFTER_LEAD}]|Ă[źĽˇ]|[ĹÄ][˝ľżĽşŤť]|[à-í](?!\xa0»)[{_AFTER_LEAD}]{{2}}"
-    r"|(?:[РС][Ђ-Џђ-џ\xa0-\xbfҐґ–-›№™]){2}|вЂ|‚Ä|√[†-•§©®°±¢£º∂≠≥]|ΓÇ|[a-z]├[^─-┿\s]|(?:[╨╤][^╨╤─═]){3}"
+    r"|(?:[РС][Ђ-Џђ-џ\xa0-\xbfҐґ–-›№™]){2}|вЂ|‚Ä|√[†-•§©®°±¢£º∂≠≥]|ΓÇ|├(?<=[a-z]├)[^─-┿\s]|(?:[╨╤][^╨╤─═]){3}"
 )
 _UTF8_SIGN = re.compile(_MISREAD_UTF8)
 # Other misreadings: what each looks like, and the encodings that may have been wrongly used.
@@ -36,6 +36,7 @@ _MISREADINGS = (
     (rf"(?:([{_HIGH}])(?!\1{{2}})[@-~]?){{16}}", _HIGH, ["sloppy-cp1252"]),  # Chinese, Japanese, Korean, Thai
     (r"[а-я][А-Я]{3,24}+ [А-Я]{2}", "А-я", ["sloppy-cp1251", "koi8-r"]),  # each has capitals for the other's letters
 )
+# It runs on every page, and is ten times as quick for as long as no sign opens with an ASCII letter.
 _ANY_SIGN = pcre2.compile(
     "|".join([f"(?x:{_QUOTED_PRINTABLE})", _MISREAD_UTF8, *(sign for sign, _, _ in _MISREADINGS)])
 )

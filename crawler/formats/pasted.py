@@ -14,7 +14,8 @@ from crawler.formats.rawfile import RawFile
 BASE64_SIGNATURES = ("UEsDB", "JVBERi0", "0M8R4KGxGu", "e1xydG", "H4sI", "N3q8ryc", "UmFyIRo", "KLUv/")
 
 _SIGNATURE = "|".join(BASE64_SIGNATURES)
-_ANY_SIGNATURE = pcre2.compile(_SIGNATURE)  # far quicker than `re`, and it runs on every page
+# It runs on every page. PCRE2 is far quicker than `re`, and more so if it need not stop at each "e".
+_ANY_SIGNATURE = pcre2.compile("|".join(signature.lstrip("e") for signature in BASE64_SIGNATURES))
 _DIGIT = "[A-Za-z0-9+/]"
 _BASE64_BLOCK = re.compile(
     rf"(?<!{_DIGIT})(?={_SIGNATURE}){_DIGIT}{{40,}}+(?:\s{{1,12}}{_DIGIT}{{40,}}+)*+"
