@@ -24,6 +24,7 @@ from scoring.inputs import Document, Page, Profile
 from scoring.matching.registry import METHODS
 from scoring.matching.verifier import DocumentCache, MatchContext
 from scoring.records.appendix import set_apart
+from scoring.retrieval.batch import PageBatch
 from scoring.retrieval.documents import ProfileTexts
 from scoring.retrieval.file_names import FileNameRetriever
 from scoring.retrieval.records import RecordRetriever
@@ -100,7 +101,7 @@ def _added_cost(documents: list[Document], texts: list[str]) -> dict[str, object
         for page in map(Page, texts):
             _ = page.tokens
             began = time.process_time()
-            for candidates in retriever.retrieve(page, exhaustive=False).values():
+            for candidates in retriever.retrieve(page, PageBatch([page]), exhaustive=False).values():
                 verified += 1
                 alarms += any(method.verifier(MatchContext(page, cache, None), candidates))
             seconds += time.process_time() - began

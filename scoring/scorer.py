@@ -11,6 +11,7 @@ from scoring.matching.passages import without_explained
 from scoring.matching.rewording.encoder import Encoder
 from scoring.multilingual.model import MultilingualModel
 from scoring.results import Assessment, DetectorResult, Match, Verdict
+from scoring.retrieval.batch import PageBatch
 from scoring.retrieval.prefilter import Prefilter
 
 _NEAR_MISS = -1  # in place of a detector's number
@@ -37,12 +38,15 @@ class Scorer:
         self._prefilter = Prefilter([rule for *_, rule in rules])
         self._owners = [(number, place) for number, place, _ in rules]  # the profile and detector of each rule
 
-    def assess(self, page: Page, *, every_detector: bool = False, near_misses: bool = True) -> list[Assessment]:
+    def assess(
+        self, page: Page, batch: PageBatch | None = None, *, every_detector: bool = False, near_misses: bool = True
+    ) -> list[Assessment]:
         """One for each profile that was nominated, gravest first. None at all means that the page is clear.
 
         A caller that keeps no distances and follows no links can do without `near_misses`. The findings are the same.
+        So they are if the page is one of a `batch`, which is only quicker.
         """
-        matches = self._matcher.match(page, exhaustive=every_detector)
+        matches = self._matcher.match(page, batch, exhaustive=every_detector)
         for place, number in enumerate(self._supplemented, len(self._profiles)):
             if place in matches:
                 matches[number] = without_explained([*matches.pop(place), *matches.get(number, ())])

@@ -1,7 +1,7 @@
 """Reads pages and scores them against the profiles, in a pool of child processes."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from enum import Enum
 from functools import partial
@@ -14,6 +14,7 @@ from monitor.processes.pool import ProcessPool
 from monitor.processes.reading import RawContent, read_content
 from scoring.inputs import Page
 from scoring.results import Assessment, Verdict
+from scoring.retrieval.batch import PageBatch
 
 if TYPE_CHECKING:
     from scoring.scorer import Scorer
@@ -73,13 +74,14 @@ class ScoringPool(ProcessPool[ScoreRequest, ScoredPage]):
             yield request, ScoredPage(unreadable=result.reason) if isinstance(result, Failure) else result
 
 
-@dataclass(frozen=True)
+@dataclass
 class _PageScorer:
     """The function that the children run, in three stages: reading, tokenizing and scoring."""
 
     scorer: "Scorer"
     every_detector: bool
     near_misses: bool
+    batch: PageBatch = field(default_factory=PageBatch)  # the one being filled
 
     def __call__(self, request: ScoreRequest) -> NextStage[ScoredPage] | Failure:
         reading = _read(request, links=request.links is LinkExtraction.ALWAYS)
@@ -87,12 +89,17 @@ class _PageScorer:
 
     def _tokenize(self, request: ScoreRequest, reading: ExtractedText) -> NextStage[ScoredPage]:
         page = Page(reading.text, reading.format, reading.created, request.first_seen, request.bulk)
-        _ = page.tokens  # the page keeps them
-        return NextStage(partial(self._assess, request, reading, page))
+        if not self.batch.has_room(page):
+            self.batch = PageBatch()
+        self.batch.pages.append(page)
+        return NextStage(partial(self._assess, request, reading, page, self.batch))
 
-    def _assess(self, request: ScoreRequest, reading: ExtractedText, page: Page) -> ScoredPage:
+    def _assess(self, request: ScoreRequest, reading: ExtractedText, page: Page, batch: PageBatch) -> ScoredPage:
+        self.batch = PageBatch()  # so that an idle child holds no pages
         near_misses = self.near_misses and request.near_misses
-        assessments = tuple(self.scorer.assess(page, every_detector=self.every_detector, near_misses=near_misses))
+        assessments = tuple(
+            self.scorer.assess(page, batch, every_detector=self.every_detector, near_misses=near_misses)
+        )
         found = any(assessment.verdict in ALARMS for assessment in assessments)
         is_promising = found or reading.wall == FORWARDING_WALL or any(one.resembles for one in assessments)
         if request.links is LinkExtraction.IF_PROMISING and is_promising:

@@ -13,6 +13,7 @@ from scoring.matching.templates import is_sibling
 from scoring.matching.verifier import DocumentCache, MatchContext
 from scoring.multilingual.model import MultilingualModel
 from scoring.results import Match
+from scoring.retrieval.batch import PageBatch
 from scoring.retrieval.documents import DocumentStore, ProfileTexts
 from scoring.thresholds import ALARM, SIBLING_CONFIDENCE
 
@@ -49,19 +50,22 @@ class Matcher:
     def __reduce__(self) -> tuple[type["Matcher"], tuple[object, ...]]:
         return Matcher, (self._profiles, self._encoder, self._multilingual)
 
-    def match(self, page: Page, *, exhaustive: bool = False) -> dict[int, list[Match]]:
+    def match(self, page: Page, batch: PageBatch | None = None, *, exhaustive: bool = False) -> dict[int, list[Match]]:
         """By the profile's place among all, the most confident first. Doubtful matches are included."""
         found = {
             number: _by_document(list(_verify(context, candidates, self._profiles[number].superseded)), context)
-            for number, context, candidates in self.retrieve(page, exhaustive=exhaustive)
+            for number, context, candidates in self.retrieve(page, batch, exhaustive=exhaustive)
         }
         return {number: matches for number, matches in found.items() if matches}
 
-    def retrieve(self, page: Page, *, exhaustive: bool = False) -> Iterator[tuple[int, MatchContext, dict[type, Any]]]:
+    def retrieve(
+        self, page: Page, batch: PageBatch | None = None, *, exhaustive: bool = False
+    ) -> Iterator[tuple[int, MatchContext, dict[type, Any]]]:
         """Each profile that has candidates, with those of each retriever."""
         by_profile: dict[int, dict[type, Any]] = defaultdict(dict)
+        batch = batch or PageBatch([page])
         for kind, retriever in self._retrievers.items():
-            for number, candidates in retriever.retrieve(page, exhaustive=exhaustive).items():
+            for number, candidates in retriever.retrieve(page, batch, exhaustive=exhaustive).items():
                 by_profile[number][kind] = candidates
         for number in sorted(by_profile):
             yield number, MatchContext(page, self._caches[number], self._encoder), by_profile[number]

@@ -2,5 +2,5 @@
 
 Each `retriever` nominates documents and places: `words` by shared pairs and runs of words, `fingerprints` for sealed
 documents, `records` for the rows of tables, `file_names` by those. The `prefilter` nominates profiles for the
-detectors. `documents` stores the texts that candidates point to.
+detectors. `documents` stores the texts that candidates point to, and a `batch` lets pages share their lookups.
 """

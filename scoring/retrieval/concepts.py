@@ -16,6 +16,7 @@ from scoring.inputs import Document, Page
 from scoring.multilingual.model import MultilingualModel
 from scoring.numeric.arrays import Floats, Ints
 from scoring.numeric.groups import group_numbers, indices_by_group, top_indices
+from scoring.retrieval.batch import PageBatch
 from scoring.retrieval.documents import ProfileTexts
 from scoring.retrieval.retriever import Candidates
 from scoring.text.language import DEFAULT
@@ -94,7 +95,7 @@ class ConceptRetriever:
         self._languages = {language for each in own for language in np.flatnonzero(np.bincount(each)).tolist()}
         self._first_sentences = np.cumsum([0, *(len(index.sizes) for index in indexes)])  # of each profile
 
-    def retrieve(self, page: Page, *, exhaustive: bool) -> dict[int, ConceptCandidates]:
+    def retrieve(self, page: Page, batch: PageBatch, *, exhaustive: bool) -> dict[int, ConceptCandidates]:
         if not (self._model and self._languages):
             return {}
         only = min(self._languages) if len(self._languages) == 1 else _MIXED

@@ -4,9 +4,9 @@ Those digits are the same however the figure is grouped or scaled, so a page's f
 An entry has the key in its high half, then 24 bits for the part of a document, and 8 for its weight.
 """
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise, starmap
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from scoring.inputs import Document, Page
 from scoring.numeric.arrays import MIXER, Flags, Floats, Hashes, Ints, group_starts, spaced
 from scoring.numeric.groups import concatenate_hashes, group_numbers, indices_by_group
 from scoring.numeric.sequences import running_sums
+from scoring.retrieval.batch import PageBatch
 from scoring.retrieval.documents import ProfileTexts
 from scoring.retrieval.inverted_index import KEY_MASK, InvertedIndex
 from scoring.retrieval.retriever import Candidates
@@ -31,6 +32,7 @@ MAX_FIGURE = 8  # however many of its keys are found
 # The weight that earns a closer look, by the number of entries times that of the page's figures.
 _LOG_CHANCES, _FLOORS = np.log([1e5, 1e6, 1e7]), np.array([6.0, 10, 13])
 _UNIT = 16
+_BETWEEN_PAGES = "\n\n"  # no figure goes on across it
 
 # The figure itself, and then the content words around it.
 _NEAR, _NEAR_IN_DOCUMENT = (np.r_[0, -reach:0, 1 : reach + 1] for reach in (REACH, DOCUMENT_REACH))
@@ -83,24 +85,33 @@ class FigureRetriever:
         entries = np.sort(concatenate_hashes(shifted))
         self._index, self._size = InvertedIndex(entries), len(entries)
 
-    def retrieve(self, page: Page, *, exhaustive: bool) -> dict[int, FigureCandidates]:
-        if not self._size:
-            return {}
-        places, digits = _without_repeats(*leading_digits(page.text, page.tokens))
-        keys = _keys(page.tokens, places, digits, _NEAR)
-        if not len(likely := self._index.likely(keys.ravel())):
-            return {}
-        entries, figures = self._index.lookup(keys.take(likely) & KEY_MASK | (likely // len(_NEAR)).view(np.uint64))
-        floor = 0 if exhaustive else float(np.interp(math.log(self._size * len(places)), _LOG_CHANCES, _FLOORS))
-        if sum(entries.astype(np.uint8).tolist()) < floor * _UNIT:  # not even all in one window would reach it
-            return {}
-        parts, ends, scores = _windows(entries, places[figures])
-        if not len(kept := (scores >= floor).nonzero()[0]):
-            return {}
+    def retrieve(self, page: Page, batch: PageBatch, *, exhaustive: bool) -> dict[int, FigureCandidates]:
+        return batch.result(page, self._retrieve_all, exhaustive=exhaustive) if self._size else {}
+
+    def _retrieve_all(self, batch: PageBatch, exhaustive: bool) -> list[dict[int, FigureCandidates]]:
+        spots, digits = _without_repeats(*_figures_of(batch))
+        pages, words = batch.located(spots)
+        chances = self._size * np.bincount(pages, minlength=len(batch.pages)).clip(1)
+        floors = np.interp(np.log(chances), _LOG_CHANCES, _FLOORS) * (not exhaustive)
+        bounds = batch.content.searchsorted(batch.first_places)  # of each page, among the content words
+        first, last = bounds[pages, None], bounds[pages + 1, None] - 1
+        near = batch.content.searchsorted(batch.first_places[pages] + words)[:, None] + _NEAR
+        keys = _hashed(batch.content_roots, near.clip(first, last), digits).ravel()
+        likely = self._index.likely(keys)
+        entries, figures = self._index.lookup(keys[likely] & KEY_MASK | (likely // len(_NEAR)).view(np.uint64))
+        parts, ends, scores = _windows(entries, spots[figures])
+        pages, ends = batch.located(ends)
+        kept = (scores >= floors[pages]).nonzero()[0]
+        found: list[dict[int, FigureCandidates]] = [{} for _ in batch.pages]
+        for page in set(pages[kept].tolist()):
+            own = kept[pages[kept] == page]
+            found[page] = self._by_profile(parts[own], ends[own], scores[own], float(floors[page]))
+        return found
+
+    def _by_profile(self, parts: Ints, ends: Ints, scores: Floats, floor: float) -> dict[int, FigureCandidates]:
         found = {}
-        for number, own in indices_by_group(self._first_parts.searchsorted(parts[kept], side="right") - 1).items():
-            index, hits = self._indexes[number], kept[own]
-            local = parts[hits] - self._first_parts[number]
+        for number, hits in indices_by_group(self._first_parts.searchsorted(parts, side="right") - 1).items():
+            index, local = self._indexes[number], parts[hits] - self._first_parts[number]
             found[number] = FigureCandidates(
                 index.documents[local], ends[hits], index.first_words[local], scores[hits], floor, index
             )
@@ -119,19 +130,36 @@ def leading_digits(text: str, tokens: Tokens) -> tuple[Ints, Ints]:
     """The word at which each figure starts, and its first three digits. Years and single digits are left out."""
     if not len(tokens):
         return tokens.starts, tokens.starts
-    before = int(tokens.starts[0]) - 1
-    codes = padded_code_points(text[before + 1 : tokens.ends[-1]])
-    is_digit = codes - ord("0") < 10
-    edges = (is_digit[1:] != is_digit[:-1]).nonzero()[0] + 1
-    starts, ends = edges[::2], edges[1::2]  # of each run of digits
-    lengths, marks = ends - starts, codes[starts - 1]
+    offsets, digits = _figures_in(text[tokens.starts[0] : tokens.ends[-1]])
+    return tokens.ends.searchsorted(tokens.starts[0] + offsets, side="right"), digits
+
+
+def _figures_of(batch: PageBatch) -> tuple[Ints, Ints]:
+    """The `leading_digits` of the pages that have content words, with spots for places."""
+    numbers = np.diff(batch.content.searchsorted(batch.first_places)).nonzero()[0].tolist()
+    pages = [batch.pages[number] for number in numbers]
+    texts = [page.text[page.tokens.starts[0] : page.tokens.ends[-1]] for page in pages]
+    offsets, digits = _figures_in(_BETWEEN_PAGES.join(texts))
+    openings = np.cumsum([0, *(len(text) + len(_BETWEEN_PAGES) for text in texts)])
+    spots, bounds = np.empty_like(offsets), pairwise(offsets.searchsorted(openings).tolist())
+    for number, page, opening, own in zip(numbers, pages, openings.tolist(), starmap(slice, bounds), strict=False):
+        words = page.tokens.ends.searchsorted(offsets[own] + (page.tokens.starts[0] - opening), side="right")
+        spots[own] = batch.first_spots[number] + words
+    return spots, digits
+
+
+def _figures_in(text: str) -> tuple[Ints, Ints]:
+    """The character at which each starts, and its first three digits."""
+    codes = padded_code_points(text)
+    at = ((codes >= ord("0")) & (codes <= ord("9"))).nonzero()[0]
+    runs = group_starts(at - np.arange(len(at))).nonzero()[0]  # this and the rest count places among the digits alone
+    starts, lengths = at[runs], np.diff(runs, append=len(at))
+    marks = codes[starts - 1]
     # A figure goes on after a single mark, which may be a space if three digits follow it.
     opens = ~(_JOINS_DIGITS.take(marks, mode="clip") | (marks == ord(" ")) & (lengths == 3))
-    opens[1:] |= starts[1:] - ends[:-1] > 1
+    opens[1:] |= np.diff(starts) - lengths[:-1] > 1
     opens[:1] = True
-    # The rest counts places among the digits alone.
-    at = is_digit.nonzero()[0]
-    values, bounds = codes[at] - ord("0"), at.searchsorted(np.append(starts[opens], len(codes)))
+    values, bounds = codes[at] - ord("0"), np.append(runs[opens], len(at))
     nonzero = np.append(values.nonzero()[0], len(at))
     heads = nonzero[nonzero.searchsorted(bounds[:-1])]
     counts = bounds[1:] - heads  # from the first that is not zero
@@ -140,12 +168,12 @@ def leading_digits(text: str, tokens: Tokens) -> tuple[Ints, Ints]:
     digits = (100 * values.take(heads, mode="clip") + tens).astype(np.int64)
     is_unbroken = at.take(heads + 3, mode="clip") - at.take(heads, mode="clip") == 3
     kept = (tens > 0) & ~((counts == 4) & is_unbroken & (digits >= 195) & (digits <= 204))
-    return tokens.ends.searchsorted(before + starts[opens][kept], side="right"), digits[kept]
+    return starts[opens][kept] - 1, digits[kept]
 
 
-def _without_repeats(places: Ints, digits: Ints) -> tuple[Ints, Ints]:
-    """A figure that the page repeats within a window counts once."""
-    packed = spaced(digits << 32 | places, WINDOW)
+def _without_repeats(spots: Ints, digits: Ints) -> tuple[Ints, Ints]:
+    """A figure that a page repeats within a window counts once."""
+    packed = spaced(digits << 32 | spots, WINDOW)
     return packed & 0xFFFFFFFF, packed >> 32
 
 
@@ -153,7 +181,11 @@ def _keys(tokens: Tokens, places: Ints, digits: Ints, near: Ints) -> Hashes:
     """A row for each figure: its key alone, and then with each word near it."""
     if not len(content := (~tokens.stop).nonzero()[0]):
         return np.zeros((0, len(near)), np.uint64)
-    keys: Hashes = tokens.roots.take(content.take(content.searchsorted(places)[:, None] + near, mode="clip"))
+    return _hashed(tokens.roots[content], content.searchsorted(places)[:, None] + near, digits)
+
+
+def _hashed(roots: Hashes, near: Ints, digits: Ints) -> Hashes:
+    keys: Hashes = roots.take(near, mode="clip")
     keys[:, 0] = 0
     keys += digits.view(np.uint64)[:, None]
     keys *= MIXER

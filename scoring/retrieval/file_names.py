@@ -8,6 +8,7 @@ import numpy as np
 from scoring.inputs import Page
 from scoring.numeric.arrays import MIXER, Flags, Floats, Hashes, Ints, lookup
 from scoring.numeric.groups import concatenate_hashes, indices_by_group, join, ranks_in_group
+from scoring.retrieval.batch import PageBatch
 from scoring.retrieval.documents import ProfileTexts
 from scoring.retrieval.retriever import Candidates
 from scoring.text.file_names import read_file_name
@@ -80,7 +81,7 @@ class FileNameRetriever:
         self._sieve = np.zeros(_SIEVE_MASK + 1, np.bool_)
         self._sieve[concatenate_hashes(index.extensions for index in indexes).view(np.int64) & _SIEVE_MASK] = True
 
-    def retrieve(self, page: Page, *, exhaustive: bool) -> dict[int, FileNameCandidates]:
+    def retrieve(self, page: Page, batch: PageBatch, *, exhaustive: bool) -> dict[int, FileNameCandidates]:
         return self.find(*page.plain) if self._longest else {}
 
     def find(self, text: str, tokens: Tokens) -> dict[int, FileNameCandidates]:

@@ -12,6 +12,7 @@ import numpy as np
 from scoring.inputs import Document, Page, SealedDocument
 from scoring.numeric.arrays import MIXER, Hashes, Ints, lookup, ngram_hashes
 from scoring.numeric.groups import concatenate_hashes, group_numbers, indices_by_group, join, ranks_in_group
+from scoring.retrieval.batch import PageBatch
 from scoring.retrieval.documents import ProfileTexts
 from scoring.retrieval.retriever import Candidates
 
@@ -43,7 +44,7 @@ class FingerprintRetriever:
         self._order = pairs.argsort(kind="stable")
         self._pairs = pairs[self._order]
 
-    def retrieve(self, page: Page, *, exhaustive: bool) -> dict[int, FingerprintCandidates]:
+    def retrieve(self, page: Page, batch: PageBatch, *, exhaustive: bool) -> dict[int, FingerprintCandidates]:
         if not len(self._pairs):
             return {}
         wanted = _paired(fingerprints_at_each_word(page.tokens.stems), apart=RUN)

@@ -57,8 +57,12 @@ class _BitFilter:
         self._bytes = np.packbits(present, bitorder="little")
 
     def passing(self, keys: Hashes) -> Ints:
-        bits = (keys >> self._shift).view(np.int64)
-        return (self._bytes.take(bits >> 3) >> (bits.astype(np.uint8) & 7) & 1).view(np.bool_).nonzero()[0]
+        """Most keys meet a byte with no bit set, so only the others' bits are looked at."""
+        found = self._bytes.take((keys >> self._shift + np.uint64(3)).view(np.int64))
+        maybe = (found != 0).nonzero()[0]
+        bits = (keys.take(maybe) >> self._shift).astype(np.uint8) & 7
+        passing: Ints = maybe.take((found.take(maybe) >> bits & 1).view(np.bool_).nonzero()[0])
+        return passing
 
 
 class _BucketDirectory:

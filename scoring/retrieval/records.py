@@ -17,6 +17,7 @@ from scoring.records.cells import POWERS, Kind, digit_counts, number_keys
 from scoring.records.columns import MIN_DIGITS
 from scoring.records.index import RecordIndex, is_indexed, word_anchors
 from scoring.records.values import Numbers, Stretch, stretches
+from scoring.retrieval.batch import PageBatch
 from scoring.retrieval.documents import ProfileTexts
 from scoring.retrieval.inverted_index import KEY_MASK, VALUE_MASK, CoarseIndex, InvertedIndex
 from scoring.retrieval.retriever import Candidates
@@ -82,7 +83,7 @@ class RecordRetriever:
         self._is_listed = self._has_length.cumsum() > 0
         self._is_listed[DATE_DIGITS] = self._has_length[DATE_DIGITS] or Kind.DATE in self._kinds
 
-    def retrieve(self, page: Page, *, exhaustive: bool) -> dict[int, RecordCandidates]:
+    def retrieve(self, page: Page, batch: PageBatch, *, exhaustive: bool) -> dict[int, RecordCandidates]:
         if not self._kinds:
             return {}
         hits = [hit for stretch in stretches(*page.plain) for hit in self._hits(stretch)]

@@ -6,6 +6,7 @@ from typing import Any, Protocol, TypeVar
 
 from scoring.inputs import Page
 from scoring.numeric.arrays import Ints
+from scoring.retrieval.batch import PageBatch
 from scoring.retrieval.documents import ProfileTexts
 
 
@@ -29,5 +30,8 @@ class Retriever(Protocol[Found_co]):
 
     def __init__(self, indexes: Sequence[Any]) -> None: ...
 
-    def retrieve(self, page: Page, *, exhaustive: bool) -> Mapping[int, Found_co]:
-        """By the profile's place among the indexes. With `exhaustive`, however weak the candidates are."""
+    def retrieve(self, page: Page, batch: PageBatch, *, exhaustive: bool) -> Mapping[int, Found_co]:
+        """By the profile's place among the indexes. With `exhaustive`, however weak the candidates are.
+
+        The page is one of the batch, whose others may be looked up with it. They never change its candidates.
+        """

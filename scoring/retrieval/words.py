@@ -11,11 +11,11 @@ from scoring.inputs import Page
 from scoring.numeric.arrays import Flags, Floats, Hashes, Ints, ngram_hashes, spaced
 from scoring.numeric.sequences import running_sums
 from scoring.retrieval import postings
+from scoring.retrieval.batch import GAP, PageBatch
 from scoring.retrieval.documents import ProfileTexts
 from scoring.retrieval.inverted_index import KEY_MASK, VALUE_MASK, InvertedIndex
 from scoring.retrieval.postings import pair_sums
 from scoring.retrieval.retriever import Candidates
-from scoring.text.tokens import Tokens
 
 WINDOW = 56  # words of the page
 _LOG_LENGTHS, _FLOORS = np.log([150, 400, 1500, 4000, 1_000_000]), np.array([6.0, 10, 16, 25, 45])  # lengths in words
@@ -64,13 +64,25 @@ class WordRetriever:
         crowding = math.log(max(1, sum(len(index.entries) for index in indexes) / ROOMY))
         self._index = InvertedIndex(_merge(indexes, self._first_segments, min(crowding * 1.2, MAX_DROPPED_WEIGHT)))
 
-    def retrieve(self, page: Page, *, exhaustive: bool) -> dict[int, WordCandidates]:
+    def retrieve(self, page: Page, batch: PageBatch, *, exhaustive: bool) -> dict[int, WordCandidates]:
+        return batch.result(page, self._retrieve_all, exhaustive=exhaustive)
+
+    def _retrieve_all(self, batch: PageBatch, exhaustive: bool) -> list[dict[int, WordCandidates]]:
         # A longer page has more chances to reach a score by accident.
-        floor = 0 if exhaustive else float(np.interp(math.log(max(1, len(page.tokens))), _LOG_LENGTHS, _FLOORS))
-        segments, places, scores, is_run = _score(*self._lookup(page.tokens))
-        nominated = scores >= floor
+        floors = np.interp(np.log(np.diff(batch.first_places).clip(1)), _LOG_LENGTHS, _FLOORS) * (not exhaustive)
+        segments, spots, scores, is_run = _score(*self._lookup(batch))
+        pages, places = batch.located(spots)
+        found: list[dict[int, WordCandidates]] = [{} for _ in batch.pages]
+        for page in set(pages[scores >= floors[pages]].tolist()):
+            own = (pages == page).nonzero()[0]
+            found[page] = self._by_profile(segments[own], places[own], scores[own], is_run[own], float(floors[page]))
+        return found
+
+    def _by_profile(
+        self, segments: Ints, places: Ints, scores: Floats, is_run: Flags, floor: float
+    ) -> dict[int, WordCandidates]:
         found = {}
-        for number in set((self._first_segments.searchsorted(segments[nominated], side="right") - 1).tolist()):
+        for number in set((self._first_segments.searchsorted(segments[scores >= floor], side="right") - 1).tolist()):
             own = slice(*segments.searchsorted(self._first_segments[number : number + 2]))
             local, firsts = segments[own] - self._first_segments[number], self._indexes[number].first_segments
             documents = firsts.searchsorted(local, side="right") - 1
@@ -78,14 +90,20 @@ class WordRetriever:
             found[number] = WordCandidates(documents, places[own], local, starts, scores[own], is_run[own], floor)
         return found
 
-    def _lookup(self, tokens: Tokens) -> tuple[Hashes, Ints]:
-        """The entries whose keys the page has, and where it has them."""
-        content = (~tokens.stop).nonzero()[0]
-        pairs, word_runs = pair_sums(tokens.roots[content]).ravel(), ngram_hashes(tokens.stems, postings.RUN)
-        likely_pairs, likely_runs = self._index.likely(pairs), self._index.likely(word_runs)
-        wanted = np.concatenate([pairs[likely_pairs], word_runs[likely_runs]]) & KEY_MASK
-        wanted |= np.concatenate([content[likely_pairs % max(1, len(content))], likely_runs]).view(np.uint64)
-        return self._index.lookup(spaced(wanted, WINDOW))  # a key that the page repeats within a window counts once
+    def _lookup(self, batch: PageBatch) -> tuple[Hashes, Ints]:
+        """The entries whose keys the pages have, and the spots where they have them."""
+        pairs, runs = pair_sums(batch.content_roots).ravel(), ngram_hashes(batch.stems, postings.RUN)
+        likely_pairs, likely_runs = self._index.likely(pairs), self._index.likely(runs)
+        between, second = np.divmod(likely_pairs, max(1, len(batch.content)))
+        places = np.concatenate([batch.content[second], likely_runs])
+        other_ends = np.concatenate(
+            [batch.content.take(second - between - 1, mode="clip"), likely_runs + postings.RUN - 1]
+        )
+        pages = batch.pages_at(places)
+        wanted = np.concatenate([pairs[likely_pairs], runs[likely_runs]]) & KEY_MASK
+        wanted |= (places + GAP * pages).view(np.uint64)
+        within_a_page = (other_ends >= batch.first_places[pages]) & (other_ends < batch.first_places[pages + 1])
+        return self._index.lookup(spaced(wanted[within_a_page], WINDOW))  # a key counts once in a window
 
 
 def _merge(indexes: Sequence[WordIndex], first_segments: Ints, least_weight: float) -> Hashes:
@@ -98,13 +116,13 @@ def _merge(indexes: Sequence[WordIndex], first_segments: Ints, least_weight: flo
     return parts[1] if len(indexes) == 1 else np.sort(np.concatenate(parts))
 
 
-def _score(entries: Hashes, places: Ints) -> tuple[Ints, Ints, Floats, Flags]:
-    """The hits' segments, places and scores, and which of them are runs."""
+def _score(entries: Hashes, spots: Ints) -> tuple[Ints, Ints, Floats, Flags]:
+    """The hits' segments, spots and scores, and which of them are runs."""
     weights = entries.view(np.int64) & postings.WEIGHT_MASK
-    packed = postings.segments_of(entries) << 39 | places << 7 | weights
+    packed = postings.segments_of(entries) << 39 | spots << 7 | weights
     packed.sort()
-    weights, spots = packed & postings.WEIGHT_MASK, packed >> 7
+    weights, hits = packed & postings.WEIGHT_MASK, packed >> 7
     is_run = weights == postings.RUN_WEIGHT
     sums = running_sums(weights << is_run)  # a run counts double, so that a quoted sentence reaches any floor
-    scores = (sums[1:] - sums[spots.searchsorted(spots - WINDOW)]) * postings.WEIGHT_UNIT
-    return spots >> 32, spots & VALUE_MASK, scores, is_run
+    scores = (sums[1:] - sums[hits.searchsorted(hits - WINDOW)]) * postings.WEIGHT_UNIT
+    return hits >> 32, hits & VALUE_MASK, scores, is_run
