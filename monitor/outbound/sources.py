@@ -1,9 +1,8 @@
 """The search sources' status: their health, their use of the budget, and what they are proven to honour."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
-from typing import TYPE_CHECKING
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
@@ -17,23 +16,20 @@ from monitor.store.database import Store
 from monitor.store.tables.scans import SourceUsage
 from monitor.store.tables.searching import SearchFeature, SourceProof
 
-if TYPE_CHECKING:
-    from monitor.searching.testing import SourceTestResult
-
 # The least share of trials to pass. A packed search stands for several, so more is asked of it.
 _TO_PASS = {SearchFeature.PHRASES: 0.5, SearchFeature.OR: 0.75, SearchFeature.DATES: 1.0}
 
 
-@dataclass(frozen=True)
+@dataclass
 class FeatureProof:
     feature: SearchFeature
     passed: int
     tried: int  # 0 if there was nothing to try it on
     measured_at: datetime
+    works: bool = field(init=False)
 
-    @property
-    def works(self) -> bool:
-        return self.passed >= _TO_PASS[self.feature] * self.tried > 0
+    def __post_init__(self) -> None:
+        self.works = self.passed >= _TO_PASS[self.feature] * self.tried > 0
 
     @property
     def summary(self) -> str:
@@ -106,7 +102,7 @@ def source_row(store: Store, session: Session, name: str) -> SourceUsage:
 def settings_digest(store: Store, name: str) -> str:
     """Returns a digest of the settings that say which service a source is."""
     config, fields = source_config(store.settings), QUERY_SOURCES[name].settings if name in QUERY_SOURCES else ()
-    return store.digest(repr([getattr(config, field) for field in fields]))
+    return store.digest(repr([getattr(config, name) for name in fields]))
 
 
 def proofs_of(store: Store, session: Session, name: str) -> dict[SearchFeature, FeatureProof]:
@@ -133,9 +129,3 @@ def unproven(name: str, phrases: FeatureProof | None) -> SourceError | None:
 
 def engines_note(name: str, failed: Collection[str]) -> str | None:
     return f"{name} answered without these of its engines: {', '.join(sorted(failed))}." if failed else None
-
-
-def try_source(store: Store, name: str) -> "SourceTestResult":
-    from monitor.searching import testing
-
-    return testing.try_source(store, name)

@@ -16,6 +16,7 @@ from monitor.reports.parts import PART, ProfileCoverage, ReportCount, ReportPart
 from monitor.reports.trend import trends
 from monitor.scans.history import UnreadablePage, unreadable_in
 from monitor.scans.leads import leads_in, overlaps
+from monitor.searching.coverage import search_coverage
 from monitor.settings import Settings
 from monitor.store.database import Store
 from monitor.store.locks import exclusive
@@ -74,6 +75,8 @@ def draft(store: Store, day: date | None) -> ReportDraft:
         _add_overlaps(session, parts, [*scans, *polls], listed)
         for concerned, warning in warnings.find(store, session, scans, polls):
             parts[concerned].troubles.append(warning)
+        for note in scans[-1].notes if scans else ():
+            parts[note.profile_id].notes.append(note.message)
         parts[None].limits += _limits(store.settings, scans)
     return ReportDraft(report, parts, lines)
 
@@ -115,6 +118,7 @@ def _add_coverage(store: Store, session: Session, parts: Parts, scans: Sequence[
     done = {profile_id: list(map(int, counts)) for profile_id, *counts in session.execute(sums)}  # PostgreSQL: decimals
     profiles = session.scalars(select(Profile)).all()
     statuses = query_statuses(store, [profile.id for profile in profiles])
+    searched = search_coverage(store, session, statuses.keys())
     for profile in profiles:
         status, part = statuses[profile.id], parts[profile.id]
         searches, candidates = done.get(profile.id, (0, 0))
@@ -128,6 +132,7 @@ def _add_coverage(store: Store, session: Session, parts: Parts, scans: Sequence[
             waiting=status.waiting,
             searches=searches,
             candidates=candidates,
+            searched=searched[profile.id],
         )
         if status.approved and not profile.paused:
             part.counts[ReportCount.UNSEARCHED] = status.unsearched

@@ -82,8 +82,12 @@ def _rows(report: ReportView, settings: Settings) -> Iterator[dict[str, object]]
                 yield {"section": ReportSection.COPY, "profile": row.profile, "leak": row.leak_id} | place
     for one in report.coverage:
         note = f"Searches: {one.searches}. Pages: {one.candidates}. Queries waiting for approval: {one.waiting}."
+        if one.searched and one.documents:
+            note += f" {one.searched.sentence(one.documents)}"
         state = "paused" if one.paused else "active"
         yield {"section": "coverage", "profile": one.profile, "state": state, "note": note}
+    for note in report.notes:
+        yield {"section": "note", "note": note}
     for page in report.unreadable:
         yield {"section": "unreadable", "url": page.url, "note": page.reason}
     for limit in report.limits:

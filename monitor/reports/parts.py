@@ -9,6 +9,7 @@ from pydantic import TypeAdapter
 from monitor.reports.trend import TrendDay
 from monitor.scans.history import UnreadablePage
 from monitor.scans.leads import Overlap
+from monitor.searching.coverage import SearchCoverage
 
 
 class WarningKind(StrEnum):
@@ -49,6 +50,7 @@ class ProfileCoverage:
     waiting: int  # queries, for approval
     searches: int
     candidates: int
+    searched: SearchCoverage | None = None  # a report of 1.0.0 has none
 
 
 class ReportCount(StrEnum):
@@ -70,6 +72,7 @@ class ReportPartData:
     counts: Counter[ReportCount] = field(default_factory=Counter)
     troubles: list[ReportWarning] = field(default_factory=list)
     limits: list[str] = field(default_factory=list)  # what was not looked for, though nothing is broken
+    notes: list[str] = field(default_factory=list)  # of the last scan
     unreadable: list[UnreadablePage] = field(default_factory=list)  # the first of them
     trend: list[TrendDay] = field(default_factory=list)
     overlaps: list[Overlap] = field(default_factory=list)  # in the service's part; no reader is shown them

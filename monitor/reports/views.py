@@ -52,6 +52,7 @@ class ReportView(ReportOverview):
     suspected: list[ReportedLeak]
     trend: list[TrendDay]  # empty if there was no leak in those days
     coverage: list[ProfileCoverage]
+    notes: list[str]
     unreadable: list[UnreadablePage]
 
 
@@ -102,6 +103,7 @@ def get_report(store: Store, visible: Collection[int], report_id: int, *, limit:
             suspected=_leaks(session, visible, report, ReportSection.SUSPECTED, STRONGEST),
             trend=added_up(part.trend for part in parts),
             coverage=coverage,
+            notes=[note for part in parts for note in part.notes],
             unreadable=list(dict.fromkeys(page for part in parts for page in part.unreadable))[:limit],
         )
         if limit is None:

@@ -47,7 +47,8 @@ def subtract_hidden(store: Store, visible: Collection[int], scans: Sequence[Scan
     by_id = {scan.id: scan for scan in scans}
     hidden = select(Profile.id).where(Profile.id.not_in(visible))
 
-    totals = select(ScanCoverage.scan_id, func.sum(ScanCoverage.searches), func.sum(ScanCoverage.candidates))
+    shares = ScanCoverage.searches, ScanCoverage.deferred, ScanCoverage.candidates
+    totals = select(ScanCoverage.scan_id, *map(func.sum, shares))
     totals = totals.where(ScanCoverage.scan_id.in_(by_id), ScanCoverage.profile_id.in_(hidden))
     tallies = func.count(), func.count().filter(IS_DONE), func.count(FrontierEntry.failure).filter(IS_DONE)
     entries = select(FrontierEntry.scan_id, *tallies).group_by(FrontierEntry.scan_id)
@@ -63,10 +64,11 @@ def subtract_hidden(store: Store, visible: Collection[int], scans: Sequence[Scan
         listed = {scan_id: counts for scan_id, *counts in session.execute(entries)}
     for scan in scans:
         # Pages are summed only as a scan ends, and not all stay listed once the next one has.
-        searches, pages = map(int, summed.get(scan.id, (0, 0)))
+        searches, deferred, pages = map(int, summed.get(scan.id, (0, 0, 0)))
         pages -= overcounted(shared[scan.id], hidden_ids)
         candidates, checked, unreadable = listed.get(scan.id, (0, 0, 0))
         scan.searches -= searches
+        scan.deferred -= deferred
         scan.new_findings -= found.get(scan.id, 0)
         if scan.state is ScanState.PARTIAL and not visible_problems(scan, visible):
             scan.state = ScanState.COMPLETE

@@ -88,8 +88,9 @@ class Prover:
     def _keep(self, feature: SearchFeature, outcomes: list[bool]) -> FeatureProof:
         proof = self.proofs[feature] = FeatureProof(feature, sum(outcomes), len(outcomes), clock.now())
         digest = settings_digest(self._store, self._client.name)
+        measured = {"passed": proof.passed, "tried": proof.tried, "measured_at": proof.measured_at}
         with self._store.write() as session:
-            session.merge(SourceProof(source=self._client.name, settings_digest=digest, **vars(proof)))
+            session.merge(SourceProof(source=self._client.name, feature=feature, settings_digest=digest, **measured))
         return proof
 
     def _phrases(self) -> Iterator[bool]:

@@ -13,6 +13,7 @@ from monitor.api.paging import Cursor, Limit, ResultPage, keyset_page, offset_pa
 from monitor.errors import SeepageError
 from monitor.outbound import ledger
 from monitor.scans import control, history
+from monitor.scans.notes import visible_notes
 from monitor.scans.runner import scan_in_background
 from monitor.store.tables import scans as tables
 from monitor.store.tables.scans import ProblemKind, ScanStage, ScanState
@@ -29,6 +30,11 @@ class Problem(ResponseModel):
     profile_id: int | None
     message: str
     remedy: str
+
+
+class Note(ResponseModel):
+    profile_id: int | None
+    message: str
 
 
 class Scan(ResponseModel):
@@ -48,6 +54,7 @@ class Scan(ResponseModel):
     flagged: int | None = Field(description=_OF_ALL_PROFILES)
     new_findings: int
     problems: list[Problem]
+    notes: list[Note] = Field(description="What is worth knowing, but does not make it partial.")
 
 
 class LedgerRequest(ResponseModel):
@@ -127,6 +134,7 @@ def list_ledger(
 def _shown(ctx: RequestContext, scan: tables.Scan) -> Scan:
     shown = Scan.model_validate(scan)
     shown.problems = list(map(Problem.model_validate, history.visible_problems(scan, ctx.visible)))
+    shown.notes = list(map(Note.model_validate, visible_notes(scan, ctx.visible)))
     if not ctx.sees_all:
         shown.unchanged = shown.flagged = None
     shown.state = control.state_of(ctx.store, scan)

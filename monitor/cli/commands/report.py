@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Sequence
+from dataclasses import astuple
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -10,7 +11,7 @@ import typer
 from monitor.cli.common import AsJson, every_profile, open_store
 from monitor.cli.output import note, print_records, print_table, say
 from monitor.errors import SeepageError
-from monitor.rendering import percent, plural
+from monitor.rendering import plural
 
 if TYPE_CHECKING:
     from monitor.reports.leaks import ReportedLeak
@@ -116,8 +117,13 @@ def _show(report: "ReportView") -> None:
     coverage = []
     for one in report.coverage:
         name = one.profile + " (paused)" * one.paused
-        coverage.append((name, one.covered and percent(one.covered), one.waiting, one.searches, one.candidates))
-    _section("Coverage", ("Profile", "Text covered", "Queries waiting", "Searches", "Pages"), coverage, len(coverage))
+        lately = astuple(one.searched) if one.searched else (None,) * 5
+        coverage.append((name, one.documents, *lately, one.waiting, one.searches, one.candidates))
+    searched = ("Searched for: day", "Week", "Month", "Longest wait (days)", "Budget for a weekly pass")
+    headings = ("Profile", "Documents", *searched, "Queries waiting", "Searches", "Pages")
+    _section("Coverage", headings, coverage, len(coverage))
+    for remark in report.notes:
+        say(remark)
     unreadable = [(page.url, page.reason) for page in report.unreadable]
     _section("Pages that could not be read", ("Page", "Reason"), unreadable, report.counts[ReportCount.UNREADABLE])
 

@@ -106,7 +106,8 @@ def _record(scan: "Scan") -> dict[str, Any]:
     counts = ("searches", "deferred", "candidates", "checked", "unchanged", "unreadable", "flagged", "new_findings")
     polls = ("watch_id", "polls") if scan.watch_id else ()
     return {name: getattr(scan, name) for name in ("id", "state", "started_at", "finished_at", *polls, *counts)} | {
-        "problems": [{"kind": one.kind, "message": one.message, "remedy": one.remedy} for one in scan.problems]
+        "problems": [{"kind": one.kind, "message": one.message, "remedy": one.remedy} for one in scan.problems],
+        "notes": [one.message for one in scan.notes],
     }
 
 
@@ -134,5 +135,7 @@ def _show(scan: "Scan") -> None:
         say("Nothing was found.")
     if scan.deferred:
         say(f"The day's budget left {plural(scan.deferred, 'query', 'queries')} for later scans.")
+    for remark in scan.notes:
+        note(remark.message)
     for problem in scan.problems:
         note(f"{problem.message} {problem.remedy}")

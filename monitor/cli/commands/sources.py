@@ -1,6 +1,7 @@
 """`seepage sources` and `seepage watch`."""
 
 import sys
+from dataclasses import asdict
 from typing import Annotated
 
 import typer
@@ -30,7 +31,10 @@ def list_sources(as_json: AsJson = False) -> None:
         | {"answered": one.answered_at, "recipient": one.recipient, "problem": _problem(one.failure, one.remedy)}
         for one in statuses
     )
-    print_records(map(vars, statuses) if as_json else rows, as_json, empty="")
+    print_records(map(asdict, statuses) if as_json else rows, as_json, empty="")
+    for one in () if as_json else statuses:
+        if remarks := [*(proof.summary for proof in one.proofs), *filter(None, [one.note])]:
+            say(f"{one.name}: {' '.join(remarks)}")
 
 
 @sources.command("test")
@@ -38,13 +42,13 @@ def try_sources(
     names: Annotated[list[str] | None, typer.Argument(metavar="SOURCE", help="Default: the enabled ones.")] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Send each a harmless query, and say whether it answers."""
-    from monitor.outbound.sources import try_source
+    """Measure on known pages whether each honours phrases, OR and dates. Only harmless queries are sent."""
+    from monitor.searching.testing import try_source
 
     with open_store() as store:
         results = [try_source(store, name) for name in names or store.settings.sources]
     for result in results:
-        print_json(vars(result)) if as_json else say(result.outcome)
+        print_json(asdict(result)) if as_json else say(result.outcome)
     if not results:
         note("No source is enabled.")
     finish(found=False, partial=any(one.failure for one in results))

@@ -6,6 +6,7 @@ from monitor.outbound import ledger
 from monitor.outbound.watches import get_watch
 from monitor.scans import control, history
 from monitor.scans.control import state_of
+from monitor.scans.notes import visible_notes
 from monitor.scans.runner import scan_in_background
 from monitor.schedule.daily import next_time
 from monitor.store.tables.home import DailyTask
@@ -56,6 +57,7 @@ def scan(ctx: Context, scan_id: Id, page: PageNumber = 1) -> Response:
         scan=scan,
         state=state_of(store, scan),
         problems=history.visible_problems(scan, visible),
+        notes=visible_notes(scan, visible),
         coverage=history.coverage(store, visible, scan_id),
         names={profile.id: profile.name for profile in ctx.profiles()},
         unreadable=unreadable[:ROWS],

@@ -7,13 +7,14 @@ from fastapi import Depends, Response
 
 from monitor import clock
 from monitor.outbound import watches
-from monitor.outbound.sources import list_sources, try_source
+from monitor.outbound.sources import list_sources
 from monitor.profiles.queries.approvals import recipients
 from monitor.progress import Progress
 from monitor.reports.summary import Tone
 from monitor.scans.history import visible_problems
 from monitor.scans.polls import last_polls
 from monitor.schedule.upcoming import upcoming
+from monitor.searching.testing import try_source
 from monitor.settings import change_settings, fixed_settings
 from monitor.store.tables.scans import ScanProblem
 from monitor.watches import health
@@ -53,9 +54,9 @@ def sources(ctx: Context) -> Response:
 @router.post("/sources/test")
 def test_source(ctx: Context, name: Text = "") -> Response:
     def work(progress: Progress) -> RedirectResult:
-        progress("Waiting for its answer", 0, None)
+        progress("Searching for known pages", 0, None)
         result = try_source(ctx.store, name)
-        tone: Tone = "bad" if result.failure else "good" if result.hits else "warning"
+        tone: Tone = "bad" if result.failure else "good"
         return RedirectResult(Notice(result.outcome, tone), "/sources")
 
     return ctx.run_job("Testing the source", work)
