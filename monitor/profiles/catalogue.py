@@ -2,6 +2,7 @@
 
 import math
 import unicodedata
+from datetime import timedelta
 
 from sqlalchemy import delete, select, update
 from sqlalchemy.exc import IntegrityError
@@ -14,6 +15,7 @@ from monitor.store.tables.accounts import ProfileMember
 from monitor.store.tables.profiles import Document, Profile, QueryMode, SealedFile, Severity
 from monitor.store.tables.queries import ProposalState, Query, RuleApproval
 
+FULL_FIT_AFTER = timedelta(days=7)
 MAX_NAME = 100
 
 
@@ -80,6 +82,13 @@ def bump_revision(session: Session, profile_id: int, *, adding: bool = False) ->
     else:
         profile.base_revision, profile.supplemented_since = profile.revision, None
     return profile
+
+
+def outdate_supplemented(session: Session) -> None:
+    """Makes a full fit due for each profile that has only had documents added, for a week."""
+    overdue = select(Profile.id).where(Profile.supplemented_since < clock.now() - FULL_FIT_AFTER)
+    for profile_id in session.scalars(overdue.order_by(Profile.id)).all():
+        bump_revision(session, profile_id)
 
 
 def outdate_queries(session: Session, profile_id: int) -> None:

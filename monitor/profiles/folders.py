@@ -1,26 +1,23 @@
 """The folders that profiles were filled from, and keeping their documents current."""
 
-import os
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import datetime
 from pathlib import Path
 
 from sqlalchemy import delete, select, update
 
 from monitor import clock
-from monitor.errors import NotFoundError, SeepageError
-from monitor.profiles.catalogue import bump_revision
+from monitor.errors import ConflictError, NotFoundError, SeepageError
 from monitor.profiles.ingest import IngestResult, absolute, add_files, sync_files
-from monitor.profiles.interruptions import files_lock
+from monitor.profiles.interruptions import PATIENCE, files_lock
 from monitor.profiles.skip_rules import check_excludes, is_excluded
 from monitor.progress import Progress, no_progress
 from monitor.rendering import plural
 from monitor.store.database import Store
 from monitor.store.tables.profiles import DocumentKind, Folder, Profile
 
-FULL_FIT_AFTER = timedelta(days=7)  # of only adding documents
 _FILES_KEPT = 100  # of a folder's unreadable ones
 
 
@@ -89,37 +86,23 @@ def sync_profile(store: Store, profile_id: int, progress: Progress = no_progress
     """Reads what is new or changed in each of its folders. One that cannot be listed keeps the reason."""
     if not list_folders(store, profile_id):
         raise SeepageError("The profile has no folder. Only the command line can name one.")
-    results = []
-    with files_lock(store, profile_id) as free:
-        if not free:
-            raise SeepageError("Files are being added to this profile. Sync it when that has finished.")
-        for folder in list_folders(store, profile_id):
-            result, missing = (
-                (IngestResult(), 0) if (failure := _failure(folder)) else sync_files(store, folder, progress)
-            )
-            if missing and not any(Path(folder.path).iterdir()):
-                failure = "it is empty, as a share is when it is not mounted"
-            outcome = {"failure": failure} if failure else _outcome(folder, result, missing)
-            with store.write() as session:
-                session.execute(update(Folder).filter_by(id=folder.id).values(outcome))
-            results.append((folder.id, result))
-    folders = {folder.id: folder for folder in list_folders(store, profile_id)}
-    return [(folders[folder_id], result) for folder_id, result in results if folder_id in folders]
+    return _sync(store, profile_id, progress)
 
 
-def sync_all(store: Store, progress: Progress = no_progress) -> list[int]:
-    """Syncs every active profile, and makes a full fit due where a week has passed. Returns their ids."""
+def sync_all(store: Store, progress: Progress = no_progress) -> list[FolderProblem]:
+    """Syncs every active profile's folders. Returns a problem for each that could not be synced at all."""
     with store.read() as session:
-        having = select(Folder.profile_id).join(Profile).where(~Profile.paused).distinct().order_by(Folder.profile_id)
-        profile_ids = list(session.scalars(having))
-    for profile_id in profile_ids:
-        with suppress(SeepageError):  # it was deleted meanwhile, or a person is adding its files just now
-            sync_profile(store, profile_id, progress)
-    with store.write() as session:
-        overdue = select(Profile.id).where(Profile.supplemented_since < clock.now() - FULL_FIT_AFTER)
-        for profile_id in session.scalars(overdue).all():
-            bump_revision(session, profile_id)
-    return profile_ids
+        having = select(Profile.id, Profile.name).where(~Profile.paused, Profile.id.in_(select(Folder.profile_id)))
+        names = dict(session.execute(having.order_by(Profile.id)).all())
+    busy = []
+    for profile_id, name in names.items():
+        try:
+            with suppress(NotFoundError):  # it was deleted meanwhile
+                _sync(store, profile_id, progress)
+        except ConflictError:
+            message = f"The folders of “{name}” were not synced, since files were being added to it."
+            busy.append(FolderProblem(profile_id, True, message, "Scan again when that has finished."))
+    return [*busy, *(problem for problem in folder_problems(store, names) if problem.is_failure)]
 
 
 def folder_problems(store: Store, profile_ids: Collection[int]) -> Iterator[FolderProblem]:
@@ -140,6 +123,30 @@ def folder_problems(store: Store, profile_ids: Collection[int]) -> Iterator[Fold
             )
 
 
+def _sync(store: Store, profile_id: int, progress: Progress) -> list[tuple[Folder, IngestResult]]:
+    results = {}
+    with files_lock(store, profile_id, PATIENCE) as free:
+        if not free:
+            raise ConflictError("Files are being added to this profile. Sync it when that has finished.")
+        for folder in list_folders(store, profile_id):
+            results[folder.id], outcome = _sync_folder(store, folder, progress)
+            with store.write() as session:
+                session.execute(update(Folder).filter_by(id=folder.id).values(outcome))
+    return [(folder, results[folder.id]) for folder in list_folders(store, profile_id) if folder.id in results]
+
+
+def _sync_folder(store: Store, folder: Folder, progress: Progress) -> tuple[IngestResult, dict[str, object]]:
+    """Returns what became of its files, and the columns to change in its row."""
+    try:
+        is_empty = not any(Path(folder.path).iterdir())
+        result, missing = sync_files(store, folder, progress)
+    except OSError as error:
+        return IngestResult(), {"failure": (error.strerror or "it cannot be opened").lower()}
+    if missing and is_empty:
+        return result, {"failure": "it is empty, as a share is when it is not mounted"}
+    return result, _outcome(folder, result, missing)
+
+
 def _new_folder(store: Store, profile_id: int, kind: DocumentKind, root: Path) -> Folder:
     return Folder(profile_id=profile_id, kind=kind, path=str(root), digest=store.digest(str(root)), excludes=[])
 
@@ -147,14 +154,6 @@ def _new_folder(store: Store, profile_id: int, kind: DocumentKind, root: Path) -
 def _joined(earlier: Sequence[str], later: Sequence[str]) -> list[str]:
     """The last pattern that matches decides, so one that is given again moves to the end."""
     return [*(pattern for pattern in earlier if pattern not in later), *dict.fromkeys(later)]
-
-
-def _failure(folder: Folder) -> str | None:
-    try:
-        os.scandir(folder.path).close()
-    except OSError as error:
-        return (error.strerror or "it cannot be opened").lower()
-    return None
 
 
 def _outcome(folder: Folder, result: IngestResult, missing: int) -> dict[str, object]:

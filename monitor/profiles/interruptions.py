@@ -1,7 +1,8 @@
 """Marks a profile while files are added to it, so that one which a restart left empty or incomplete is known."""
 
+import time
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager
 from datetime import datetime
 
 from sqlalchemy import select, update
@@ -17,13 +18,15 @@ from monitor.store.tables.profiles import Profile
 CUT_SHORT = "Adding files to “{}” was cut short, so some of them are not watched."
 REMEDY = "Add the same files again. Those that it has are passed over."
 
+PATIENCE = 60  # seconds for which adding or syncing files waits for another such job
+
 _FIRST_LOCK = 0x5EE9 << 32  # a profile's id is added to it
 
 
 @contextmanager
 def registering(store: Store, profile_id: int) -> Iterator[None]:
     """Marks the profile until the block ends, or is refused. The lock tells work in progress from work that died."""
-    with files_lock(store, profile_id):
+    with files_lock(store, profile_id, PATIENCE):
         with store.read() as session:
             before = session.scalar(select(Profile.registering_since).filter_by(id=profile_id))
         _mark(store, profile_id, clock.now())
@@ -55,9 +58,16 @@ def discard_abandoned(store: Store) -> None:
                 delete_profile(store, profile.id)
 
 
-def files_lock(store: Store, profile_id: int) -> AbstractContextManager[bool]:
-    """Tries to take the lock for adding files to a profile."""
-    return process_lock(store, _FIRST_LOCK + profile_id, f"profile-{profile_id}.lock")
+@contextmanager
+def files_lock(store: Store, profile_id: int, seconds: float = 0) -> Iterator[bool]:
+    """Tries for so long to take the lock for adding files to a profile, and yields whether it did."""
+    end = time.monotonic() + seconds
+    while True:
+        with process_lock(store, _FIRST_LOCK + profile_id, f"profile-{profile_id}.lock") as free:
+            if free or time.monotonic() >= end:
+                yield free
+                return
+        time.sleep(0.25)
 
 
 def _mark(store: Store, profile_id: int, since: datetime | None) -> None:

@@ -19,6 +19,7 @@ _WORDING = {
     WarningKind.UNWATCHED: "a profile went unwatched: give it approved queries and the budget to send them",
     WarningKind.UNSCANNED: "a profile has not been scanned for yet: start a scan",
     WarningKind.CUT_SHORT: "a registration was cut short, so some files are not watched: add them again",
+    WarningKind.FOLDER: "a folder could not be read in full, so some files are not watched: see the report for which",
     WarningKind.CRAWL: "many pages went unread, so leaks may have been missed: see the scan for the reasons",
     WarningKind.LEFT_OVER: "time ran out for a slow host or a long archive, so some pages are still to be read",
     WarningKind.UNAPPROVED: "some of what is registered is not searched for: approve its queries",

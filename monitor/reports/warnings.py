@@ -57,8 +57,9 @@ def _of_profiles(store: Store, session: Session, scans: Sequence[Scan]) -> Warni
         if scans and profile.id not in scanned:
             message = f"The profile “{profile.name}” has not been scanned for yet."
             yield profile.id, ReportWarning(WarningKind.UNSCANNED, message, "Start a scan.")
+    told = {problem.message for scan in scans[-1:] for problem in scan.problems}
     for problem in folder_problems(store, [profile.id for profile in active]):
-        if not problem.is_failure:  # a failure is among the scan's problems
+        if problem.message not in told:
             yield problem.profile_id, ReportWarning(WarningKind.FOLDER, problem.message, problem.remedy)
     for gap in gaps(store, [profile.id for profile in active]):
         kind = WarningKind.UNAPPROVED if gap.waiting else WarningKind.UNSEARCHED

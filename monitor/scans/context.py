@@ -16,6 +16,7 @@ from monitor.progress import Progress, no_progress
 from monitor.scans.resources import shared_resources
 from monitor.store.database import Store
 from monitor.store.locks import exclusive
+from monitor.store.tables.pages import BASE_DIGITS
 from monitor.store.tables.profiles import Profile
 from monitor.store.tables.scans import Scan, ScanStage, ScanState
 from scoring import fitting
@@ -33,7 +34,7 @@ class ScanContext(AbstractContextManager["ScanContext"]):
     ) -> None:
         self.store = store
         self._quitting = [Event(), *filter(None, [quitting])]  # its own, and that of a service that is shutting down
-        self._progress = progress
+        self.progress = progress
         self._open = ExitStack()
         self.resources = self._open.enter_context(shared_resources(store, is_worker=is_worker))
         self.fetcher = self.resources.fetcher
@@ -51,11 +52,20 @@ class ScanContext(AbstractContextManager["ScanContext"]):
         return any(event.is_set() for event in self._quitting)
 
     def scoring(self) -> tuple[LoadedScorer, ScoringPool]:
-        return self.resources.scoring(self._progress)
+        return self.resources.scoring(self.progress)
 
     def scoring_digest(self, revisions: Mapping[int, int], models: Models) -> str:
-        """Returns a digest of all that a page's scores depend on, besides the page."""
-        return self.store.digest(repr((fitting.VERSION, models.present, sorted(revisions.items()))))
+        """Returns a digest of all that a page's scores depend on, besides the page.
+
+        Its first `BASE_DIGITS` stay the same for as long as documents are only added.
+        """
+        with self.store.read() as session:
+            bases = session.execute(select(Profile.id, Profile.base_revision).where(Profile.id.in_(revisions))).all()
+        base, whole = (
+            self.store.digest(repr((fitting.VERSION, models.present, sorted(each.items()))))
+            for each in (dict(bases), revisions)
+        )
+        return base[:BASE_DIGITS] + whole[BASE_DIGITS:]
 
     def raise_if_stopped(self, scan: Scan) -> None:
         if self.quitting or scan.state is not ScanState.RUNNING:
@@ -87,11 +97,13 @@ class ScanContext(AbstractContextManager["ScanContext"]):
             scan.progressed_at = clock.now()
             yield session, scan
         self.raise_if_stopped(scan)
-        show_progress(self._progress, scan)
+        show_progress(self.progress, scan)
 
 
 def show_progress(progress: Progress, scan: Scan) -> None:
-    if scan.stage is ScanStage.SEARCH:
+    if scan.stage is ScanStage.SYNC:
+        progress("Syncing folders", 0, None)
+    elif scan.stage is ScanStage.SEARCH:
         progress("Searching", scan.searches + scan.checked, None)
     else:
         progress("Checking pages", scan.checked, scan.candidates)

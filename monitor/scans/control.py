@@ -8,13 +8,14 @@ from sqlalchemy.orm import Session
 
 from monitor import clock
 from monitor.errors import SeepageError
+from monitor.profiles.catalogue import outdate_supplemented
 from monitor.scans import leftovers, polls
 from monitor.scans.problems import add_problem
 from monitor.scans.steps.conclude import end_early
 from monitor.settings import Settings
 from monitor.store.database import Store
 from monitor.store.locks import exclusive, scan_lock
-from monitor.store.tables.profiles import Profile
+from monitor.store.tables.profiles import Folder, Profile
 from monitor.store.tables.queries import QueryApproval
 from monitor.store.tables.scans import IS_POLL, ProblemKind, Scan, ScanProblem, ScanStage, ScanState
 
@@ -76,6 +77,11 @@ def has_workers(store: Store) -> bool:
         )
 
 
+def is_left_to_workers(store: Store, scan: Scan) -> bool:
+    """The sync never is, since a worker's machine may not have the folders."""
+    return scan.stage is not ScanStage.SYNC and has_workers(store)
+
+
 def state_of(store: Store, scan: Scan) -> ScanState | Literal["interrupted"]:
     """Returns the state to show, which unlike the stored one tells a running scan from an interrupted one."""
     return "interrupted" if is_interrupted(store, scan) else scan.state
@@ -84,7 +90,7 @@ def state_of(store: Store, scan: Scan) -> ScanState | Literal["interrupted"]:
 def is_interrupted(store: Store, scan: Scan) -> bool:
     """Whether a scan is marked as running though no process runs it, as after a kill."""
     quiet = abs(clock.now() - scan.progressed_at) > timedelta(seconds=HEARTBEAT_TIMEOUT)
-    if scan.state is not ScanState.RUNNING or not quiet or has_workers(store):
+    if scan.state is not ScanState.RUNNING or not quiet or is_left_to_workers(store, scan):
         return False
     with scan_lock(store, of_polls=scan.watch_id is not None) as free:
         return free
@@ -93,7 +99,10 @@ def is_interrupted(store: Store, scan: Scan) -> bool:
 def _begin(session: Session, settings: Settings, last: Scan | None) -> Scan:
     if not session.scalar(select(exists().where(~Profile.paused))):
         raise SeepageError("There is no active profile to scan for. Add one with `seepage profile add`.")
-    scan = Scan(started_at=clock.now(), deadline=_deadline(settings))
+    outdate_supplemented(session)
+    has_folders = session.scalar(select(Folder.id).join(Profile).where(~Profile.paused).limit(1))
+    stage = ScanStage.SYNC if has_folders else ScanStage.SEARCH
+    scan = Scan(stage=stage, started_at=clock.now(), deadline=_deadline(settings))
     session.add(scan)
     session.flush()
     # After the clock was set back, these would not be due until it had caught up.

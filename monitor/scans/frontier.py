@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
+from datetime import timedelta
 from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, Select, exists, func, insert, literal, select
@@ -12,14 +13,17 @@ from crawler.sharelinks import raw_url
 from crawler.urls import BadUrlError, canonical, host
 from monitor.findings.states import ACTIVE_STATES
 from monitor.scans import leads
+from monitor.scans.notes import add_note
 from monitor.store.database import Store
 from monitor.store.tables.findings import Evidence, Finding, FindingEvent
 from monitor.store.tables.frontier import FoundVia, FrontierEntry, FrontierState, FurtherLead
-from monitor.store.tables.pages import ContentOrigin, Page, PageVersion
+from monitor.store.tables.pages import BASE_DIGITS, ContentOrigin, Page, PageVersion
 from monitor.store.tables.profiles import Profile
 from monitor.store.tables.scans import Scan
 
 LANES = 16
+RECENT = timedelta(days=2)  # a new document is tried at once on the stored pages that were first seen since
+OLDER_PAGES = 2000  # and on so many of the others in each scan
 MAX_SNIPPETS = 4000  # characters, of all the searches that showed one page
 _POSTS = ("feed", "telegram", "ransomlook")  # watches that bring a post's text, which its address may not give
 
@@ -184,7 +188,10 @@ def add_follow_ups(store: Store, session: Session, scan: Scan, *, on_sites: bool
 
 
 def add_kept(session: Session, scan: Scan, scoring_digest: str) -> None:
-    """Adds the stored pages that have not been scored against the profiles as they are now."""
+    """Adds the stored pages that have not been scored against the profiles as they are now.
+
+    Of those that only lack documents which were added since, it takes the recent ones and a share of the rest.
+    """
     entered = select(FrontierEntry).filter_by(page_id=PageVersion.page_id, scan_id=scan.id, variant=PageVersion.id)
     stale = PageVersion.latest & PageVersion.scored_with.is_distinct_from(scoring_digest)
     columns = {
@@ -195,7 +202,20 @@ def add_kept(session: Session, scan: Scan, scoring_digest: str) -> None:
         "step": literal(FrontierState.SCORE.name),
         "route": literal(FoundVia.KEPT.name),
     }
-    add_selected(session, scan, columns, stale, PageVersion.origin != ContentOrigin.ERROR, ~entered.exists())
+    due = stale & (PageVersion.origin != ContentOrigin.ERROR) & ~entered.exists()
+    same_base = func.coalesce(PageVersion.scored_with, "").startswith(scoring_digest[:BASE_DIGITS])
+    can_wait = same_base & (PageVersion.first_seen_at < scan.started_at - RECENT)
+    older = select(PageVersion.id).where(due, can_wait).order_by(PageVersion.id.desc())
+    newest_left = session.scalar(older.offset(OLDER_PAGES).limit(1)) or 0
+    add_selected(session, scan, columns, due, ~can_wait | (PageVersion.id > newest_left))
+    if newest_left:
+        _note_older_pages(session, scan)
+
+
+def _note_older_pages(session: Session, scan: Scan) -> None:
+    for profile in session.scalars(select(Profile).where(~Profile.paused, Profile.supplemented_since.is_not(None))):
+        message = f"Some older stored pages are yet to be compared with the new documents of “{profile.name}”."
+        add_note(session, scan, f"{message} Later scans do that, within a week.", profile.id)
 
 
 def add_selected(session: Session, scan: Scan, columns: dict[str, Any], *where: ColumnElement[bool] | Any) -> None:

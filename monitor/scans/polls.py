@@ -25,6 +25,11 @@ def start_due_polls(store: Store) -> bool:
     return True
 
 
+def any_due(store: Store) -> bool:
+    with store.read() as session:
+        return bool(_due(session))
+
+
 def running_polls(session: Session) -> list[Scan]:
     return list(session.scalars(select(Scan).where(IS_POLL, Scan.finished_at.is_(None)).order_by(Scan.id)))
 

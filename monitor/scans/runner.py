@@ -12,7 +12,7 @@ from sqlalchemy.exc import OperationalError
 from monitor.errors import describe_crash
 from monitor.progress import Progress, no_progress
 from monitor.scans.context import ScanContext, show_progress
-from monitor.scans.control import has_workers, start_scan, stop_scan
+from monitor.scans.control import has_workers, is_left_to_workers, start_scan, stop_scan
 from monitor.scans.polls import running_polls
 from monitor.scans.tasks import ScanTask, ScanTaskKind, pending, perform
 from monitor.scans.threads import run_tasks
@@ -20,7 +20,7 @@ from monitor.store.database import Store
 from monitor.store.engines import describe_outage
 from monitor.store.keys import WrongKeyError
 from monitor.store.locks import scan_lock
-from monitor.store.tables.scans import Scan, ScanState
+from monitor.store.tables.scans import Scan, ScanStage, ScanState
 
 log = logging.getLogger(__name__)
 
@@ -49,7 +49,7 @@ def finish_scan(store: Store, scan_id: int, progress: Progress = no_progress, qu
                 return scan
             if (point := (scan.stage, scan.searches, scan.checked)) != reached:  # progress resets the back-off
                 pauses, reached = iter(PAUSES), point
-            if has_workers(store) or not _run_here(store, scan_id, progress, quitting):
+            if is_left_to_workers(store, scan) or not _run_here(store, scan, progress, quitting):
                 show_progress(progress, scan)
                 time.sleep(WAIT_SECONDS)
         except OperationalError:
@@ -72,19 +72,21 @@ def run_polls(store: Store, quitting: Event | None = None) -> None:
                 run_tasks(ctx, tasks, POLL_PATIENCE)
 
 
-def _run_here(store: Store, scan_id: int, progress: Progress, quitting: Event | None) -> bool:
-    """Runs the scan's tasks in this process. Returns False if another process holds the scan's lock."""
+def _run_here(store: Store, scan: Scan, progress: Progress, quitting: Event | None) -> bool:
+    """Runs the scan's sync, or else its tasks, in this process. Returns False if another holds the scan's lock."""
 
     def tasks() -> list[ScanTask]:
         with store.read() as session:
-            listed = pending(store, session, session.get_one(Scan, scan_id))
+            listed = pending(store, session, session.get_one(Scan, scan.id))
         # Alone, one process crawls all lanes at once.
         return [replace(task, subject="") if task.action is ScanTaskKind.CRAWL else task for task in listed]
 
     with scan_lock(store) as free, ScanContext(store, progress, quitting=quitting) as ctx:
         try:
-            if free:
-                perform(ctx, ScanTask(scan_id, ScanTaskKind.PREPARE))
+            if free and scan.stage is ScanStage.SYNC:
+                perform(ctx, ScanTask(scan.id, ScanTaskKind.SYNC))
+            elif free:
+                perform(ctx, ScanTask(scan.id, ScanTaskKind.PREPARE))
                 run_tasks(ctx, tasks, SCAN_PATIENCE)
         except KeyboardInterrupt:
             stop_scan(store)

@@ -24,6 +24,7 @@ from monitor.scans.steps.fetch import crawl
 from monitor.scans.steps.poll import poll
 from monitor.scans.steps.rank import rank
 from monitor.scans.steps.search import search
+from monitor.scans.steps.sync import sync
 from monitor.store.database import Store
 from monitor.store.locks import exclusive
 from monitor.store.tables.frontier import FrontierState
@@ -32,6 +33,7 @@ from monitor.watches.health import record_failure
 
 
 class ScanTaskKind(StrEnum):
+    SYNC = "sync"  # never pending: the process that started the scan does it, as a worker may not see the folders
     PREPARE = "prepare"  # never pending: a process that will run tasks in threads does it first
     SEARCH = "search"  # the task's subject is a source's name
     POLL = "poll"  # a watch's id
@@ -56,8 +58,8 @@ class ScanTask:
 
 
 def pending(store: Store, session: Session, scan: Scan) -> list[ScanTask]:
-    """Returns the tasks that can run now, in parallel. The list is empty only if the scan is not running."""
-    if scan.state is not ScanState.RUNNING:
+    """Returns the tasks that can run now, in parallel: none only if the scan is syncing, or not running."""
+    if scan.state is not ScanState.RUNNING or scan.stage is ScanStage.SYNC:
         return []
     advance, is_searching = [ScanTask(scan.id, ScanTaskKind.ADVANCE, scan.stage)], scan.stage is ScanStage.SEARCH
     polls = [ScanTask(scan.id, ScanTaskKind.POLL, str(watch_id)) for watch_id in _unread_watches(session, scan)]
@@ -99,6 +101,8 @@ def perform(ctx: ScanContext, task: ScanTask) -> None:
 
 def _dispatch(ctx: ScanContext, task: ScanTask) -> None:
     match task.action:
+        case ScanTaskKind.SYNC:
+            sync(ctx, task.scan_id)
         case ScanTaskKind.PREPARE:
             _prepare(ctx)
         case ScanTaskKind.SEARCH:
@@ -132,7 +136,7 @@ def _advance(ctx: ScanContext, task: ScanTask) -> None:
         if task not in pending(store, session, scan):
             return
         if is_poll or stage is ScanStage.RANK:
-            conclude(session, scan, store.settings)
+            conclude(store, session, scan)
         elif stage is ScanStage.SEARCH:
             frontier.add_follow_ups(store, session, scan, on_sites=False)
             scan.stage = ScanStage.CRAWL

@@ -15,7 +15,9 @@ from typing import Any
 from apscheduler.jobstores.memory import MemoryJobStore
 from apscheduler.schedulers.background import BackgroundScheduler
 
+from monitor import clock
 from monitor.alerts import delivery
+from monitor.profiles.folders import sync_all
 from monitor.scans import control, polls, retention
 from monitor.scans.resources import shared_resources
 from monitor.scans.runner import finish_scan, in_background, run_logging_errors, run_polls
@@ -28,6 +30,8 @@ log = logging.getLogger(__name__)
 
 TICK = timedelta(seconds=10)
 KEEP_WARM = 2 * 3600  # seconds for which the crawler and the scorer stay loaded after a poll
+SYNC_HOLDS = timedelta(minutes=1)  # after which the next poll has the folders synced again
+SYNC_PATIENCE = 10  # seconds for which polls wait for that
 PARTING = 5  # seconds that a scan has to commit, as the service ends
 
 # It warns whenever a job is still busy at its next tick, which is as it should be.
@@ -62,6 +66,7 @@ class DueWork:
         self._threads: dict[str, Thread] = {}
         self._warm = ExitStack()
         self._warm_until: float | None = None
+        self._synced_at: datetime | None = None
 
     def close(self) -> None:
         self._quitting.set()
@@ -71,6 +76,7 @@ class DueWork:
         self._warm.close()
 
     def start_polls(self, store: Store) -> None:
+        self._sync_folders(store)
         if polls.start_due_polls(store):
             if self._warm_until is None:
                 self._warm.enter_context(shared_resources(store))
@@ -89,6 +95,13 @@ class DueWork:
             retention.prune(store)  # as a scan does, but there may be no scans
         delivery.send_heartbeats(store)
 
+    def _sync_folders(self, store: Store) -> None:
+        """Syncs before a poll, which may be the only look at a post. A slow or hung share holds up no poll for long."""
+        is_fresh = self._synced_at is not None and abs(clock.now() - self._synced_at) < SYNC_HOLDS
+        if not is_fresh and polls.any_due(store) and self._keep_running("sync", sync_all, store):
+            self._synced_at = clock.now()
+            self._threads["sync"].join(SYNC_PATIENCE)
+
     def _finish_last_scan(self, store: Store) -> None:
         while not self._quitting.is_set():  # another may have begun while this one ran
             with store.read() as session:
@@ -98,9 +111,11 @@ class DueWork:
             log.info("Scan %d is running.", scan.id)
             finish_scan(store, scan.id, quitting=self._quitting)
 
-    def _keep_running(self, name: str, function: Callable[[Store], object], store: Store) -> None:
-        if name not in self._threads or not self._threads[name].is_alive():
+    def _keep_running(self, name: str, function: Callable[[Store], object], store: Store) -> bool:
+        """Returns whether it had to start the thread."""
+        if is_idle := name not in self._threads or not self._threads[name].is_alive():
             self._threads[name] = in_background(function, store)
+        return is_idle
 
 
 class _ClockJumpJobStore(MemoryJobStore):  # type: ignore[misc]

@@ -11,7 +11,9 @@ from monitor import clock
 from monitor.scans import leftovers
 from monitor.scans.leads import leads_in, record_overlaps
 from monitor.scans.problems import add_problem, remove_problem
+from monitor.searching.coverage import starved
 from monitor.settings import Settings
+from monitor.store.database import Store
 from monitor.store.tables.frontier import FoundVia, FrontierEntry
 from monitor.store.tables.pages import Page
 from monitor.store.tables.profiles import Profile, QueryMode
@@ -20,20 +22,12 @@ from monitor.store.tables.scans import ProblemKind, Scan, ScanCoverage, ScanProb
 from monitor.watches import health
 from monitor.watches.kinds import KINDS, name_of
 
-_NO_QUERY = (
-    "Nothing watches the profile {name}: it has no approved query for an enabled source, and nothing else is watched.",
-    "Approve its queries, or watch a site, feed or archive, or pause the profile.",
-)
-_NO_BUDGET = (
-    "Nothing was searched for the profile {name}: the day's budget ran out first.",
-    "Its queries go in a later scan. Raise SEEPAGE_QUERY_BUDGET to send them sooner.",
-)
 _SEE_REASONS = "See each page's reason in the scan's details, or with `seepage scans --unreadable`."
 _IS_GONE = Page.misses > 0
 _COUNTS = func.count(), func.count(FrontierEntry.failure).filter(~_IS_GONE)  # of pages, and of those that failed
 
 
-def conclude(session: Session, scan: Scan, settings: Settings) -> None:
+def conclude(store: Store, session: Session, scan: Scan) -> None:
     every_watch = select(Watch).order_by(Watch.id)
     watches = list(session.scalars(every_watch.filter_by(id=scan.watch_id) if scan.watch_id else every_watch))
     _count_pages(session, scan)
@@ -44,11 +38,7 @@ def conclude(session: Session, scan: Scan, settings: Settings) -> None:
     watched = _something_was_polled(session, scan, watches)
     if not scan.watch_id:
         _check_searches(session, scan)
-        for profile, coverage in _count_queries(session, scan, settings):
-            if not (watched or coverage.searches or (coverage.approved and source_failed)):
-                message, remedy = _NO_BUDGET if coverage.approved else _NO_QUERY
-                message = message.format(name=f"“{profile.name}”")
-                add_problem(session, scan, ProblemKind.UNWATCHED, message, remedy, profile_id=profile.id)
+        _check_profiles(store, session, scan, watched=watched)
     if source_failed and not (watched or scan.searches):
         end(scan, ScanState.FAILED)
     else:
@@ -68,7 +58,7 @@ def end_early(session: Session, scan: Scan) -> None:
 
 def coverage_row(session: Session, scan_id: int, profile_id: int) -> ScanCoverage:
     if not (row := session.get(ScanCoverage, (scan_id, profile_id))):
-        row = ScanCoverage(scan_id=scan_id, profile_id=profile_id, searches=0)
+        row = ScanCoverage(scan_id=scan_id, profile_id=profile_id, searches=0, deferred=0)
         session.add(row)
     return row
 
@@ -80,6 +70,23 @@ def _count_pages(session: Session, scan: Scan) -> None:
         if profile_id:
             coverage_row(session, scan.id, profile_id).candidates = count
     record_overlaps(session, scan.id)
+
+
+def _check_profiles(store: Store, session: Session, scan: Scan, *, watched: bool) -> None:
+    """Adds a problem for each profile that nothing looks for, or that the budget starves."""
+    searching = []
+    for profile, coverage in _count_queries(session, scan, store.settings):
+        if coverage.approved:
+            searching.append((profile, coverage))
+        elif not (watched or coverage.searches):
+            cause = "it has no approved query for an enabled source, and nothing else is watched"
+            message = f"Nothing watches the profile “{profile.name}”: {cause}."
+            remedy = "Approve its queries, or watch a site, feed or archive, or pause the profile."
+            add_problem(session, scan, ProblemKind.UNWATCHED, message, remedy, profile_id=profile.id)
+    failures = select(ScanProblem).filter_by(scan_id=scan.id, kind=ProblemKind.SOURCE, watch_id=None)
+    if not session.scalar(select(failures.exists())):  # or the source is to blame, and not the budget
+        for profile_id, message, remedy in starved(store, session, searching, watched=watched):
+            add_problem(session, scan, ProblemKind.UNWATCHED, message, remedy, profile_id=profile_id)
 
 
 def _count_queries(session: Session, scan: Scan, settings: Settings) -> list[tuple[Profile, ScanCoverage]]:

@@ -12,6 +12,8 @@ from monitor.store.tables.profiles import ProfileId
 
 PageId = Annotated[int, mapped_column(ForeignKey("pages.id", ondelete="CASCADE"))]
 
+BASE_DIGITS = 16  # of `PageVersion.scored_with`, which adding a document leaves as they are
+
 
 class Page(TableBase):
     __tablename__ = "pages"

@@ -25,6 +25,7 @@ class ScanState(StrEnum):
 class ScanStage(StrEnum):
     """The stages of a scan, in order."""
 
+    SYNC = "sync"  # only where a profile has folders
     SEARCH = "search"
     CRAWL = "crawl"
     RECHECK = "recheck"
@@ -73,6 +74,7 @@ IS_POLL = Scan.watch_id.is_not(None)
 class ProblemKind(StrEnum):
     SOURCE = "source"  # a source or a watch failed
     UNWATCHED = "unwatched"  # nothing looked for a profile
+    FOLDER = "folder"  # a folder could not be synced
     CRAWL = "crawl"  # too few pages could be fetched, or a site was cut short
     GAP = "gap"  # a watch missed something for good, as when a feed rolled over
     LEFT_OVER = "left-over"  # time ran out for a slow host or a long archive

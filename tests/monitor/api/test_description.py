@@ -12,9 +12,11 @@ from schemathesis.checks import CHECKS, load_all_checks
 from monitor.api.app import create_api
 from monitor.findings import review
 from monitor.outbound.watches import add_watch
+from monitor.profiles.folders import add_paths
 from monitor.profiles.queries.editing import strike_words
 from monitor.reports.building import make_report
 from monitor.scans.control import start_scan
+from monitor.store.tables.profiles import DocumentKind
 from tests.monitor.api.conftest import token_of
 from tests.scoring.records.people import as_table, customers
 from tests.support.scene import MEMO, PRICE, page
@@ -42,6 +44,7 @@ GOOD_BODIES = {
     "strike_words": {"words": ["board"]},
     "restore_words": {"words": ["board"]},
     "remove_organisation_name": {"name": "Tarnwick"},
+    "exclude_files": {"patterns": ["*.tmp"]},
     "add_watch": {"kind": "gists"},
     "estimate_watch": {"kind": "gists"},
     "test_source": {"name": "searxng"},
@@ -91,9 +94,11 @@ def fuzz(call, operation, mode):
     return statuses
 
 
-def test_every_endpoint_succeeds_and_refuses_as_described(harness, call):
+def test_every_endpoint_succeeds_and_refuses_as_described(harness, call, tmp_path):
     table = as_table(customers(1, 8))
     harness.profile(documents={"memo.txt": f"{MEMO}\n\n{table}"}, organisation=["Tarnwick"])
+    (tmp_path / "papers").mkdir()
+    add_paths(harness.store, 1, [tmp_path / "papers"], DocumentKind.CONFIDENTIAL)
     strike_words(harness.store, 1, ["board"])
     harness.site.page("/leak", page("Paste", PRICE, table))
     harness.scan()

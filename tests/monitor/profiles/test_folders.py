@@ -11,6 +11,7 @@ from monitor.errors import SeepageError
 from monitor.profiles import catalogue, documents, fits, folders
 from monitor.profiles.ingest import add_uploads
 from monitor.profiles.registration import ProfileAdditions, refresh, register
+from monitor.scans.control import start_scan
 from tests.monitor.profiles.texts import GARDEN, MERGER, RECALL
 from tests.support.databases import database  # noqa: F401
 from tests.support.prose import prose
@@ -171,5 +172,5 @@ def test_a_supplemented_profile_is_fitted_in_full_after_a_week(store, profile_id
 
     later = clock.now() + timedelta(days=8)
     monkeypatch.setattr(clock, "now", lambda: later)
-    folders.sync_all(store)
+    start_scan(store)
     assert (leaked(store, profile_id, GARDEN), large) == (["garden.txt"], [1])
