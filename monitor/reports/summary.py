@@ -21,7 +21,7 @@ _WORDING = {
     WarningKind.CUT_SHORT: "a registration was cut short, so some files are not watched: add them again",
     WarningKind.FOLDER: "a folder could not be read in full, so some files are not watched: see the report for which",
     WarningKind.CRAWL: "many pages went unread, so leaks may have been missed: see the scan for the reasons",
-    WarningKind.LEFT_OVER: "time ran out for a slow host or a long archive, so some pages are still to be read",
+    WarningKind.LEFT_OVER: "time ran out for a slow host or a long archive: a later scan or poll reads the rest",
     WarningKind.UNAPPROVED: "some of what is registered is not searched for: approve its queries",
     WarningKind.UNSEARCHED: (
         "some of what is registered has no query: add a term or a query that a leak of it would hold"
