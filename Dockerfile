@@ -1,13 +1,13 @@
 FROM python:3.11-slim-bookworm AS build
 RUN python -m venv /opt/seepage
 COPY . /source
-RUN /opt/seepage/bin/pip install --no-cache-dir '/source[ocr,postgres]'
+RUN /opt/seepage/bin/pip install --no-cache-dir '/source[browser,ocr,postgres]'
 RUN SEEPAGE_MODEL_FOLDER=/opt/seepage/model /opt/seepage/bin/seepage model fetch \
     && chmod -R a+rX /opt/seepage/model
 
 FROM python:3.11-slim-bookworm
 RUN apt-get update \
-    && apt-get install --yes --no-install-recommends libarchive13 tesseract-ocr \
+    && apt-get install --yes --no-install-recommends chromium fonts-noto-core libarchive13 tesseract-ocr \
     && rm -rf /var/lib/apt/lists/* \
     && useradd --uid 10001 --no-create-home --home-dir /tmp seepage \
     && install --directory --owner=seepage --mode=700 /data

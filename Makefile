@@ -30,9 +30,9 @@ $(BIN)/pip:
 
 .venv/installed: pyproject.toml | $(BIN)/pip
 	@echo "Installing Seepage into .venv, which takes a minute or two."
-	$(INSTALL) '.[ocr]'
+	$(INSTALL) '.[browser,ocr]'
 	@touch $@
 
 .venv/installed-dev: pyproject.toml | $(BIN)/pip
-	$(INSTALL) '.[ocr,postgres,dev]'
+	$(INSTALL) '.[browser,ocr,postgres,dev]'
 	@touch $@ .venv/installed

@@ -8,6 +8,7 @@ from enum import StrEnum
 
 from sqlalchemy.exc import DatabaseError
 
+from crawler import browser
 from crawler.formats import ocr, sevenzip_rar
 from crawler.policy import ProxyError
 from crawler.sources.base import SourceError
@@ -85,6 +86,11 @@ def _extras(settings: Settings) -> Iterator[Diagnosis]:
         yield Diagnosis(NOTE, "languages", missing)
     else:
         yield Diagnosis(OK, "languages", "Translations are looked for.")
+    if browser.is_installed():
+        yield Diagnosis(OK, "browser", "Pages that need JavaScript are rendered.")
+    else:
+        remedy = "Install the browser extra, and Chromium from your system or with `playwright install chromium`."
+        yield Diagnosis(NOTE, "browser", f"Pages that need JavaScript are unreadable. {remedy}")
     if ocr.is_installed():
         yield Diagnosis(OK, "ocr", "Images and scanned pages are read.")
     else:

@@ -34,7 +34,7 @@ class Rendering:
 
 
 class Renderer(AbstractContextManager["Renderer"]):
-    """For one thread. Chromium starts with the first page, and each page has a private window of its own."""
+    """For one thread at a time. Chromium starts with the first page, and each page has a private window of its own."""
 
     def __init__(self, fetcher: Fetcher, policy: NetworkPolicy) -> None:
         self._fetcher = fetcher
@@ -44,7 +44,13 @@ class Renderer(AbstractContextManager["Renderer"]):
         self._scripts = LRUCache[str, FetchResult](MAX_BYTES, lambda script: len(script.body) + 1024)
 
     def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Ends Chromium, and forgets the scripts that were fetched. The next page starts afresh."""
         self._stop()
+        self._scripts.clear()
+        self._cannot_start = False
 
     def render(
         self,

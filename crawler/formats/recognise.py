@@ -45,6 +45,11 @@ def read_file(file: RawFile) -> ExtractedText:
     return extracted
 
 
+def is_picture(data: bytes) -> bool:
+    signature = _SIGNATURES.match(data, 0, _HEAD)
+    return signature is not None and signature.lastgroup == "image"
+
+
 def _module_for(file: RawFile) -> str:
     if signature := _SIGNATURES.match(file.data, 0, _HEAD):
         return str(signature.lastgroup)

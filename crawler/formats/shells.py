@@ -8,8 +8,6 @@ import re
 
 from turbohtml import Document, Element
 
-SCRIPT_WALL = "the page is empty without JavaScript"
-
 MOST_TEXT = 3_000  # characters of content, above which a page is no shell
 _SOME_TEXT = 1_200
 _LITTLE_TEXT = 600

@@ -10,7 +10,7 @@ from collections.abc import Callable
 from turbohtml import Document
 
 from crawler.formats import shells
-from crawler.formats.extracted import FORWARDING_WALL
+from crawler.formats.extracted import FORWARDING_WALL, SCRIPT_WALL
 
 _MAX_WALL_LENGTH = 3_000  # characters, menus and footers included
 _SENTENCE = 80  # characters in a line, below which it is taken for a label or a menu entry
@@ -56,7 +56,7 @@ def detect(title: str, shown: str, embedded: list[str], parse: Callable[[], Docu
     if len(shown) < _SENTENCE and _forwards(document) and not shells.has_empty_mount_point(document):
         return FORWARDING_WALL
     if _prose("\n".join(embedded)) < _BARE_PAGE and shells.is_shell(document):
-        return shells.SCRIPT_WALL
+        return SCRIPT_WALL
     return None
 
 

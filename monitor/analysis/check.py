@@ -59,6 +59,7 @@ class CheckTargets:
     archives: Sequence[str] = ()
     urls: Sequence[str] = ()
     skipped: Sequence[str] = ()  # hidden files and the like
+    follows_listings: bool = False  # to their files, each of which is one more result
 
 
 def is_url(target: str) -> bool:
@@ -75,7 +76,7 @@ def find_targets(paths_and_urls: Sequence[str]) -> CheckTargets:
         else:
             files.append(ScoreRequest(Failure(reason) if reason else RawContent(path), path))
     skipped = [str(skipped.path) for skipped in listing.skipped if skipped.deliberate]
-    return CheckTargets(files, archives, list(filter(is_url, paths_and_urls)), skipped)
+    return CheckTargets(files, archives, list(filter(is_url, paths_and_urls)), skipped, follows_listings=True)
 
 
 def check(
@@ -91,17 +92,22 @@ def check(
     if not loaded.revisions:
         raise SeepageError("There is no active profile to check against. Add one with `seepage profile add`.")
     requests: Iterable[ScoreRequest] = targets.files
-    if targets.archives or targets.urls:
-        from monitor.analysis.remote_pages import archived_pages, fetched_pages
+    if targets.archives:
+        from monitor.analysis.archived_pages import archived_pages
 
-        # The ledger shows a request to the users of the profile that it was made for, if it was made for just one.
-        owner = next(iter(profile_ids)) if profile_ids and len(profile_ids) == 1 else None
-        archived = (archived_pages(store, path) for path in targets.archives)
-        requests = chain(requests, *archived, fetched_pages(store, targets.urls, owner))
+        requests = chain(requests, *(archived_pages(store, path) for path in targets.archives))
     total = None if targets.archives else len(targets.files) + len(targets.urls)
     with ScoringPool(loaded.scorer, every_detector=every_detector, near_misses=False) as pool:
-        for done, (request, scored) in enumerate(pool.score(requests), 1):
-            progress("Checking", done, total)
+        results = pool.score(requests)
+        if targets.urls:
+            from monitor.analysis.live_pages import scored_urls
+
+            # The ledger shows a request to the users of the profile that it was made for, if it was made for just one.
+            owner = next(iter(profile_ids)) if profile_ids and len(profile_ids) == 1 else None
+            live = scored_urls(store, pool, targets.urls, owner, follow_listings=targets.follows_listings)
+            results = chain(results, live)
+        for done, (request, scored) in enumerate(results, 1):
+            progress("Checking", done, total and max(total, done))
             yield CheckResult.of(request, scored)
 
 

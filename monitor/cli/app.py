@@ -44,6 +44,7 @@ SECTIONS: dict[str, dict[str, typer.Typer | Callable[..., None]]] = {
         "findings": findings.findings,
         "review": review.app,
         "records": records.records,
+        "screenshot": findings.screenshot,
         "bundle": report.bundle,
         "takedown": report.takedown,
         "report": report.report,

@@ -23,7 +23,7 @@ from monitor.findings.states import IS_CONFIRMED, SEEN_BY_SCANS
 from monitor.findings.view import FindingView, VersionPassages, view
 from monitor.rendering import render, static_text
 from monitor.store.database import Store
-from monitor.store.tables.findings import Finding
+from monitor.store.tables.findings import Finding, Screenshot
 from monitor.store.tables.pages import PageBody, PageVersion
 
 Files = Iterator[tuple[str, bytes]]
@@ -90,8 +90,15 @@ def _contents(store: Store, finding: FindingView, include_documents: bool) -> Fi
             yield f"{folder}/text.txt", kept.text.encode(errors="replace")
         versions.append({"folder": folder, "sha256": kept.sha256, "cited": bool(cited)} | _version_record(version))
     passages.sort(key=lambda passage: not passage["current"])
+    screenshots: list[dict[str, Any]] = []
+    for number, screenshot in enumerate(finding.screenshots, 1):
+        with store.read() as session:
+            png = session.scalar(select(Screenshot.png).filter_by(id=screenshot.id))
+        yield (name := f"screenshots/{number}.png"), png or b""
+        screenshots.append({"file": name, "url": screenshot.url, "taken_at": screenshot.taken_at})
     ours = _our_side(finding) if include_documents else None
-    manifest = _page_record(finding) | {"passages": passages, "versions": versions, "ours": ours}
+    manifest = _page_record(finding) | {"passages": passages, "versions": versions}
+    manifest |= {"screenshots": screenshots, "ours": ours}
     yield "manifest.json", json.dumps(manifest, indent=2, default=lambda moment: moment.isoformat()).encode()
     summary = render("export/bundle.html", ZoneInfo("UTC"), css=static_text("seepage.css"), **manifest)
     yield "summary.html", summary.encode(errors="replace")
@@ -113,7 +120,7 @@ def _passage_records(cited: list[VersionPassages], folder: str, *, current: bool
 
 
 def _version_record(version: PageVersion) -> dict[str, Any]:
-    fields = ("origin", "final_url", "status", "size", "cut_off", "first_seen_at", "last_seen_at")
+    fields = ("origin", "final_url", "status", "size", "cut_off", "is_rendered", "first_seen_at", "last_seen_at")
     return {name: getattr(version, name) for name in fields} | {"content_type": version.headers.get("content-type")}
 
 
@@ -121,6 +128,7 @@ def _page_record(finding: FindingView) -> dict[str, Any]:
     row = finding.row
     return {
         "url": row.url,
+        "found_on": row.found_on,
         "made_at": clock.now(),
         "verdict": row.verdict,
         "found_at": row.found_at,

@@ -53,6 +53,7 @@ class SortOrder(StrEnum):
 class FindingRow:
     id: int
     url: str
+    found_on: str | None  # the page that shows it as a picture, or lists it
     site: str
     site_digest: str
     title: str
@@ -175,7 +176,7 @@ def visible_findings(session: Session, visible: Collection[int], ids: Collection
 def rows(session: Session, ids: Sequence[int]) -> list[FindingRow]:
     """Returns the rows of these findings, in the order of `ids`."""
     found = session.execute(
-        select(Finding, Evidence, Page.url, Profile.name, Profile.severity, IS_CLEARED)
+        select(Finding, Evidence, Page, Profile.name, Profile.severity, IS_CLEARED)
         .join(Evidence, Evidence.finding_id == Finding.id)
         .join(Page, Page.id == Finding.page_id)
         .join(Profile, Profile.id == Finding.profile_id)
@@ -203,12 +204,13 @@ def _summaries(session: Session, leak_ids: set[int]) -> dict[int, _LeakSummary]:
 
 
 def _row(
-    finding: Finding, evidence: Evidence, url: str, profile: str, severity: int, cleared: bool, leak: _LeakSummary
+    finding: Finding, evidence: Evidence, page: Page, profile: str, severity: int, cleared: bool, leak: _LeakSummary
 ) -> FindingRow:
     return FindingRow(
         id=finding.id,
-        url=url,
-        site=host(url),
+        url=page.url,
+        found_on=page.found_on,
+        site=host(page.url),
         site_digest=finding.site_digest,
         title=evidence.title,
         profile_id=finding.profile_id,

@@ -179,7 +179,7 @@ class FindingRecorder:
     ) -> None:
         self._session.get_one(PageBody, observed.version.id).text = observed.reading.text
         evidence.version_id = observed.version.id
-        evidence.title = observed.reading.title[:MAX_TITLE]
+        evidence.title = observed.reading.title[:MAX_TITLE] or observed.page.caption or ""
         evidence.why = assessment.why
         evidence.assessment = dump_assessment(assessment)
         save_excerpts(self._session, evidence, excerpts)

@@ -45,6 +45,7 @@ def _records(session: Session, ids: Sequence[int]) -> Iterator[dict[str, Any]]:
         rows.sort(key=lambda row: gravest_first(row.verdict, row.score))
         yield {
             "page": url,
+            "found_on": rows[0].found_on,
             "verdict": rows[0].verdict,
             "score": round(rows[0].score, 6),
             "why": rows[0].why,

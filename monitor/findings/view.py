@@ -13,7 +13,7 @@ from monitor.findings.evidence import earlier_evidence, public_passages
 from monitor.findings.excerpts import Excerpt, beyond, with_exclusions
 from monitor.findings.serialisation import load_assessment, load_excerpts
 from monitor.store.database import Store
-from monitor.store.tables.findings import Evidence, Finding, FindingEvent
+from monitor.store.tables.findings import Evidence, Finding, FindingEvent, Screenshot
 from monitor.store.tables.pages import PageBody, PageVersion
 from scoring.results import Assessment, Verdict
 
@@ -52,6 +52,7 @@ class FindingView:
     versions: Sequence[PageVersion]  # every one kept of the page, the newest first
     copies: list[inbox.FindingRow]
     history: Sequence[FindingEvent]  # the oldest first
+    screenshots: Sequence[Screenshot]  # likewise, and without their pictures
 
 
 def view(store: Store, visible: Collection[int], finding_id: int) -> FindingView:
@@ -77,6 +78,9 @@ def view(store: Store, visible: Collection[int], finding_id: int) -> FindingView
             copies=copies,
             history=session.scalars(
                 select(FindingEvent).where(FindingEvent.finding_id == finding_id).order_by(FindingEvent.id)
+            ).all(),
+            screenshots=session.scalars(
+                select(Screenshot).filter_by(finding_id=finding_id).order_by(Screenshot.id)
             ).all(),
         )
 

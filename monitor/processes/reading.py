@@ -3,8 +3,11 @@
 from dataclasses import dataclass, field, replace
 from io import FileIO
 
-from crawler.formats import ExtractedText, Unreadable, read
+from crawler.formats import ExtractedText, Unreadable
+from crawler.formats.extracted import LiveOptions
 from crawler.formats.garbage import is_garbage
+from crawler.formats.rawfile import RawFile
+from crawler.formats.recognise import read_file
 from monitor.processes.child import Failure
 
 
@@ -16,6 +19,7 @@ class RawContent:
     data: bytes | None = field(default=None, repr=False)
     content_type: str = ""
     url: str = ""  # what its links are relative to
+    live: LiveOptions | None = None  # for a page from the live web
 
     def load(self) -> bytes:
         if self.data is not None:
@@ -26,7 +30,12 @@ class RawContent:
 
 def read_content(content: RawContent, *, links: bool = False) -> ExtractedText | Failure:
     try:
-        return read(content.load(), name=content.name, content_type=content.content_type, url=content.url, links=links)
+        file = RawFile(content.load(), content.name, content.content_type, content.url, links)
+        if content.live:
+            from crawler.formats.live import read_live
+
+            return read_live(file, content.live)
+        return read_file(file)
     except Unreadable as error:
         return Failure(str(error))
     except OSError as error:

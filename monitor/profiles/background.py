@@ -49,6 +49,7 @@ def _clear_versions(store: Store, profile_id: int) -> list[int]:
         PageVersion.latest,
         PageVersion.scored_with.is_not(None),
         PageVersion.unreadable.is_(None),
+        PageVersion.picture_text.is_(None),
         ~exists().where(Finding.page_id == PageVersion.page_id),
         near | searched,
     )

@@ -16,7 +16,7 @@ from monitor.scans import leads
 from monitor.scans.notes import add_note
 from monitor.store.database import Store
 from monitor.store.tables.findings import Evidence, Finding, FindingEvent
-from monitor.store.tables.frontier import FoundVia, FrontierEntry, FrontierState, FurtherLead
+from monitor.store.tables.frontier import IS_PICTURE, FoundVia, FrontierEntry, FrontierState, FurtherLead
 from monitor.store.tables.pages import BASE_DIGITS, ContentOrigin, Page, PageVersion
 from monitor.store.tables.profiles import Profile
 from monitor.store.tables.scans import Scan
@@ -72,8 +72,7 @@ def add(store: Store, session: Session, scan: Scan, candidates: list[CandidateUr
             entry.poll_number = scan.polls
         _merge(entry, candidate)
         if candidate.profile_id != entry.profile_id:
-            lead = FurtherLead(profile_id=candidate.profile_id, source=candidate.source, query_id=candidate.query_id)
-            further.append((entry, lead))
+            further.append((entry, _lead(candidate)))
     leads.add_further(session, further)
     return Added(added, refused)
 
@@ -84,12 +83,16 @@ def add_unread(store: Store, session: Session, scan: Scan, unread: list[tuple[Ca
         return
     pages = page_ids(store, session, (candidate.url for candidate, _ in unread))
     entries = _live_entries(session, scan, pages.values())
+    further = []
     for candidate, reason in unread:
         if (page_id := pages[candidate.url]) not in entries:
             entries[page_id] = entry = new_entry(store, scan, page_id, candidate)
             entry.failure, entry.snippet = reason, None
             close(scan, entry)
             session.add(entry)
+        elif candidate.profile_id != entries[page_id].profile_id:
+            further.append((entries[page_id], _lead(candidate)))
+    leads.add_further(session, further)
 
 
 def new_entry(store: Store, scan: Scan, page_id: int, candidate: CandidateUrl) -> FrontierEntry:
@@ -158,7 +161,7 @@ def waiting_ids(session: Session, scan_id: int, step: FrontierState, lane: int |
 
 def next_to_fetch(session: Session, scan_id: int, lane: int | None, limit: int) -> list[int]:
     """Returns ids of entries to fetch, from one lane or all: each host's first, then each one's second, and so on."""
-    place = func.row_number().over(partition_by=Page.site_digest, order_by=FrontierEntry.id)
+    place = func.row_number().over(partition_by=Page.site_digest, order_by=(IS_PICTURE, FrontierEntry.id))
     waiting = select(FrontierEntry.id).filter_by(scan_id=scan_id, step=FrontierState.FETCH).join(Page)
     waiting = waiting if lane is None else waiting.where(FrontierEntry.lane == lane)
     return list(session.scalars(waiting.order_by(place, FrontierEntry.id).limit(limit)))
@@ -236,6 +239,10 @@ def _merge(entry: FrontierEntry, candidate: CandidateUrl) -> None:
         if entry.step is FrontierState.DONE and entry.version_id and not entry.failure:
             # A shorter way here may allow more of its links to be followed.
             entry.step = FrontierState.SCORE
+
+
+def _lead(candidate: CandidateUrl) -> FurtherLead:
+    return FurtherLead(profile_id=candidate.profile_id, source=candidate.source, query_id=candidate.query_id)
 
 
 def _lane(store: Store, url: str) -> int:

@@ -86,5 +86,5 @@ def _start(session: Session, watch: Watch) -> None:
             leftovers.carry_over(session, poll, last.id)
         return
     poll.state, poll.stage, poll.finished_at, poll.deadline = ScanState.RUNNING, ScanStage.SEARCH, None, watch.due_at
-    poll.polls, poll.followed, poll.unchanged = poll.polls + 1, 0, 0
+    poll.polls, poll.followed, poll.rendered, poll.unchanged = poll.polls + 1, 0, 0, 0
     leftovers.retry(session, poll)

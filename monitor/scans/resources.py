@@ -1,4 +1,4 @@
-"""The fetcher and the process pools, which all scans in one process share."""
+"""The fetcher, the browser and the process pools, which all scans in one process share."""
 
 import operator
 from collections import Counter
@@ -9,6 +9,7 @@ from threading import Lock
 from typing import Any, TypeVar, cast
 from weakref import WeakSet
 
+from crawler.browser import Renderer
 from crawler.fetch import Fetcher
 from crawler.sources.base import FailureKind, SourceError
 from monitor.model import load_models
@@ -32,6 +33,8 @@ class ScanResources:
     def __init__(self, store: Store, *, is_worker: bool) -> None:
         self._store = store
         self.fetcher = Fetcher(policy(store.settings), partial(throttle.grant, store) if is_worker else None)
+        self.renderer = Renderer(self.fetcher, policy(store.settings))
+        self.rendering = Lock()  # one Chromium serves all scans and polls, a page at a time
         self.committing = Lock()  # so that threads queue here, and not each with a connection to the database
         self.bytes_since_pruning = 0
         self._scoring: tuple[LoadedScorer, ScoringPool] | None = None

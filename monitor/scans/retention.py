@@ -14,7 +14,7 @@ from monitor.store.database import Store
 from monitor.store.locks import exclusive
 from monitor.store.tables.alerts import Alert
 from monitor.store.tables.findings import EarlierEvidence, Evidence, Finding, FindingEvent
-from monitor.store.tables.frontier import IS_DONE, IS_UNFINISHED, FoundVia, FrontierEntry
+from monitor.store.tables.frontier import IS_DONE, IS_UNFINISHED, RESOURCE_ROUTES, FoundVia, FrontierEntry
 from monitor.store.tables.home import DailyRun
 from monitor.store.tables.pages import Page, PageVersion
 from monitor.store.tables.reports import Report, ReportLine, ReportSection
@@ -73,7 +73,8 @@ def _prune_details(session: Session, days: int) -> None:
     earlier = FrontierEntry.scan_id.in_(select(Scan.id).where(superseded))
     old = FrontierEntry.scan_id.in_(select(Scan.id).where(Scan.started_at < oldest))
     # These tell for which profile a page was fetched, so that it can be deleted with that profile.
-    searched = FrontierEntry.route.in_([FoundVia.SEARCH, FoundVia.LINK]) & IS_DONE
+    for_hit = FrontierEntry.route.in_(RESOURCE_ROUTES) & FrontierEntry.profile_id.is_not(None)
+    searched = (FrontierEntry.route.in_([FoundVia.SEARCH, FoundVia.LINK]) | for_hit) & IS_DONE
     session.execute(delete(FrontierEntry).where(earlier, old | (FrontierEntry.failure.is_(None) & ~searched)))
     session.execute(delete(LedgerEntry).where(LedgerEntry.at < oldest, LedgerEntry.query.is_(None)))
     # An alert of a leak stays, as the record that the leak was told.

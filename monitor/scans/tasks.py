@@ -23,6 +23,7 @@ from monitor.scans.steps.conclude import conclude, end_early
 from monitor.scans.steps.fetch import crawl
 from monitor.scans.steps.poll import poll
 from monitor.scans.steps.rank import rank
+from monitor.scans.steps.render import render
 from monitor.scans.steps.search import search
 from monitor.scans.steps.sync import sync
 from monitor.store.database import Store
@@ -38,6 +39,7 @@ class ScanTaskKind(StrEnum):
     SEARCH = "search"  # the task's subject is a source's name
     POLL = "poll"  # a watch's id
     CRAWL = "crawl"  # a lane, or empty for all
+    RENDER = "render"
     ADVANCE = "advance"  # the stage that has ended
 
 
@@ -72,7 +74,8 @@ def pending(store: Store, session: Session, scan: Scan) -> list[ScanTask]:
         return searches + polls if searches else polls + advance
     lanes = list(map(str, frontier.waiting_lanes(session, scan.id, FrontierState.FETCH, FrontierState.SCORE)))
     crawls = [ScanTask(scan.id, ScanTaskKind.CRAWL, lane) for lane in ([""] if lanes and scan.watch_id else lanes)]
-    return polls + crawls or advance
+    has_shells = frontier.waiting_lanes(session, scan.id, FrontierState.RENDER)
+    return polls + crawls + ([ScanTask(scan.id, ScanTaskKind.RENDER)] if has_shells else []) or advance
 
 
 def _unread_watches(session: Session, scan: Scan) -> list[int]:
@@ -111,6 +114,8 @@ def _dispatch(ctx: ScanContext, task: ScanTask) -> None:
             poll(ctx, task.scan_id, int(task.subject))
         case ScanTaskKind.CRAWL:
             crawl(ctx, task.scan_id, int(task.subject) if task.subject else None)
+        case ScanTaskKind.RENDER:
+            render(ctx, task.scan_id)
         case ScanTaskKind.ADVANCE:
             _advance(ctx, task)
 

@@ -6,6 +6,8 @@ from pathlib import Path
 
 import httpx
 
+from crawler.formats import ocr
+
 SEEPAGE = Path(sys.executable).with_name("seepage")
 
 
@@ -33,6 +35,7 @@ def test_the_demo_shows_its_leaks_and_leaves_nothing_behind(tmp_path):
         "p4Tz8",
     ):
         assert leak in inbox
+    assert ("Left open on a train" in inbox) == ocr.is_installed()  # its leak is a screenshot
     assert "new leaks were found" in report
     assert "opens its third factory" not in inbox
     assert list(tmp_path.rglob("*")) == [scratch]

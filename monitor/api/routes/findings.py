@@ -13,7 +13,7 @@ from monitor.api.common import MAX_ID, Id, IdList, OptionalId, RequestModel, Res
 from monitor.api.paging import Cursor, Limit, ResultPage, offset_page
 from monitor.api.routes.checks import Records
 from monitor.errors import SeepageError
-from monitor.findings import bundles, inbox, review, takedown, undoing, view
+from monitor.findings import bundles, inbox, review, screenshots, takedown, undoing, view
 from monitor.findings.actions import Outcome, Scope
 from monitor.findings.excerpts import Excerpt
 from monitor.store.tables.findings import Difference, EventKind, ReviewState
@@ -50,6 +50,11 @@ class Event(ResponseModel):
     difference: Difference | None = Field(description="What lies behind a `changed` event.")
     action_id: int | None
     undone: bool
+
+
+class Screenshot(ResponseModel):
+    url: str
+    taken_at: datetime
 
 
 class Evidence(BaseModel):
@@ -156,6 +161,14 @@ def draft_takedown_notice(ctx: Context, finding_id: Id) -> takedown.TakedownNoti
     notice = takedown.draft_notice(ctx.store, ctx.visible, finding_id)
     ctx.audit()
     return notice
+
+
+@router.post("/findings/{finding_id}/screenshots", status_code=201)
+def take_screenshot(ctx: Context, finding_id: Id) -> Screenshot:
+    """Visit a confirmed finding's page in a browser, and keep a screenshot for its bundle."""
+    taken = screenshots.take_screenshot(ctx.store, ctx.visible, finding_id)
+    ctx.audit()
+    return Screenshot.model_validate(taken)
 
 
 @router.get("/findings/{finding_id}/bundle", **file_reply("application/zip"))

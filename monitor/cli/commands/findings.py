@@ -175,3 +175,14 @@ def _quote(heading: str, quote: "Quote") -> None:
     say(f"{heading} ({quote.where or f'{quote.position:.0%} of the way in'}):")
     for line in textwrap.wrap(" ".join(quote.text.split()), 100, max_lines=QUOTED_LINES, placeholder=" …"):
         say(f"    {line}")
+
+
+def screenshot(
+    finding_id: Annotated[int, typer.Argument(metavar="FINDING", help="The id of a confirmed finding.")],
+) -> None:
+    """Visit a finding's page in a browser, and keep a screenshot for its bundle."""
+    from monitor.findings.screenshots import take_screenshot
+
+    with open_store() as store:
+        taken = take_screenshot(store, every_profile(store), finding_id)
+    say(f"Kept a screenshot of {taken.url}. `seepage bundle {finding_id}` holds it.")

@@ -11,10 +11,11 @@ from monitor import clock
 from monitor.scans import leftovers
 from monitor.scans.leads import leads_in, record_overlaps
 from monitor.scans.problems import add_problem, remove_problem
+from monitor.scans.steps.missing_programs import report_missing_programs
 from monitor.searching.coverage import starved
 from monitor.settings import Settings
 from monitor.store.database import Store
-from monitor.store.tables.frontier import FoundVia, FrontierEntry
+from monitor.store.tables.frontier import IS_PICTURE, FoundVia, FrontierEntry
 from monitor.store.tables.pages import Page
 from monitor.store.tables.profiles import Profile, QueryMode
 from monitor.store.tables.queries import Query, QueryApproval
@@ -34,6 +35,7 @@ def conclude(store: Store, session: Session, scan: Scan) -> None:
     _name_leftovers(session, scan)
     for watch in watches:
         _check_watch(session, scan, watch)
+    report_missing_programs(session, scan, watches)
     source_failed = ProblemKind.SOURCE in _problem_kinds(session, scan)
     watched = _something_was_polled(session, scan, watches)
     if not scan.watch_id:
@@ -112,7 +114,7 @@ def _name_leftovers(session: Session, scan: Scan) -> None:
 
 def _check_watch(session: Session, scan: Scan, watch: Watch) -> None:
     """Judges a site that this scan has crawled, and then adds whatever is wrong with the watch."""
-    entries = select(*_COUNTS).join_from(FrontierEntry, Page).where(~FrontierEntry.left_over)
+    entries = select(*_COUNTS).join_from(FrontierEntry, Page).where(~FrontierEntry.left_over, ~IS_PICTURE)
     entries = entries.where(FrontierEntry.scan_id == scan.id, FrontierEntry.watch_id == watch.id)
     if watch.kind == "site" and watch.first_page_id and (scan.watch_id or watch.finished_scan_id == scan.id):
         pages, failed = session.execute(entries.where(FrontierEntry.poll_number == scan.polls)).one()

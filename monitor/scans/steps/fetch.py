@@ -8,7 +8,8 @@ from sqlalchemy import select, update
 from sqlalchemy.orm import Session
 
 from crawler.fetch import FetcherError, FetchRequest, FetchResult, FetchSession, Outcome
-from crawler.urls import canonical_or_placeholder
+from crawler.guard import is_onion
+from crawler.urls import canonical_or_placeholder, host
 from monitor import clock
 from monitor.findings.recording import FindingRecorder
 from monitor.outbound import ledger
@@ -87,7 +88,7 @@ class _CrawlStep:
                 return []
             owners = leads.widest(session, ids)
             rows = session.execute(
-                select(FrontierEntry.id, Page.url, PageVersion.headers, PageVersion.cut_off)
+                select(FrontierEntry.id, Page.url, Page.found_on, PageVersion.headers, PageVersion.cut_off)
                 .join_from(FrontierEntry, Page)
                 .outerjoin(PageVersion, (PageVersion.page_id == Page.id) & PageVersion.latest & IS_FETCHED)
                 .where(FrontierEntry.id.in_(owners))
@@ -97,7 +98,10 @@ class _CrawlStep:
         for row in (row for row in rows if row.url not in self._asked):
             # A page that was cut off is asked for whole, or the rest of it would never come.
             known = row.headers if row.headers and not row.cut_off else {}
-            requests.append(FetchRequest(row.url, known.get("etag"), known.get("last-modified")))
+            through_tor = bool(row.found_on) and is_onion(host(row.found_on))
+            requests.append(
+                FetchRequest(row.url, known.get("etag"), known.get("last-modified"), through_tor=through_tor)
+            )
             self._asked[row.url], self._owners[row.url] = row.id, owners[row.id]
         return requests
 
@@ -130,7 +134,7 @@ def _store_responses(store: Store, session: Session, scan: Scan, responses: dict
     waiting = select(FrontierEntry).filter_by(step=FrontierState.FETCH).where(FrontierEntry.id.in_(responses))
     fetches = [(entry, responses[entry.id]) for entry in session.scalars(waiting.order_by(FrontierEntry.id))]
     with_content = [(entry, one) for entry, one in fetches if one.outcome is Outcome.OK or len(one.body) > BARE_ERROR]
-    kept = versions.save(store, session, [_content_of(entry, fetched) for entry, fetched in with_content])
+    kept = versions.save(store, session, [content_from(entry, fetched) for entry, fetched in with_content])
     by_page = _unmodified(session, fetches) | {version.page_id: version for version in kept}
     _count_misses(store, session, scan, fetches)
     _note_redirects(store, session, with_content)
@@ -160,7 +164,7 @@ def _note_redirects(store: Store, session: Session, fetches: list[tuple[Frontier
         session.execute(update(Page), moved)
 
 
-def _content_of(entry: FrontierEntry, fetched: FetchResult) -> versions.FetchedContent:
+def content_from(entry: FrontierEntry, fetched: FetchResult) -> versions.FetchedContent:
     origin = ContentOrigin.FETCHED if fetched.outcome is Outcome.OK else ContentOrigin.ERROR
     return versions.FetchedContent(
         entry.page_id, origin, fetched.body, fetched.final_url, fetched.headers, fetched.status, fetched.cut_off

@@ -16,7 +16,7 @@ from monitor.scans.frontier import CandidateUrl
 from monitor.scans.problems import add_problem
 from monitor.scans.steps.batches import batches
 from monitor.store.database import Store
-from monitor.store.tables.frontier import FoundVia, FrontierEntry
+from monitor.store.tables.frontier import IS_PICTURE, FoundVia, FrontierEntry
 from monitor.store.tables.pages import PageVersion
 from monitor.store.tables.profiles import Profile
 from monitor.store.tables.scans import ProblemKind, Scan, Watch
@@ -60,7 +60,7 @@ def follow(store: Store, session: Session, scan: Scan, pages: Iterable[tuple[Fro
 
 def room_on_site(store: Store, session: Session, scan: Scan, watch_id: int) -> int:
     entered = select(func.count(FrontierEntry.id)).filter_by(scan_id=scan.id, watch_id=watch_id, poll_number=scan.polls)
-    return max(0, store.settings.site_budget - session.execute(entered).scalar_one())
+    return max(0, store.settings.site_budget - session.execute(entered.where(~IS_PICTURE)).scalar_one())
 
 
 def site_cut_short(store: Store, session: Session, scan: Scan, watch: Watch) -> None:

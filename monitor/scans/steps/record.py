@@ -8,14 +8,15 @@ from sqlalchemy import delete, insert, select
 from sqlalchemy.orm import Session
 
 from crawler.formats import ExtractedText
+from crawler.formats.extracted import SCRIPT_WALL
 from monitor.findings.recording import FindingRecorder, PageObservation
 from monitor.findings.states import ACTIVE_STATES
 from monitor.processes.scoring import ALARMS, ScoredPage
 from monitor.scans import frontier, versions
-from monitor.scans.steps import links
+from monitor.scans.steps import links, page_resources
 from monitor.store.database import Store
-from monitor.store.tables.findings import Finding
-from monitor.store.tables.frontier import FoundVia, FrontierEntry, FrontierState, FurtherLead
+from monitor.store.tables.findings import Evidence, Finding
+from monitor.store.tables.frontier import RESOURCE_ROUTES, FoundVia, FrontierEntry, FrontierState, FurtherLead
 from monitor.store.tables.pages import ContentOrigin, Page, PageVersion, TermDistance
 from monitor.store.tables.queries import Query
 from monitor.store.tables.scans import Scan
@@ -60,14 +61,17 @@ class ScoreRecorder:
                 self._scan.flagged += 1
             if version.origin is not ContentOrigin.SNIPPET and entry.route is not FoundVia.KEPT:
                 entry.failure = None if found else entry.failure or version.unreadable
-            if entry.failure and version.origin is not ContentOrigin.SNIPPET:
+            if _needs_browser(entry, version, by_entry[entry.id][1]):
+                entry.step = FrontierState.RENDER
+            elif entry.failure and version.origin is not ContentOrigin.SNIPPET:
                 failed.append((entry, version.status))
             else:
                 frontier.close(self._scan, entry)
         close_failed(self._store, self._session, self._scan, failed)
         self._record_distances()
-        crawled = ((entry, version) for entry, version in pages if entry.route is not FoundVia.KEPT)
+        crawled = [(entry, version) for entry, version in pages if entry.route is not FoundVia.KEPT]
         links.follow(self._store, self._session, self._scan, crawled)
+        page_resources.follow(self._store, self._session, self._scan, crawled)
 
     def _record_findings(self, entry: FrontierEntry, version: PageVersion, scored: ScoredPage | None) -> bool:
         """Updates the page's findings. Returns whether this version shows an active one."""
@@ -84,7 +88,10 @@ class ScoreRecorder:
     def _compare(self, entry: FrontierEntry, seen: PageObservation, scored: ScoredPage) -> list[Finding]:
         findings = self._findings[entry.page_id]
         alarms = {assessment.profile_id: assessment for assessment in scored.findings}
-        shown = [one for key, one in findings.items() if key not in alarms and self._recorder.not_found(one, seen)]
+        # A shell cannot speak for what a browser made of it.
+        rendered = {key for key, one in findings.items() if seen.reading.wall == SCRIPT_WALL and self._is_rendered(one)}
+        unmatched = (one for key, one in findings.items() if key not in alarms and key not in rendered)
+        shown = [one for one in unmatched if self._recorder.not_found(one, seen)]
         seen.version.is_duplicate = False
         for profile_id, assessment in alarms.items():
             if profile_id not in findings and (twin := self._twin(profile_id, seen)):
@@ -95,9 +102,13 @@ class ScoreRecorder:
                 findings[profile_id] = self._recorder.found(self._as_led_by(profile_id, entry, seen), assessment)
                 self._scan.new_findings += findings[profile_id].state in ACTIVE_STATES
                 shown.append(findings[profile_id])
-            elif self._recorder.found_again(findings[profile_id], seen, assessment):
+            elif profile_id not in rendered and self._recorder.found_again(findings[profile_id], seen, assessment):
                 shown.append(findings[profile_id])
         return shown
+
+    def _is_rendered(self, finding: Finding) -> bool:
+        cited = select(PageVersion.is_rendered).join(Evidence, Evidence.version_id == PageVersion.id)
+        return bool(self._session.scalar(cited.where(Evidence.finding_id == finding.id)))
 
     def _twin(self, profile_id: int, seen: PageObservation) -> Finding | None:
         """Returns the profile's finding at another address that ends at the same page, as by a redirect."""
@@ -133,7 +144,14 @@ class ScoreRecorder:
         ] or None
         version.links = list(reading.links) if reading and (entry.depth or reading.links) else None
         unread = version.cut_off or (reading and "; ".join(reading.skipped[:3]))
+        if reading and reading.wall == SCRIPT_WALL:  # even if the shell holds a finding, it is to be rendered
+            unread = SCRIPT_WALL
         version.unreadable = scored.unreadable or (f"read only in part: {unread}" if unread else None)
+        if reading and entry.route is not FoundVia.KEPT:
+            version.resources = page_resources.stored(reading)
+        has_text = scored.findings or entry.route in RESOURCE_ROUTES  # or else the scorer has dropped it
+        if reading and reading.format == "image" and has_text and not (version.unreadable or reading.spans):
+            version.picture_text = reading.text
         is_whole = version.origin in (ContentOrigin.FETCHED, ContentOrigin.BROUGHT) and not scored.unreadable
         if scored.findings or is_whole:
             self._scored_pages[version.page_id] = scored
@@ -151,6 +169,12 @@ class ScoreRecorder:
         ]
         if rows:
             self._session.execute(insert(TermDistance), rows)
+
+
+def _needs_browser(entry: FrontierEntry, version: PageVersion, scored: ScoredPage | None) -> bool:
+    is_shell = bool(scored and scored.reading and scored.reading.wall == SCRIPT_WALL)
+    is_own_page = entry.route not in (FoundVia.KEPT, FoundVia.PICTURE) and version.origin is ContentOrigin.FETCHED
+    return is_shell and is_own_page and not version.is_rendered
 
 
 def close_failed(store: Store, session: Session, scan: Scan, failed: list[tuple[FrontierEntry, int | None]]) -> None:

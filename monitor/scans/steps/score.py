@@ -8,6 +8,7 @@ from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from crawler.formats import ExtractedText
+from crawler.formats.extracted import LiveOptions
 from monitor.processes.reading import RawContent
 from monitor.processes.scoring import LinkExtraction, ScoreRequest
 from monitor.profiles.fits import active_revisions
@@ -17,7 +18,7 @@ from monitor.scans.steps import batches
 from monitor.scans.steps.record import ScoreRecorder
 from monitor.scans.steps.victims import victim_of, with_named_victims
 from monitor.store.tables.findings import Finding
-from monitor.store.tables.frontier import FoundVia, FrontierEntry, FrontierState
+from monitor.store.tables.frontier import RESOURCE_ROUTES, FoundVia, FrontierEntry, FrontierState
 from monitor.store.tables.pages import ContentOrigin, PageBody, PageVersion
 
 PRUNE_AFTER = 128 * 1024 * 1024  # bytes scored
@@ -64,8 +65,10 @@ def _fitting_in_memory(session: Session, ids: list[int]) -> Iterator[tuple[Front
 
 
 def _is_due(entry: FrontierEntry, version: PageVersion, digest: str) -> bool:
-    """Whether a version must be scored: it is new or was unreadable, a profile changed, or its links are needed."""
+    """Whether a version must be scored: it is new or was unreadable, a profile changed, or more of it is needed."""
     if version.is_duplicate or victim_of(version) is not None:  # these depend on more than the page and the fits
+        return True
+    if version.resources is None and entry.route is not FoundVia.KEPT:
         return True
     return version.scored_with != digest or bool(version.unreadable) or (entry.depth > 0 and version.links is None)
 
@@ -77,12 +80,12 @@ def _requests(session: Session, due: list[tuple[FrontierEntry, PageVersion]]) ->
     since = dict(session.execute(leaking.where(Finding.page_id.in_([entry.page_id for entry, _ in due]))).all())
     return [
         ScoreRequest(
-            _content(version, bodies[version.id]),
+            _content(entry, version, bodies[version.id]),
             key=entry.id,
             # A leak that was seen before its text was released stays one, even on a page that changes daily.
             first_seen=min(version.first_seen_at, since.get(entry.page_id, version.first_seen_at)),
-            links=LinkExtraction.ALWAYS if entry.depth else LinkExtraction.IF_PROMISING,
-            keep_text=entry.page_id in since or victim_of(version) is not None,
+            links=_link_extraction(entry, version),
+            keep_text=entry.page_id in since or victim_of(version) is not None or entry.route in RESOURCE_ROUTES,
             bulk=version.origin is ContentOrigin.BROUGHT
             and entry.route is FoundVia.KEPT
             and entry.page_id not in since,
@@ -91,10 +94,29 @@ def _requests(session: Session, due: list[tuple[FrontierEntry, PageVersion]]) ->
     ]
 
 
-def _content(version: PageVersion, data: bytes) -> RawContent | ExtractedText:
+def _link_extraction(entry: FrontierEntry, version: PageVersion) -> LinkExtraction:
+    if entry.depth:
+        return LinkExtraction.ALWAYS
+    is_picture = version.headers.get("content-type", "").startswith("image/")  # a second reading would be more OCR
+    return LinkExtraction.NEVER if is_picture else LinkExtraction.IF_PROMISING
+
+
+def _content(entry: FrontierEntry, version: PageVersion, data: bytes) -> RawContent | ExtractedText:
     if version.origin is ContentOrigin.SNIPPET:
         return ExtractedText(data.decode(), "text")
-    return RawContent(file_name(version.final_url), data, version.headers.get("content-type", ""), version.final_url)
+    if version.picture_text is not None:
+        return ExtractedText(version.picture_text, "image")
+    content_type, live = version.headers.get("content-type", ""), _live_options(entry, version)
+    return RawContent(file_name(version.final_url), data, content_type, version.final_url, live)
+
+
+def _live_options(entry: FrontierEntry, version: PageVersion) -> LiveOptions | None:
+    """A feed's post counts as live, for its pictures. Those of an archive's page are not fetched."""
+    is_post = version.origin is ContentOrigin.BROUGHT and (entry.source == "feed" or entry.route is FoundVia.KEPT)
+    if version.origin is not ContentOrigin.FETCHED and not is_post:
+        return None
+    is_resource = entry.route in RESOURCE_ROUTES
+    return LiveOptions(version.is_rendered, is_resource, wants_pictures=entry.route is not FoundVia.KEPT)
 
 
 def file_name(url: str) -> str:

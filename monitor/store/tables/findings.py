@@ -7,7 +7,7 @@ from typing import Annotated
 from sqlalchemy import Enum, ForeignKey, Index, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column
 
-from monitor.store.columns import Created, Digest, Id, Secret, SecretJson, TableBase
+from monitor.store.columns import Created, Digest, Id, Secret, SecretBytes, SecretJson, TableBase
 from monitor.store.tables.pages import PageId
 from monitor.store.tables.profiles import ProfileId
 from scoring.results import Verdict
@@ -84,6 +84,18 @@ class EarlierEvidence(TableBase):
     version_id: Mapped[int] = mapped_column(ForeignKey("versions.id", ondelete="CASCADE"), index=True)
     verdict: Mapped[Verdict] = mapped_column(Enum(Verdict, native_enum=False))
     excerpts: Mapped[SecretJson]
+
+
+class Screenshot(TableBase):
+    """A confirmed finding's page, as a browser showed it."""
+
+    __tablename__ = "screenshots"
+
+    id: Mapped[Id]
+    finding_id: Mapped[FindingId] = mapped_column(index=True)
+    taken_at: Mapped[Created]
+    url: Mapped[Secret]
+    png: Mapped[SecretBytes] = mapped_column(deferred=True)
 
 
 class LeakedSpan(TableBase):

@@ -16,6 +16,7 @@ class FrontierState(StrEnum):
 
     FETCH = "fetch"
     SCORE = "score"
+    RENDER = "render"  # in a browser, after which it is scored again
     DONE = "done"
 
 
@@ -25,6 +26,8 @@ class FoundVia(StrEnum):
     SEARCH = "search"
     WATCH = "watch"
     LINK = "link"
+    PICTURE = "picture"  # on a page that was fetched
+    LISTING = "listing"  # of a bucket or a directory
     FOLLOW_UP = "follow-up"
     KEPT = "kept"  # stored earlier, and scored again because a profile changed
 
@@ -85,5 +88,7 @@ class ScanOverlap(TableBase):
     unreadable: Mapped[int]
 
 
+RESOURCE_ROUTES = (FoundVia.PICTURE, FoundVia.LISTING)
+IS_PICTURE = FrontierEntry.route == FoundVia.PICTURE
 IS_DONE = FrontierEntry.step == FrontierState.DONE
 IS_UNFINISHED = ~IS_DONE | FrontierEntry.retry  # so the next scan takes it up

@@ -24,6 +24,8 @@ class Page(TableBase):
     site_digest: Mapped[Digest]  # of the host
     misses: Mapped[int] = mapped_column(default=0)  # scans in a row in which its site said that it is gone
     leads_to: Mapped[Digest | None] = mapped_column(index=True)  # the digest of the URL that it last redirected to
+    found_on: Mapped[Secret | None]  # the URL of the page that last showed it as a picture, or listed it
+    caption: Mapped[Secret | None]  # the title of the page that showed it
 
 
 class ContentOrigin(StrEnum):
@@ -51,12 +53,15 @@ class PageVersion(TableBase):
     status: Mapped[int | None]
     headers: Mapped[SecretJson]  # with names in lower case
     cut_off: Mapped[Secret | None]  # why the bytes are only the start of the page
+    is_rendered: Mapped[bool] = mapped_column(default=False)  # the bytes are what a browser made of the page
 
     scored_with: Mapped[Digest | None]  # from `ScanContext.scoring_digest`
     unreadable: Mapped[Secret | None]  # the reason
     resembled: Mapped[SecretJson | None]  # the ids of the profiles for which its links are followed
     is_duplicate: Mapped[bool] = mapped_column(default=False)  # its leak is a finding at another of its addresses
     links: Mapped[SecretJson | None]  # kept only where they were wanted
+    resources: Mapped[SecretJson | None]  # its pictures and listed files, with its title; None until looked for
+    picture_text: Mapped[Secret | None]  # of a picture that was read whole, so that it needs OCR only once
 
 
 class PageBody(TableBase):

@@ -57,6 +57,7 @@ class Scan(TableBase):
     deferred: Mapped[Count]  # queries that the budget left for another day
     candidates: Mapped[Count]
     followed: Mapped[Count]  # of those, the links from pages that resemble a profile
+    rendered: Mapped[Count]  # of those, the pages that were shown to the browser
     checked: Mapped[Count]  # candidates dealt with; the next three are among them
     unchanged: Mapped[Count]
     unreadable: Mapped[Count]  # could not be fetched or read

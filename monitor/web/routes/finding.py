@@ -9,14 +9,17 @@ from monitor.errors import NotFoundError, SeepageError
 from monitor.findings import history, inbox
 from monitor.findings.bundles import bundle
 from monitor.findings.exposed_rows import export_finding
+from monitor.findings.screenshots import stored_screenshot, take_screenshot
 from monitor.findings.takedown import draft_notice
 from monitor.findings.undoing import last_action
 from monitor.findings.view import page_text, view
+from monitor.progress import Progress
 from monitor.web.context import Context, signed_in_router
 from monitor.web.forms import Id
 from monitor.web.graph_layout import matched_graphs
 from monitor.web.highlighting import highlight_passages
 from monitor.web.inbox_params import InboxParams
+from monitor.web.jobs import RedirectResult
 from monitor.web.responses import Notice, redirect
 
 router = signed_in_router("/findings/{finding_id}")
@@ -79,6 +82,21 @@ def takedown_notice(ctx: Context, finding_id: Id, download: bool = False) -> Res
         return ctx.download(draft.download())
     ctx.audit()
     return ctx.render("findings/takedown.html", draft=draft)
+
+
+@router.post("/screenshots")
+def add_screenshot(ctx: Context, finding_id: Id) -> Response:
+    def work(progress: Progress) -> RedirectResult:
+        progress("Visiting the page", 0, None)
+        take_screenshot(ctx.store, ctx.visible, finding_id)
+        return RedirectResult(Notice("The screenshot is in the evidence bundle."), f"/findings/{finding_id}")
+
+    return ctx.run_job("Taking a screenshot", work, view(ctx.store, ctx.visible, finding_id).row.profile_id)
+
+
+@router.get("/screenshots/{screenshot_id}")
+def download_screenshot(ctx: Context, finding_id: Id, screenshot_id: Id) -> Response:
+    return ctx.download(stored_screenshot(ctx.store, ctx.visible, finding_id, screenshot_id))
 
 
 @router.get("/bundle")
