@@ -6,7 +6,7 @@ The text is read in parts and the rows come in blocks, so that a table of any si
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from itertools import count, islice
+from itertools import islice, takewhile
 
 from scoring.records.cells import Kind, kind_of
 from scoring.records.headings import is_known_heading
@@ -39,6 +39,9 @@ _BORDERS = {
 }
 _LETTER_OR_DIGIT = re.compile(r"[^\W_]")
 _CODE_SIGN = re.compile(r"[=(){}]")
+_SQL_ROW_ENDS = ("),", ");")
+
+_Row = tuple[str, list[str]]  # its text and its cells
 
 
 @dataclass(frozen=True, eq=False)
@@ -119,25 +122,25 @@ class _Lines:
         self.offset += len(text)
         return text
 
-    def rows(self, layout: Layout, at: int, most: int) -> list[tuple[str, list[str]]]:
-        """The text and cells of the next rows that are not empty."""
-        rows: list[tuple[str, list[str]]] = []
+    def rows(self, layout: Layout, at: int, most: int) -> Iterator[_Row]:
+        """The next rows that are not empty. Each is cut only when it is asked for, since prose fails at once."""
         end = min(len(self.lines), self.at + _LOOKAHEAD)
-        while at < end and len(rows) < most and self.lines[at] != TABLE_END:
+        while at < end and most and self.lines[at] != TABLE_END:
             row, cells, lines = layout.row_at(self.lines, at)
             at += lines
             if _LETTER_OR_DIGIT.search(row):
-                rows.append((row, cells))
-        return rows
+                yield row, cells
+                most -= 1
 
 
 def _sql_table(text: _Lines) -> Table | None:
-    if not (line := text.lines[text.at]).startswith("(") and not INSERT.match(line):
+    line = text.lines[text.at]
+    if not (line.startswith("(") or INSERT.match(line)) or not line.rstrip().endswith(_SQL_ROW_ENDS):
         return None
     layout = Layout(SQL, len(Layout(SQL, 0).cells(line)))
-    if len(rows := text.rows(layout, text.at, MIN_ROWS)) < MIN_ROWS or not all(layout.fits(*row) for row in rows):
+    if len(rows := list(text.rows(layout, text.at, MIN_ROWS))) < MIN_ROWS or not all(layout.fits(*row) for row in rows):
         return None
-    if layout.width < 2 or not all(row.rstrip().endswith(("),", ");")) for row, _ in rows):
+    if layout.width < 2 or not all(row.rstrip().endswith(_SQL_ROW_ENDS) for row, _ in rows):
         return None
     names = found["columns"] if (found := INSERT.match(line)) else None
     return Table(layout, [name.strip(' `"[]') for name in names.split(",")] if names else [], text.offset)
@@ -150,7 +153,7 @@ def _table_at(text: _Lines) -> Table | None:
         return table
     if not (layout := _separated_layout(text, text.at) or _unseparated_layout(text)):
         return None
-    rows = text.rows(layout, text.at, MAX_TITLE_ROWS + MIN_ROWS)
+    rows = list(text.rows(layout, text.at, MAX_TITLE_ROWS + MIN_ROWS))
     sample = " ".join(row for row, _ in rows[:MIN_ROWS])
     if len(_CODE_SIGN.findall(sample)) > CODE_SIGNS_A_WORD * len(re.findall(r"\w+", sample)):
         return None
@@ -161,34 +164,42 @@ def _table_at(text: _Lines) -> Table | None:
 
 
 def _separated_layout(text: _Lines, at: int) -> Layout | None:
-    for separator in (separator for separator in _BORDERS if separator in text.lines[at]):
+    line = text.lines[at]
+    for separator in [separator for separator in _BORDERS if separator in line]:
         unknown = Layout(separator, 0)
-        for width in dict.fromkeys([len(unknown.cells(text.lines[at])), len(unknown.row_at(text.lines, at)[1])]):
+        _, cells, lines = unknown.row_at(text.lines, at)
+        for width in dict.fromkeys([len(unknown.cells(line) if lines > 1 else cells), len(cells)]):
             if _are_rows(text.rows(layout := Layout(separator, width), at, MIN_ROWS), layout):
                 return layout
     return None
 
 
-def _are_rows(rows: list[tuple[str, list[str]]], layout: Layout) -> bool:
-    if len(rows) < MIN_ROWS or not all(layout.fits(*row) for row in rows):
-        return False
+def _are_rows(ahead: Iterable[_Row], layout: Layout) -> bool:
+    """Either all but the first have the separator as a table does, or all are as wide as each other, and terse."""
+    rows: list[_Row] = []
+    has_borders, is_even, words = True, layout.separator != ":", 0
+    for row, cells in ahead:
+        has_borders = has_borders and (not rows or bool(_BORDERS[layout.separator].search(row)))
+        words += len(row.split())
+        is_even = is_even and len(cells) == layout.width and words <= MAX_CELL_WORDS * MIN_ROWS * layout.width
+        if not ((has_borders or is_even) and layout.fits(row, cells)):
+            return False
+        rows.append((row, cells))
     filled = [_filled(cells) for _, cells in rows]
-    if filled[0] < 2 or sorted(filled)[MIN_ROWS // 2] < 2:
+    if len(rows) < MIN_ROWS or filled[0] < 2 or sorted(filled)[MIN_ROWS // 2] < 2:
         return False
-    if all(_BORDERS[layout.separator].search(row) for row, _ in rows[1:]):
-        return True
-    is_even = all(len(cells) == layout.width for _, cells in rows) and layout.separator != ":"
-    return is_even and sum(len(row.split()) for row, _ in rows) <= MAX_CELL_WORDS * sum(filled)
+    return has_borders or words <= MAX_CELL_WORDS * sum(filled)
 
 
 def _unseparated_layout(text: _Lines) -> Layout | None:
-    ahead = zip(count(text.at), (text.lines[at] for at in range(text.at, min(len(text.lines), text.at + _LOOKAHEAD))))
-    worded, lines = ((at, line) for at, line in ahead if _LETTER_OR_DIGIT.search(line)), []
-    for at, line in islice(worded, MIN_UNSEPARATED_ROWS):
-        if not is_terse(line) or _separated_layout(text, at):
-            return None
-        lines.append(line)
-    if len(lines) < MIN_UNSEPARATED_ROWS or tokenize("".join(lines)).stop.mean() >= PROSE_STOP_SHARE:
+    if not is_terse(text.lines[text.at]):
+        return None
+    ahead = range(text.at, min(len(text.lines), text.at + _LOOKAHEAD))
+    worded = islice((at for at in ahead if _LETTER_OR_DIGIT.search(text.lines[at])), MIN_UNSEPARATED_ROWS)
+    terse = list(takewhile(lambda at: is_terse(text.lines[at]), worded))
+    if len(terse) < MIN_UNSEPARATED_ROWS or any(_separated_layout(text, at) for at in terse):
+        return None
+    if tokenize("".join(text.lines[at] for at in terse)).stop.mean() >= PROSE_STOP_SHARE:
         return None
     return Layout("", 0)
 
