@@ -16,6 +16,7 @@ from scoring.text.tokens import Tokens
 
 SHORT_SENTENCE, LONG_SENTENCE = 5, 40  # words
 RAREST = 13  # nats
+MEMORY = 40  # a word that is used again within so many content words tells nothing new
 
 _ADDRESS = re.compile(r"://[^\s\"'<>]+")
 
@@ -38,6 +39,8 @@ class TextSpan:
     def in_address(self) -> Flags:
         """The parts of web addresses. Whoever cites a page writes them all alike, so they are no evidence."""
         spans = [found.span() for found in _ADDRESS.finditer(self.text, *self.offsets(slice(None)))]
+        if not spans:
+            return np.zeros(len(self.tokens), np.bool_)
         edges = self.tokens.starts.searchsorted(np.array(spans, np.int64).reshape(-1, 2))
         return interval_mask(edges[:, 0], edges[:, 1], len(self.tokens))
 
@@ -59,6 +62,14 @@ class TextSpan:
     def roots(self) -> Hashes:
         """Of the content words."""
         return self.tokens.roots[self.content]
+
+    @cached_property
+    def is_fresh(self) -> Flags:
+        """For each content word, whether it was not used shortly before."""
+        order = self.roots.argsort(kind="stable")  # which puts each word's uses side by side
+        fresh = np.ones(len(order), np.bool_)
+        fresh[order[1:]] = (np.diff(self.roots[order]) != 0) | (np.diff(order) > MEMORY)
+        return fresh
 
     @cached_property
     def vocabulary(self) -> tuple[Hashes, Ints]:

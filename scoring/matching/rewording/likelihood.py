@@ -21,7 +21,9 @@ NEW, ANYWHERE, BESIDE = 0.5, 0.25 / 120, 0.25 / 8
 ORDERED_NEW, ORDERED_ANYWHERE, ORDERED_BESIDE, NEXT_STOP_WORD = 0.55, 0.0006, 0.04, 0.1
 AMONG_ALL_WORDS = 0.5  # nats by which a content word is more surprising there
 REACH = 3  # of a neighbour
-MEMORY = 40  # a word that is used again within so many content words tells nothing new
+
+_STEPS = np.arange(1, REACH + 1)
+_EITHER_WAY = np.concatenate([_STEPS, -_STEPS])
 
 
 @dataclass(frozen=True)
@@ -36,7 +38,7 @@ class LikelihoodRatios:
 
 def likelihood_ratios(same: Flags, side: TextSpan) -> LikelihoodRatios:
     """`same` is over the content words, and its rows are this side's."""
-    shared, fresh = np.asarray(same.any(axis=1)), _fresh(side)
+    shared, fresh = np.asarray(same.any(axis=1)), side.is_fresh
     beside = _after_a_neighbour(same, either_order=True)
     odds, counted = np.exp(side.surprise) * shared, fresh | ~shared
     unordered, total = np.log(NEW + ANYWHERE * odds), np.log(NEW + (ANYWHERE + BESIDE * beside) * odds)
@@ -61,20 +63,13 @@ def continuing(same: Flags) -> Flags:
     return np.concatenate([[False], (same[1:, 1:] & same[:-1, :-1]).any(axis=1)])
 
 
-def _fresh(side: TextSpan) -> Flags:
-    order = side.roots.argsort(kind="stable")  # which puts each word's uses side by side
-    fresh = np.ones(len(order), np.bool_)
-    fresh[order[1:]] = (np.diff(side.roots[order]) != 0) | (np.diff(order) > MEMORY)
-    return fresh
-
-
 def _after_a_neighbour(same: Flags, *, either_order: bool) -> Flags:
     """For each row, whether its word is near, on the other side, to one of the few words before it on this side."""
-    near, near_an_earlier = np.zeros_like(same), np.zeros_like(same)
-    for step in range(1, REACH + 1):
-        near[:, step:] |= same[:, :-step]
-        if either_order:
-            near[:, :-step] |= same[:, step:]
-    for step in range(1, REACH + 1):
-        near_an_earlier[step:] |= near[:-step]
-    return np.asarray((same & near_an_earlier).any(axis=1))
+    height, width = same.shape[0] + REACH, same.shape[1] + 2 * REACH
+    padded = np.zeros((height, width), np.bool_)
+    padded[REACH:, REACH:-REACH] = same
+    cells = padded.ravel().nonzero()[0]  # the matrix is sparse, so only these are looked around
+    back = (_STEPS[:, None] * width + (_EITHER_WAY if either_order else _STEPS)).reshape(-1, 1)
+    after = np.zeros(height, np.bool_)
+    after[cells[padded.take(cells - back).any(axis=0)] // width] = True
+    return after[REACH:]
