@@ -36,6 +36,7 @@ class FittedProfile:
     documents: IndexedDocuments
     indexed: str  # a digest of all that `documents` was built from
     context: ContextDetectors
+    learnt: str  # a digest of what `context` was learnt from besides
     sealed: bool = False
     supplement: IndexedDocuments | None = None  # documents that were added or changed after the rest was fitted
 
@@ -49,9 +50,9 @@ class FittedProfile:
             supplement=replace(supplement, store=replace(supplement.store, background=store.background)),
         )
 
-    def documents_for(self, profile: Profile, multilingual: MultilingualModel | None = None) -> IndexedDocuments | None:
-        """The indexed documents, if they still serve the profile. They take far the longest to build."""
-        return self.documents if not self.sealed and self.indexed == _digest(profile, multilingual) else None
+    def has_texts_of(self, profile: Profile, multilingual: MultilingualModel | None = None) -> bool:
+        """Whether its indexes still serve the profile."""
+        return not self.sealed and self.indexed == _digest(profile, multilingual)
 
     @classmethod
     def from_bytes(cls, data: bytes) -> "FittedProfile":
@@ -71,19 +72,34 @@ VERSION = f"{_METHOD}.{tokens.VERSION}.{MODEL_VERSION}.{packing.layout_version(F
 def fit(
     profile: Profile,
     progress: Callable[[str], None] | None = None,
-    documents: IndexedDocuments | None = None,
+    earlier: FittedProfile | None = None,
     multilingual: MultilingualModel | None = None,
 ) -> FittedProfile:
-    """`progress` is told each step as it begins. `documents` may come from an earlier fit's `documents_for`."""
+    """`progress` is told each step as it begins.
+
+    An `earlier` fit, which must have this profile's texts, lends its indexes and, if they still serve, its graphs.
+    Those take nearly all the time, so a change to the terms, the tripwires or the alarm line then takes little.
+    """
     announce = progress or (lambda step: None)
     announce("Indexing passages")
-    documents = documents or IndexedDocuments.build(profile, multilingual)
+    documents = earlier.documents if earlier else IndexedDocuments.build(profile, multilingual)
     terms = TermSpace.fit(profile.terms, prevailing_rarities([*profile.documents, *profile.public]))
     measure = measure_for(terms, profile.radius, profile.threshold)
     announce("Learning the context graphs")
-    context, tripwires = ContextDetectors.fit(profile), fit_tripwires(profile.tripwires)
-    indexed = _digest(profile, multilingual)
-    return FittedProfile(VERSION, profile.id, profile.name, terms, measure, tripwires, documents, indexed, context)
+    learnt = _graphs_digest(profile)
+    context = earlier.context if earlier and earlier.learnt == learnt else ContextDetectors.fit(profile)
+    indexed, tripwires = (
+        earlier.indexed if earlier else _digest(profile, multilingual),
+        fit_tripwires(profile.tripwires),
+    )
+    return FittedProfile(
+        VERSION, profile.id, profile.name, terms, measure, tripwires, documents, indexed, context, learnt
+    )
+
+
+def _graphs_digest(profile: Profile) -> str:
+    sources = sorted(profile.graph_edits.items()), [page.text for page in profile.background]
+    return hashlib.sha256(ascii(sources).encode()).hexdigest()
 
 
 def _digest(profile: Profile, multilingual: MultilingualModel | None) -> str:

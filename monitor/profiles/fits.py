@@ -198,12 +198,12 @@ def _fit(
         sealed = stored_seal(session, profile_id)
     if sealed:
         return revision, sealed.seal.fit(profile, sealed.ids)
-    documents = _earlier_documents(store, profile, multilingual)
-    return revision, fit(profile, lambda step: progress(step, 0, None), documents, multilingual)
+    earlier = _earlier_fit(store, profile, multilingual)
+    return revision, fit(profile, lambda step: progress(step, 0, None), earlier, multilingual)
 
 
-def _earlier_documents(
+def _earlier_fit(
     store: Store, profile: described.Profile, multilingual: MultilingualModel | None
-) -> IndexedDocuments | None:
+) -> FittedProfile | None:
     earlier = _read(store, CachedFit, profile.id, None)
-    return earlier.documents_for(profile, multilingual) if earlier else None
+    return earlier if earlier and earlier.has_texts_of(profile, multilingual) else None

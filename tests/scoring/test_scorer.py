@@ -249,6 +249,16 @@ def test_a_fit_from_another_version_or_a_damaged_one_is_stale():
             FittedProfile.from_bytes(data)
 
 
+def test_the_graphs_are_learnt_again_only_when_what_they_learn_from_has_changed():
+    earlier = fit(profile := Profile(1, "deal", documents=[MEMO]))
+    assert not earlier.has_texts_of(replace(profile, public=[MEMO]))
+
+    assert fit(replace(profile, terms=TERMS, threshold=0.5), earlier=earlier).context is earlier.context
+    for change in ({"graph_edits": {"board": 0}}, {"background": [Document(2, "page", ABOUT)]}):
+        changed = replace(profile, **change)
+        assert pack(fit(changed, earlier=earlier)) == pack(fit(changed)) != pack(earlier)
+
+
 def test_checking_imports_no_heavy_library(tmp_path):
     (tmp_path / "fit").write_bytes(pack(fit(Profile(1, "deal", TERMS, documents=[MEMO]))))
     script = f"""
