@@ -18,21 +18,32 @@ _QUOTED_PRINTABLE = r"""=(?:
 )"""
 _LEAST_SIGNS = 2
 _MAX_GAP = 1_000  # characters between two signs of one quoted-printable paste
-_SOFT_BREAK = re.compile(r"=[ \t]*\r?\n(?:\r?\n)?|= ")
+_SOFT_BREAK = re.compile(r"=[ \t]*(?:\r\n?|\n){1,2}(?:>+ )*|= ")  # with the marks of a quoted reply
 _ASCII = re.compile(r"[\t\n\r -~]+")
 _CHARSET = re.compile(r"charset=(?:3D)?\"?([\w-]+)", re.IGNORECASE)
 
+
+def _three_letters_in(encoding: str) -> str:
+    """A pattern for three UTF-8 characters in a row, of any script but Latin, that were read in this encoding."""
+    after, of_two, of_three = (
+        "[" + bytes(range(*codes)).decode(encoding, "ignore") + "]" for codes in ((128, 192), (206, 224), (224, 238))
+    )
+    return f"(?:{of_two}{after}|{of_three}{after}{{2}}){{3}}"
+
+
 # UTF-8 that was read as Windows-1252, Windows-1250, Windows-1251, Mac Roman or a DOS code page.
+_OTHER_SCRIPTS = {encoding: _three_letters_in(encoding) for encoding in ("cp1251", "mac-roman", "cp437")}
 _AFTER_LEAD = "\x80-\xbfŒœŠšŸŽžƒˆ˜–-›€™"
 _MISREAD_UTF8 = (
     rf"[Â-ÅÎ-Ñ×-ÛĂĹ][{_AFTER_LEAD}]|Ă[źĽˇ]|[ĹÄ][˝ľżĽşŤť]|[à-í](?!\xa0»)[{_AFTER_LEAD}]{{2}}"
-    r"|(?:[РС][Ђ-Џђ-џ\xa0-\xbfҐґ–-›№™]){2}|вЂ|‚Ä|√[†-•§©®°±¢£º∂≠≥]|ΓÇ|├(?<=[a-z]├)[^─-┿\s]|(?:[╨╤][^╨╤─═]){3}"
+    r"|вЂ|‚Ä|√[†-•§©®°±¢£º∂≠≥]|ΓÇ|├(?<=[a-z]├)[^─-┿\s]|" + "|".join(_OTHER_SCRIPTS.values())
 )
 _UTF8_SIGN = re.compile(_MISREAD_UTF8)
 # Other misreadings: what each looks like, and the encodings that may have been wrongly used.
 _HIGH = "\xa1-\xff\x80-\x9fŒœŠšŸŽžƒˆ˜‚„…†‡‰‹"
 _MISREADINGS = (
     (r"[À-ÿ]{4,24}+[ ,.]{1,2}[À-ÿ]{2,24}+[ ,.]{1,2}[À-ÿ]{4}", _HIGH, ["sloppy-cp1252"]),  # Cyrillic, Greek, Arabic
+    (r"(?:[‚\x82][Ÿ\x9f-\xf1]){3}", f"{_HIGH}‘’“”•–—˜™›", ["sloppy-cp1252"]),  # hiragana in Shift JIS
     (rf"(?:([{_HIGH}])(?!\1{{2}})[@-~]?){{16}}", _HIGH, ["sloppy-cp1252"]),  # Chinese, Japanese, Korean, Thai
     (r"[а-я][А-Я]{3,24}+ [А-Я]{2}", "А-я", ["sloppy-cp1251", "koi8-r"]),  # each has capitals for the other's letters
 )
@@ -48,7 +59,8 @@ def repair(text: str) -> str:
         return text
     text = _without_quoted_printable(text)
     if (first := _UTF8_SIGN.search(text)) and _UTF8_SIGN.search(text, first.end()):
-        text = _with_utf8_restored(text)
+        # Line by line, since the page around a paste is usually sound.
+        text = "\n".join([_as_utf8(line) if _is_misread_utf8(line) else line for line in text.split("\n")])
     for sign, characters, encodings in _MISREADINGS:
         if re.search(sign, text):
             text = max((_decoded_again(text, characters, one) for one in encodings), key=_common_russian_letters)
@@ -93,11 +105,14 @@ def _unquoted(paste: str, charset: str) -> str:
     return _ASCII.sub(unquote, _SOFT_BREAK.sub("", paste))
 
 
-def _with_utf8_restored(text: str) -> str:
-    """Line by line, since the page around a paste is usually sound."""
+def _as_utf8(line: str) -> str:
     import ftfy
 
-    return "\n".join([ftfy.fix_encoding(line) if _is_misread_utf8(line) else line for line in text.split("\n")])
+    for encoding, sign in _OTHER_SCRIPTS.items():  # ftfy passes some of these as sound
+        if re.search(sign, line):
+            with suppress(UnicodeError):
+                return line.encode(encoding).decode()
+    return ftfy.fix_encoding(line)
 
 
 def _is_misread_utf8(line: str) -> bool:
@@ -107,11 +122,11 @@ def _is_misread_utf8(line: str) -> bool:
 
 def _decoded_again(text: str, characters: str, encoding: str) -> str:
     """Turns the stretches that are mostly these characters back into bytes, and detects their true encoding."""
-    import ftfy.bad_codecs  # noqa: F401 - registers the "sloppy" codecs, which map every byte as browsers do
+    from ftfy.fixes import fix_c1_controls  # ftfy also brings the "sloppy" codecs, which map every byte as browsers do
 
-    pieces = re.split(rf"((?:[{characters}][\t -~‘’“”•–—˜™›€]{{0,12}}?){{3,}}[{characters}][@-~]?)", text)
+    pieces = re.split(rf"((?:[{characters}][\t -~\xa0‘’“”•–—˜™›€]{{0,12}}?){{3,}}[{characters}][@-~]?)", text)
     try:
-        restored = decode("\n".join(pieces[1::2]).encode(encoding, "replace")).split("\n")
+        restored = decode(fix_c1_controls("\n".join(pieces[1::2])).encode(encoding, "replace")).split("\n")
     except Unreadable:
         return text
     if len(restored) == len(pieces) // 2:

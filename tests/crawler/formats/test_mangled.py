@@ -46,6 +46,11 @@ def test_quoted_printable_is_undone(text, encoding, tag):
     assert text in pasted(quoted(text, encoding).replace("=\n ", "=\n=20"), tag)
 
 
+@pytest.mark.parametrize("line_break", ["\r\n", "\r", "\n> ", "\n>> "], ids=ascii)
+def test_quoted_printable_is_undone_with_any_line_breaks_and_in_a_reply(line_break):
+    assert RUSSIAN in pasted(quoted(RUSSIAN).replace("\n", line_break))
+
+
 @pytest.mark.parametrize(
     ("text", "written", "taken_for"),
     [
@@ -59,6 +64,10 @@ def test_quoted_printable_is_undone(text, encoding, tag):
         (RUSSIAN, "cp1251", "cp1252"),
         (RUSSIAN, "koi8-r", "cp1251"),
         (RUSSIAN, "cp1251", "koi8-r"),
+        (RUSSIAN, "utf-8", "mac-roman"),
+        (GREEK, "utf-8", "cp1251"),
+        (JAPANESE, "utf-8", "cp437"),
+        (JAPANESE, "shift-jis", "latin-1"),
         (GREEK, "cp1253", "cp1252"),
         (JAPANESE, "utf-8", "latin-1"),
         (JAPANESE, "euc-jp", "cp1252"),
@@ -82,6 +91,7 @@ def test_a_mangled_paste_is_repaired_in_a_document_too(build):
         "SÃO PAULO, NÃO HÁ AÇÃO. « Il a été là »",
         "color=FF0000 bg=C0FFEE id=AB12\nwidth=20 height=30 mask=FF",
         "Heading\n" + "=" * 72 + "\nText\n" + "=" * 72 + "\nMore",
+        "Її дії і ідеї: Він її вів. Ніні «ні». L’été “déjà” — à l’école",
         "ОТЧЁТ ПРАВЛЕНИЯ ЗА ГОД для ООО и ПАО",
     ],
     ids=lambda value: ascii(value[:8]),
