@@ -92,6 +92,10 @@ class Stretch:
         inner = places[:-1]
         is_last = (places[1:] - inner > MAX_GAP + 1) | _ENDS_RUN.take(self._codes.take(inner + 1))
         bounds = np.concatenate([[-1], is_last.nonzero()[0], [len(inner)]]) + 1
+        if "," in self.text:  # "241,091" is one number
+            lengths, signs = bounds[1:] - bounds[:-1], self._codes.take(places.take(bounds[1:-1]) - 1)
+            is_grouped = (signs == ord(",")) & (lengths[:-1] <= 3) & (lengths[1:] >= 3)
+            bounds = np.delete(bounds, is_grouped.nonzero()[0] + 1)
         return places[bounds[:-1]], bounds[1:] - bounds[:-1]
 
     @cached_property

@@ -69,6 +69,10 @@ LAYOUTS = {
     "IBANs in fours": (lines(lambda one: " ".join(re.findall(".{1,4}", one.iban.lower()))), "iban"),
     "dates in words": (lines(lambda one: f"{one.name} ({day(one.born, '%B %d, %Y')})"), "name born"),
     "rounded amounts": (lines(lambda one: f"{one.account}: £{float(one.balance):,.0f}"), "account balance"),
+    "accounts with thousands marks": (
+        lines(lambda one: f'"{int(one.account):,}","{float(one.balance):,.0f}"'),
+        "account balance",
+    ),
     "JSON": (json.dumps([one._asdict() for one in TWENTY]), ALL),
     "SQL": (f"INSERT INTO c VALUES {','.join(map(str, map(tuple, TWENTY)))};", ALL),
     "columns reversed": (as_csv((one[::-1] for one in TWENTY), "\t"), ALL),
