@@ -13,7 +13,6 @@ _MAX_TREE_BYTES = 20 * MIB  # parsed values take up to thirty times the room of 
 # Objects are kept as pairs, since a dictionary would lose all values but the last of a repeated key.
 _DECODER = json.JSONDecoder(object_pairs_hook=tuple, parse_int=str, parse_float=str, parse_constant=str, strict=False)
 _CONTAINERS = (tuple, list)
-_NESTED = ('{"', '[{"', '["', "{\n")  # how JSON begins that an editor or a queue has kept in a string
 _NOT_SPACE = re.compile(r"\S")
 _ESCAPE = r'\\(?:u[0-9a-fA-F]{4}|[bfnrt"/\\])'
 _ESCAPES = re.compile(f"{_ESCAPE}(?:{_ESCAPE})*+")  # a pattern that opens with a fixed character is found far sooner
@@ -71,9 +70,6 @@ def _collect(container: Pairs | list[object], rows: list[list[str]], keys: set[s
     row: list[str] = []
     rows.append(row)
     for value in container:
-        if isinstance(value, str) and value.startswith(_NESTED):
-            with suppress(json.JSONDecodeError):
-                value = _DECODER.decode(value)
         if isinstance(value, str):
             row.append(value)
         elif value and isinstance(value, _CONTAINERS):

@@ -148,8 +148,3 @@ def test_xml_entities_open_no_file(tmp_path):
     text = read(source.encode()).text
     assert "after" in text
     assert "password" not in text
-
-
-def test_json_that_is_kept_in_a_string_of_json_is_read():
-    post = json.dumps({"blocks": [{"text": "Завод закроют в мае"}]})
-    assert "Завод закроют в мае" in read(json.dumps({"post": post, "cut": '{"a'}).encode()).text
