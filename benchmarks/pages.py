@@ -2,8 +2,9 @@
 
 usage: python -m benchmarks.pages [FOLDER]
 
-The home is synthetic: five profiles, the first with 2,100 waiting queries; each finding has a page, a distance and a
-ledger entry, and repeats the evidence of one real assessment. Given a FOLDER, the home is kept there for the next run.
+The home is synthetic: five profiles, the first with 2,100 waiting queries; each finding has a page, its scores and a
+ledger entry, and repeats the evidence of one real assessment. One leak has 5,000 copies, and the others two.
+Given a FOLDER, the home is kept there for the next run.
 Times are medians, through HTTP on loopback.
 """
 
@@ -33,12 +34,13 @@ from monitor.profiles import catalogue
 from monitor.profiles.queries import approvals
 from monitor.profiles.registration import ProfileAdditions, register
 from monitor.profiles.stored_text import StoredText
+from monitor.ranking.scores import METHODS, PageWords
 from monitor.reports.building import make_report
 from monitor.settings import Settings
 from monitor.store.columns import TableBase
 from monitor.store.database import Store
 from monitor.store.tables.findings import Evidence, Finding, FindingEvent, LeakedSpan, ReviewState
-from monitor.store.tables.pages import ContentOrigin, Page, PageBody, PageVersion, TermDistance
+from monitor.store.tables.pages import ContentOrigin, Page, PageBody, PageScores, PageVersion, ProfileRanking
 from monitor.store.tables.scans import LedgerEntry, Scan, ScanStage, ScanState
 from monitor.web.server import listen, web_server
 from scoring.results import Verdict
@@ -50,11 +52,12 @@ LIMIT_MS = 200
 RUNS = 7
 
 PATHS = """
-    / /?page=1000 /?order=severity /?order=exposure /?order=newest /?state=confirmed /?profile=1&document=1
+    / /?page=1000 /?order=severity /?order=exposure /?order=newest /?state=confirmed /?leak=1 /?profile=1&document=1
     /?verdict=reworded&since=2020-01-01 /findings/50000 /findings/50000/step /findings/50000/versions/50000
     /profiles /profiles/new /profiles/1 /profiles/1/documents /profiles/1/terms /profiles/1/queries
     /profiles/1/queries?page=40 /profiles/1/queries?every_word=1 /profiles/1/tuning
-    /profiles/1/tuning/preview?threshold=0.4 /profiles/1/settings /profiles/1/delete
+    /profiles/1/tuning/preview?threshold=0.4 /profiles/1/ranking /profiles/1/ranking?by=coban&page=100
+    /profiles/1/settings /profiles/1/delete
     /reports /reports/1 /scans /scans/1 /ledger /ledger?searches=1 /sources /schedule /alerts /users /audit /account
 """.split()  # noqa: SIM905
 
@@ -86,13 +89,17 @@ def real_evidence(store: Store, document: str) -> dict[str, Any]:
 
 
 def rows_of_finding(store: Store, number: int, evidence: dict[str, Any]) -> dict[type[TableBase], dict[str, Any]]:
-    site, profile = f"site-{number % 5000}.example", number % len(DOCUMENTS) + 1
+    leak = 1 if number % 20 == 0 else number - number % 3 + 1
+    site, profile = f"site-{number % 5000}.example", (leak - 1) % len(DOCUMENTS) + 1
     url, at = f"https://{site}/{number}", clock.now() - timedelta(days=DAYS * (1 - number / FINDINGS))
     placed = {"page_id": number, "profile_id": profile}
     seen = {"id": number, "page_id": number, "first_seen_at": at, "last_seen_at": at}
     fetched = {"origin": ContentOrigin.FETCHED, "digest": store.digest(url), "size": 1, "final_url": url, "headers": {}}
     judged = {"verdict": dice.choice(list(Verdict)[:3]), "score": dice.random(), "exposure": dice.random()}
-    filed = {"site_digest": store.digest(site), "leak_id": number - number % 3, "found_at": at, "change": number}
+    filed = {"site_digest": store.digest(site), "leak_id": leak, "found_at": at, "change": number}
+    ranked: dict[str, Any] = {name: dice.random() for name in (*METHODS, "fusion")}
+    ranked["distance"] = dice.uniform(0.2, 1.4)
+    ranked |= {"other_grounds": False, "term_counts": [], "words": vars(PageWords("A page", ["term"], {}))}
     state = ReviewState.OPEN if dice.random() < 0.8 else dice.choice(list(ReviewState))
     document = sum(DOCUMENTS[: profile - 1]) + dice.randint(1, DOCUMENTS[profile - 1])
     return {
@@ -103,7 +110,7 @@ def rows_of_finding(store: Store, number: int, evidence: dict[str, Any]) -> dict
         Evidence: evidence | {"finding_id": number, "version_id": number, "title": f"Page {number}"},
         LeakedSpan: {"finding_id": number, "document_id": document, "start": 0, "end": 600},
         FindingEvent: {"finding_id": number, "kind": "NEW", "at": at, "state_before": ReviewState.OPEN},
-        TermDistance: placed | {"distance": dice.uniform(0.2, 1.4), "term_counts": []},
+        PageScores: placed | ranked | {"version_id": number, "verdict": judged["verdict"], "score": judged["score"]},
         LedgerEntry: {"at": at, "profile_id": profile, "source": "crawler", "purpose": "page", "url": url},
     }
 
@@ -118,6 +125,8 @@ def fill(store: Store) -> None:
     with store.write() as session:
         for at in (clock.now() - timedelta(days=days) for days in reversed(range(DAYS))):
             session.add(Scan(state=ScanState.COMPLETE, stage=ScanStage.DONE, started_at=at, finished_at=at))
+        for profile in catalogue.list_profiles(store):
+            session.add(ProfileRanking(profile_id=profile.id, made_at=at, revision=profile.revision, reach=2, path=[]))
     make_report(store)
     users.add(store, "analyst", admin=True)
 

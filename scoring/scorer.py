@@ -84,6 +84,7 @@ class Scorer:
             for detector in waiting:
                 results |= detector.score(given)
             decision = verdict.decide(matches, results, profile.measure)
+        near = every_detector and decision.verdict == Verdict.CLEAR  # for a person who asks how near it came
         tripwire = results.pop("tripwire", DetectorResult(None))
         return Assessment(
             profile_id=profile.id,
@@ -91,7 +92,7 @@ class Scorer:
             verdict=decision.verdict,
             score=decision.score,
             why=decision.why,
-            matches=decision.alarms,
+            matches=decision.alarms or (tuple(filter(verdict.is_near, matches)) if near else ()),
             detectors=results,
             tripwires=tripwire.details.spans,
             distance=given.window.distance if given.window else None,

@@ -1,5 +1,6 @@
 import gc
 import os
+import threading
 from collections import Counter
 from contextlib import closing
 
@@ -45,3 +46,11 @@ def scanned_store(tmp_path, tmp_path_factory):
 
     with closing(copy_sample_home(tmp_path_factory, tmp_path / "scanned")) as store:
         yield store
+
+
+@pytest.fixture(autouse=True)
+def close_warm_pools():
+    yield
+    for thread in threading.enumerate():
+        if isinstance(thread, threading.Timer) and thread.function.__qualname__ == "WarmScoringPool.close":
+            thread.function()

@@ -13,7 +13,19 @@ from starlette.exceptions import HTTPException
 from starlette.middleware.base import RequestResponseEndpoint
 
 from monitor.api.common import ErrorResponse
-from monitor.api.routes import audit, checks, findings, folders, profiles, queries, records, reports, scans, watches
+from monitor.api.routes import (
+    audit,
+    checks,
+    findings,
+    folders,
+    profiles,
+    queries,
+    ranking,
+    records,
+    reports,
+    scans,
+    watches,
+)
 from monitor.api.schema_names import with_published_names
 from monitor.api.warm_pool import WarmScoringPool
 from monitor.errors import CRASHED, ConflictError, NotFoundError, SeepageError, describe_crash
@@ -59,7 +71,7 @@ def create_api(store: Store) -> FastAPI:
     api.state.warm_pool = WarmScoringPool(store)
     api.middleware("http")(_catch_errors)
     api.get("/health", tags=["health"], responses={503: {"model": ErrorResponse}})(health)
-    for group in (profiles, folders, queries, checks, scans, findings, records, reports, watches, audit):
+    for group in (profiles, folders, queries, checks, scans, findings, ranking, records, reports, watches, audit):
         api.include_router(group.router, max_body_size=MAX_BODY_BYTES)
     return api
 

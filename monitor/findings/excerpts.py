@@ -188,7 +188,8 @@ def _suspected_windows(assessment: Assessment, page: ExtractedText) -> list[tupl
     ]
     if "cosine" in results and (spans := results["cosine"].details.spans):
         windows.append((min(start for start, _ in spans), max(end for _, end in spans)))
-    return windows or [(0, min(OPENING, len(page.text)))]
+    in_context = results["coban"].details.window if "coban" in results else None
+    return windows or [in_context or (0, min(OPENING, len(page.text)))]
 
 
 def _in_context(excerpts: list[Excerpt]) -> Iterator[str]:

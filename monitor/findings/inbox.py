@@ -16,7 +16,7 @@ from sqlalchemy.orm import Session
 from crawler.urls import host
 from monitor import clock
 from monitor.errors import NotFoundError
-from monitor.findings.states import IS_CLEARED, IS_LEAK, SUREST_ID
+from monitor.findings.states import FUSION, IS_CLEARED, IS_LEAK, SUREST_ID
 from monitor.store.database import Store, row_by_id
 from monitor.store.tables.findings import Evidence, Finding, LeakedSpan, ReviewState
 from monitor.store.tables.pages import Page
@@ -65,6 +65,7 @@ class FindingRow:
     tripped: bool
     score: float
     exposure: float
+    fusion: float | None  # of the ranking methods, by which suspected pages are ordered
     why: str
     state: ReviewState
     found_at: datetime
@@ -222,6 +223,7 @@ def _row(
         score=finding.score,
         exposure=finding.exposure,
         records=finding.records,
+        fusion=finding.fusion,
         why=evidence.why,
         state=finding.state,
         found_at=finding.found_at,
@@ -267,12 +269,11 @@ def _conditions(visible: Collection[int], wanted: FindingFilter) -> list[ColumnE
 
 
 def _sort_keys(order: SortOrder) -> list[Any]:
-    """Returns the keys to sort by, falling. Confidence is rounded to 5%, so that exposure and severity break ties."""
-    certain = case((IS_LEAK, 1), else_=0)
-    confidence = certain * 100 + func.round(Finding.score * 20)
+    """Returns the keys to sort by, falling. A leak's score is rounded to 5%, so that the later keys count."""
+    confidence = case((IS_LEAK, 1 + func.round(Finding.score * 20)), else_=FUSION)
     severity = select(Profile.severity).where(Profile.id == Finding.profile_id).scalar_subquery()
     keys: dict[SortOrder, list[Any]] = {
-        SortOrder.CONFIDENCE: [confidence, Finding.exposure, severity, func.coalesce(Finding.activation, 0)],
+        SortOrder.CONFIDENCE: [confidence, Finding.exposure, severity, FUSION],
         SortOrder.EXPOSURE: [Finding.exposure, confidence],
         SortOrder.SEVERITY: [severity, confidence, Finding.exposure],
         SortOrder.NEWEST: [],

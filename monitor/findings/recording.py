@@ -28,6 +28,7 @@ from monitor.store.tables.findings import Difference, EventKind, Evidence, Findi
 from monitor.store.tables.pages import ContentOrigin, Page, PageBody, PageVersion
 from monitor.store.tables.profiles import Document
 from monitor.store.tables.queries import Query
+from scoring.fusion import fusion_of
 from scoring.results import Assessment, MatchKind, Verdict
 
 MAX_TITLE = 300
@@ -55,7 +56,7 @@ class FindingRecorder:
         self._document = cache(partial(StoredText, session))
 
     def found(self, observed: PageObservation, assessment: Assessment) -> Finding:
-        excerpts = self._excerpts(observed, assessment)
+        excerpts = self.excerpts(observed, assessment)
         finding = Finding(
             page_id=observed.page.id,
             profile_id=assessment.profile_id,
@@ -81,7 +82,7 @@ class FindingRecorder:
     def found_again(self, finding: Finding, observed: PageObservation, assessment: Assessment) -> bool:
         """Updates a finding that was detected again. Returns whether its evidence now rests on this observation."""
         evidence = self._session.get_one(Evidence, finding.id)
-        before, now = load_excerpts(evidence.excerpts), self._excerpts(observed, assessment)
+        before, now = load_excerpts(evidence.excerpts), self.excerpts(observed, assessment)
         graver = finding.verdict is Verdict.SUSPECTED and assessment.verdict is not Verdict.SUSPECTED
         more = graver or shows_more(now, before)
         adds = more and self._may_replace(observed.version, evidence)
@@ -229,7 +230,7 @@ class FindingRecorder:
         origin = self._session.get_one(PageVersion, evidence.version_id).origin
         return version.origin is not ContentOrigin.SNIPPET or origin is ContentOrigin.SNIPPET
 
-    def _excerpts(self, observed: PageObservation, assessment: Assessment) -> list[Excerpt]:
+    def excerpts(self, observed: PageObservation, assessment: Assessment) -> list[Excerpt]:
         return excerpts_of(assessment, observed.reading, self._document)
 
     def _still_registered(self, excerpt: Excerpt) -> bool:
@@ -245,6 +246,7 @@ def _summarise(finding: Finding, assessment: Assessment) -> None:
     finding.tripped = assessment.tripped
     finding.records = sum(match.records.count for match in assessment.matches if match.records)
     finding.score = assessment.score
+    finding.fusion = fusion_of(assessment)
     finding.exposure = max((match.exposure for match in assessment.matches), default=0.0)
 
 

@@ -16,6 +16,7 @@ IS_CONFIRMED = Finding.state.in_(CONFIRMED_STATES)
 # Dismissed by a change to the profile, such as a new threshold, and not by anyone's judgement of the page.
 IS_CLEARED = (Finding.state == ReviewState.DISMISSED) & Evidence.dismissed.is_(None)
 IS_LEAK = (Finding.verdict != Verdict.SUSPECTED) | Finding.tripped
+FUSION = func.coalesce(Finding.fusion, Finding.score)  # a finding of 1.0.0 has none until it is scanned again
 IS_ONLINE = Finding.state.in_([ReviewState.OPEN, ReviewState.CONFIRMED]) & Finding.removed_at.is_(None)
 
 # A leak is shown by its surest page, or a doubtful one would take its certain copies along when it is dismissed.

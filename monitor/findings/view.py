@@ -22,7 +22,7 @@ MAX_COPIES = 50  # shown; the inbox lists them all by `leak_id`
 
 @dataclass(frozen=True)
 class PageRanking:
-    """Where I²R placed the page among its scan's candidates."""
+    """Where I²R placed the page among its profile's."""
 
     place: int
     of: int

@@ -40,6 +40,8 @@ class ScoreRequest:
     incomplete: str | None = None  # why this is not the whole page, which therefore cannot be called clear
     bulk: bool = False  # from an archive, so that less is spent in looking for translations
     near_misses: bool = True  # as the pool's option, for this page alone
+    judge: bool = True  # False for a page that has proved clear already
+    rank_for: int | None = None  # a profile whose ranking methods score the page even if it is clear
 
 
 @dataclass(frozen=True)
@@ -49,6 +51,7 @@ class ScoredPage:
     reading: ExtractedText | None = None
     assessments: tuple[Assessment, ...] = ()  # the gravest first
     unreadable: str | None = None  # the reason; also set for a login wall or the like with no finding on it
+    ranked: Assessment | None = None  # for the request's `rank_for`
 
     @property
     def findings(self) -> list[Assessment]:
@@ -96,10 +99,8 @@ class _PageScorer:
 
     def _assess(self, request: ScoreRequest, reading: ExtractedText, page: Page, batch: PageBatch) -> ScoredPage:
         self.batch = PageBatch()  # so that an idle child holds no pages
-        near_misses = self.near_misses and request.near_misses
-        assessments = tuple(
-            self.scorer.assess(page, batch, every_detector=self.every_detector, near_misses=near_misses)
-        )
+        options = {"every_detector": self.every_detector, "near_misses": self.near_misses and request.near_misses}
+        assessments = tuple(self.scorer.assess(page, batch, **options)) if request.judge else ()
         found = any(assessment.verdict in ALARMS for assessment in assessments)
         is_promising = found or reading.wall == FORWARDING_WALL or any(one.resembles for one in assessments)
         if request.links is LinkExtraction.IF_PROMISING and is_promising:
@@ -108,7 +109,8 @@ class _PageScorer:
             reading = reading if isinstance(linked, Failure) else linked
         if not found and not request.keep_text:
             reading = replace(reading, text="", spans=())
-        return ScoredPage(reading, assessments, None if found else request.incomplete or reading.wall)
+        ranked = self.scorer.rank(page, request.rank_for) if request.rank_for and not found else None
+        return ScoredPage(reading, assessments, None if found else request.incomplete or reading.wall, ranked)
 
 
 def _read(request: ScoreRequest, *, links: bool) -> ExtractedText | Failure:

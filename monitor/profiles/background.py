@@ -13,7 +13,7 @@ from monitor.progress import Progress, no_progress
 from monitor.store.database import Store
 from monitor.store.tables.findings import Finding
 from monitor.store.tables.frontier import FrontierEntry
-from monitor.store.tables.pages import PageBody, PageVersion, TermDistance
+from monitor.store.tables.pages import PageBody, PageScores, PageVersion
 from monitor.store.tables.profiles import Document, DocumentKind
 
 MAX_PAGES = 500
@@ -43,7 +43,7 @@ def _clear_versions(store: Store, profile_id: int) -> list[int]:
     """Returns the version ids of pages without findings that hold the profile's terms or came from its queries."""
     near, searched = (
         exists().where(table.page_id == PageVersion.page_id, table.profile_id == profile_id)
-        for table in (TermDistance, FrontierEntry)
+        for table in (PageScores, FrontierEntry)
     )
     clear = select(PageVersion.id).where(
         PageVersion.latest,

@@ -1,6 +1,5 @@
 """Making, finding, changing and deleting profiles."""
 
-import math
 import unicodedata
 from datetime import timedelta
 
@@ -133,16 +132,6 @@ def change_profile(
     except IntegrityError:
         raise _name_taken(name or "") from None
     return profile
-
-
-def set_graph_edit(store: Store, profile_id: int, term: str, score: float | None) -> None:
-    """Gives a term of the context graph a score that survives refitting. 0 strikes it out; None undoes the edit."""
-    if score is not None and not 0 <= score < math.inf:
-        raise SeepageError("A term's score must be a number, 0 or more.")
-    with store.write() as session:
-        profile = bump_revision(session, profile_id)
-        edits = profile.graph_edits | {tidy(term).lower(): score}
-        profile.graph_edits = {words: edit for words, edit in edits.items() if edit is not None}
 
 
 def delete_profile(store: Store, profile_id: int) -> None:

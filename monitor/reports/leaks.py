@@ -11,7 +11,7 @@ from sqlalchemy import ColumnElement, exists, func, select
 from sqlalchemy.orm import Session
 
 from monitor.findings import inbox
-from monitor.findings.states import ACTIVE_STATES, DOUBT, IS_DISCOVERY, IS_LEAK, IS_ONLINE, SUREST_ID
+from monitor.findings.states import ACTIVE_STATES, DOUBT, FUSION, IS_DISCOVERY, IS_LEAK, IS_ONLINE, SUREST_ID
 from monitor.reports.parts import ReportCount, ReportPartData
 from monitor.store.tables.findings import EventKind, Finding, FindingEvent, ReviewState
 from monitor.store.tables.reports import Report, ReportLine, ReportSection
@@ -103,7 +103,7 @@ def _news(session: Session, last: Report | None, in_period: ColumnElement[bool])
 def _strongest(session: Session, listed: Collection[int]) -> Iterator[_Entry]:
     """Yields each profile's strongest suspected pages, since a reader may see only some of the profiles."""
     waiting = select(SUREST_ID).where(~IS_LEAK, IS_ONLINE, Finding.state == ReviewState.OPEN)
-    place = func.row_number().over(partition_by=Finding.profile_id, order_by=(Finding.score.desc(), Finding.id))
+    place = func.row_number().over(partition_by=Finding.profile_id, order_by=(FUSION.desc(), Finding.id))
     surest = Finding.id.in_(waiting.group_by(Finding.leak_id).correlate(None))
     ranked = select(*_LINE_COLUMNS, Finding.leak_id, place.label("place")).where(surest).subquery()
     for page in session.execute(select(ranked).where(ranked.c.place <= STRONGEST)):
@@ -119,10 +119,10 @@ def _lines(session: Session, entries: list[_Entry], online: Counter[int]) -> Ite
             leak = ReportedLeak(**vars(row), pages=len(entry.pages), online=online[entry.leak_id])
             # Pydantic's own JSON refuses the half of a surrogate pair that a stranger's title may hold.
             content = {name: one.isoformat() if isinstance(one, datetime) else one for name, one in vars(leak).items()}
-            yield _line(entry.pages[0], entry.section) | {"content": content}
+            yield _line(entry.pages[0], entry.section) | {"content": content, "fusion": row.fusion}
             yield from (_line(page, ReportSection.COPY) | {"listed_with": row.id} for page in entry.pages[1:])
 
 
 def _line(page: Sequence[Any], section: ReportSection) -> Line:
     judged = zip((column.key for column in _LINE_COLUMNS), page, strict=False)
-    return dict(judged, section=section, content=None, listed_with=None)
+    return dict(judged, section=section, content=None, fusion=None, listed_with=None)

@@ -4,8 +4,10 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date, timedelta
+from typing import Annotated
 from zoneinfo import ZoneInfo
 
+from pydantic import PlainSerializer
 from sqlalchemy import case, func, select
 from sqlalchemy.orm import Session
 
@@ -18,7 +20,7 @@ DAYS = 30
 
 @dataclass(frozen=True)
 class TrendDay:
-    day: str  # in ISO form
+    day: Annotated[date, PlainSerializer(date.isoformat, return_type=str)]
     new: int  # leaks
     open: int  # online at its end
 
@@ -38,7 +40,7 @@ def trends(session: Session, zone: ZoneInfo) -> dict[int, list[TrendDay]]:
     today = clock.now().astimezone(zone).date()
     days = [today - timedelta(days=ago) for ago in reversed(range(DAYS))]
     by_profile = {
-        profile_id: [TrendDay(str(day), new[day], _up_to(day, new) - _up_to(day, closed[profile_id])) for day in days]
+        profile_id: [TrendDay(day, new[day], _up_to(day, new) - _up_to(day, closed[profile_id])) for day in days]
         for profile_id, new in found.items()
     }
     return {profile_id: trend for profile_id, trend in by_profile.items() if any(one.new or one.open for one in trend)}

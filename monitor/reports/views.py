@@ -142,7 +142,9 @@ def _leaks(
         ReportLine.finding_id, ReportLine.verdict, ReportLine.score, ReportLine.exposure, ReportLine.content
     )
     wanted = judged.filter_by(report_id=report.id, section=section).where(ReportLine.profile_id.in_(visible))
-    lines = session.execute(wanted.order_by(ReportLine.score.desc(), ReportLine.finding_id).limit(limit))
+    fused = func.coalesce(ReportLine.fusion, ReportLine.score)
+    strength = fused if section is ReportSection.SUSPECTED else ReportLine.score
+    lines = session.execute(wanted.order_by(strength.desc(), ReportLine.finding_id).limit(limit))
     leaks: list[ReportedLeak] = []
     for batch in lines.partitions(BATCH):
         kept = [LEAK.validate_python(line.content) for line in batch if line.content]
@@ -166,7 +168,7 @@ def _reconstructed(session: Session, report: Report, lines: Mapping[int, Any]) -
     states = dict(session.execute(since).all())
     for row in inbox.rows(session, list(lines)):
         line = lines[row.id]
-        then = {"verdict": line.verdict, "score": line.score, "exposure": line.exposure, "copies": 0}
+        then = {"verdict": line.verdict, "score": line.score, "exposure": line.exposure, "copies": 0, "fusion": None}
         if (line.verdict, line.exposure) != (row.verdict, row.exposure):
             share = f", and showed {percent(line.exposure)} of a document" if line.exposure else ""
             then["why"] = f"The page was {line.verdict}{share}."

@@ -3,12 +3,17 @@
 import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from urllib.parse import unquote
 
 from sqlalchemy import insert, select
 from sqlalchemy.orm import Session
 
+from crawler.formats import ExtractedText
+from crawler.formats.extracted import LiveOptions
 from monitor import clock
+from monitor.processes.reading import RawContent
 from monitor.store.database import Store
+from monitor.store.tables.frontier import RESOURCE_ROUTES, FoundVia, FrontierEntry
 from monitor.store.tables.pages import ContentOrigin, PageBody, PageVersion
 
 
@@ -54,3 +59,26 @@ def save(store: Store, session: Session, contents: Sequence[FetchedContent]) -> 
         bodies = [{"version_id": version.id, "data": data, "sha256": sha256} for version, data, sha256 in new]
         session.execute(insert(PageBody), bodies)
     return versions
+
+
+def content_of(version: PageVersion, data: bytes, entry: FrontierEntry | None = None) -> RawContent | ExtractedText:
+    """Returns a version's bytes in the form that is scored. Without an entry, it is read as a kept page."""
+    if version.origin is ContentOrigin.SNIPPET:
+        return ExtractedText(data.decode(), "text")
+    if version.picture_text is not None:
+        return ExtractedText(version.picture_text, "image")
+    content_type, live = version.headers.get("content-type", ""), _live_options(version, entry)
+    return RawContent(file_name(version.final_url), data, content_type, version.final_url, live)
+
+
+def _live_options(version: PageVersion, entry: FrontierEntry | None) -> LiveOptions | None:
+    """A feed's post counts as live, for its pictures. Those of an archive's page are not fetched."""
+    route, source = (entry.route, entry.source) if entry else (FoundVia.KEPT, None)
+    is_post = version.origin is ContentOrigin.BROUGHT and (source == "feed" or route is FoundVia.KEPT)
+    if version.origin is not ContentOrigin.FETCHED and not is_post:
+        return None
+    return LiveOptions(version.is_rendered, route in RESOURCE_ROUTES, wants_pictures=route is not FoundVia.KEPT)
+
+
+def file_name(url: str) -> str:
+    return unquote(url.partition("?")[0].rpartition("/")[2])

@@ -29,6 +29,7 @@ from monitor.web.routes import (
     profile,
     profiles,
     queries,
+    ranking,
     reports,
     review,
     scans,
@@ -48,7 +49,7 @@ log = logging.getLogger(__name__)
 PAGE_GROUPS = (
     *(login, single_sign_on, account, users, jobs),
     *(inbox, review, finding),
-    *(profiles, profile, documents, terms, queries, trials, tuning),
+    *(profiles, profile, documents, terms, queries, trials, ranking, tuning),
     *(tables, reports, scans, sources, watches, alerts),
 )
 _STOCK_MESSAGES = {404: "There is no such page.", 405: "That address is only for a form to send to."}
@@ -77,7 +78,9 @@ def create_app(store: Store) -> FastAPI:
     app.middleware("http")(guard)
     for group in PAGE_GROUPS:
         app.include_router(group.router, max_body_size=MAX_UPLOAD_BYTES)
-    app.mount("/api", create_api(store))
+    api = create_api(store)
+    app.state.warm_pool = api.state.warm_pool
+    app.mount("/api", api)
     app.mount("/static", StaticFiles(packages=[(TEMPLATES, "static")]))
     return app
 

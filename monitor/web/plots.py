@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 
 from monitor.profiles.tuning import PageDistance, TuningData, TuningPreview
-from monitor.store.tables.findings import ReviewState
 from scoring.terms import categoricity
 from scoring.terms.hyperbolic import similarities
 
@@ -14,14 +13,15 @@ MOST_DOTS = 200  # of each kind: crossing the line, reviewed, and the rest
 BARS = 40
 LARGEST_RADIUS = 4.0
 
-_REVIEWS = {ReviewState.CONFIRMED: "confirmed", ReviewState.TAKEN_DOWN: "confirmed", ReviewState.DISMISSED: "dismissed"}
+_MARKS = {"confirmed": "confirmed", "taken-down": "confirmed", "dismissed": "dismissed", "cleared": "cleared"}
 
 
 @dataclass(frozen=True)
 class ScatterPoint:
     x: float  # from -1 to 1
     y: float
-    review: str
+    page: PageDistance
+    mark: str
     crossing: bool
 
 
@@ -31,10 +31,6 @@ class TuningPlots:
     bars: list[int]  # pages, by score from 0 to 1
     curve: list[tuple[float, float]]  # categoricity by radius
     largest_radius: float
-
-
-def review_of(page: PageDistance) -> str:
-    return _REVIEWS.get(page.state, "") if page.state else ""
 
 
 def plot(tuning: TuningData, preview: TuningPreview) -> TuningPlots:
@@ -49,8 +45,11 @@ def plot(tuning: TuningData, preview: TuningPreview) -> TuningPlots:
 def _dots(tuning: TuningData, preview: TuningPreview) -> list[ScatterPoint]:
     crossing = {page.page_id: page for page in (*preview.entering, *preview.leaving)}
     pages = list(tuning.pages.values())
-    groups = (pages, [page for page in pages if page.state in _REVIEWS], list(crossing.values()))
+    groups = (pages, [page for page in pages if page.state and page.review in _MARKS], list(crossing.values()))
     drawn = {page.page_id: page for group in groups for page in group[:: len(group) // MOST_DOTS + 1]}
     places = categoricity.disc({key: page.distance for key, page in drawn.items()}, preview.measure.radius)
-    dots = (ScatterPoint(*places[key], review_of(page), key in crossing) for key, page in drawn.items())
-    return sorted(dots, key=lambda dot: (bool(dot.review), dot.crossing))  # the telling ones on top
+    dots = (
+        ScatterPoint(*places[key], page, _MARKS.get(page.review or "", ""), key in crossing)
+        for key, page in drawn.items()
+    )
+    return sorted(dots, key=lambda dot: (bool(dot.mark), dot.crossing))  # the telling ones on top

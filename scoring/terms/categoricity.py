@@ -8,13 +8,10 @@ pages score alike, and higher as a few stand out. It falls as r grows, and r nev
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Generic, TypeVar
 
 import numpy as np
 
 from scoring.terms.hyperbolic import HyperbolicMeasure, MeasureError, similarities
-
-Key = TypeVar("Key")
 
 MARGIN = 1e-3  # equation 6 wants r strictly above every distance
 LARGEST_RADIUS = 100.0
@@ -31,14 +28,6 @@ class CategoricityPoint:
     radius: float
     entropy: float  # bits
     categoricity: float
-
-
-@dataclass(frozen=True)
-class LineCrossings(Generic[Key]):
-    """The pages that cross the alarm line, nearest to the profile first."""
-
-    entering: list[Key]
-    leaving: list[Key]
 
 
 def entropy(distances: Sequence[float], radius: float) -> float:
@@ -82,13 +71,6 @@ def radius_for(distances: Sequence[float], wanted: float, line: float = 0.0) -> 
 def keeping_line(measure: HyperbolicMeasure, radius: float) -> HyperbolicMeasure:
     """A new radius, with the K under which no page enters or leaves."""
     return HyperbolicMeasure.with_line(measure.line, radius)
-
-
-def change(distances: Mapping[Key, float], old: HyperbolicMeasure, new: HyperbolicMeasure) -> LineCrossings[Key]:
-    was, now = old.line, new.line
-    nearest = sorted(distances, key=distances.__getitem__)
-    entering = [key for key in nearest if was <= distances[key] < now]
-    return LineCrossings(entering, [key for key in nearest if now <= distances[key] < was])
 
 
 def suggest(confirmed: Sequence[float], dismissed: Sequence[float], current: HyperbolicMeasure) -> HyperbolicMeasure:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from monitor.cli.common import AsJson, every_profile, open_store, row_id
+from monitor.cli.common import AsJson, ProfileName, every_profile, open_profile, open_store, row_id
 from monitor.cli.output import ExitStatus, print_records, say
 
 if TYPE_CHECKING:
@@ -112,6 +112,19 @@ def public(
 
     done = f"Passage {passage} is public. The next scan clears the other open findings that rest on it alone."
     _act(review.declare_public, done, finding_id, USER, passage, seen=seen)
+
+
+@app.command()
+def make_finding(
+    name: ProfileName, url: Annotated[str, typer.Argument(metavar="PAGE", help="Its address in `seepage ranking`.")]
+) -> None:
+    """Make a finding of a near miss."""
+    from monitor.ranking import near_misses
+
+    with open_profile(name) as (store, profile_id):
+        page_id = near_misses.page_id_of(store, url)
+        finding_id, outcome = near_misses.make_finding(store, every_profile(store), profile_id, page_id, USER)
+    say(f"The page is {'now' if outcome.changed else 'already'} finding {finding_id}.")
 
 
 @app.command()

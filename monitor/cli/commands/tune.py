@@ -29,7 +29,7 @@ def tune(
     as_json: AsJson = False,
 ) -> None:
     """Try a radius and a threshold on past scans' pages, and see which would enter or leave."""
-    from monitor.profiles.tuning import load_tuning, save_measure
+    from monitor.profiles.tuning import completed, load_tuning, save_measure
 
     ways = suggested + default + ((radius, threshold, categoricity) != (None, None, None))
     if ways > 1 or (save and not ways):
@@ -37,15 +37,18 @@ def tune(
     with open_profile(name) as (store, profile_id):
         with progress_bar() as progress:
             tuning = load_tuning(store, profile_id, progress)
+            tuning = completed(store, profile_id, tuning, tuning.measure, progress) if tuning.outdated else tuning
         typed = tuning.choose(radius=radius, threshold=threshold, wanted_categoricity=categoricity)
         chosen = tuning.default if default else tuning.suggestion() if suggested else typed
         if chosen is None:
             raise SeepageError("There is nothing to suggest from until a suspected page is confirmed or dismissed.")
         record = _overview(tuning)
         if ways:
-            preview = tuning.preview(chosen)
+            with progress_bar() as progress:
+                preview = completed(store, profile_id, tuning, chosen, progress).preview(chosen)
             record["new"] = _described(tuning, chosen)
             record |= {"entering": _named(store, preview.entering), "leaving": _named(store, preview.leaving)}
+            record["staying"] = preview.staying
         record["saved"] = save
         if save:
             save_measure(store, profile_id, tuning, chosen)
@@ -74,7 +77,7 @@ def _named(store: "Store", pages: list["PageDistance"]) -> list[dict[str, Any]]:
     from monitor.profiles.tuning import page_urls
 
     urls = page_urls(store, [page.page_id for page in pages])
-    return [{"distance": page.distance, "review": page.state, "page": urls.get(page.page_id)} for page in pages]
+    return [{"distance": page.distance, "review": page.review, "page": urls.get(page.page_id)} for page in pages]
 
 
 def _show(record: dict[str, Any]) -> None:
@@ -91,4 +94,7 @@ def _show(record: dict[str, Any]) -> None:
             if record[way]:
                 print_records(record[way], False, empty="")
         say()
+        if record["staying"]:
+            crossing = plural(record["staying"], "other page crosses", "other pages cross")
+            say(f"{crossing} the line to no effect, being reviewed, ignored or suspected on other grounds.")
         say("Saved. The next scan applies it." if record["saved"] else "Nothing is saved until you add --save.")

@@ -1,59 +1,59 @@
-"""The step that ranks each profile's candidates by I²R. It changes no verdict."""
+"""The step that ranks each profile's pages. It changes no verdict.
 
-from sqlalchemy import exists, select
+CoBAn costs about as much as all the rest of a clear page's scoring. So it waits until here, when the near misses that
+deserve it are known, and reads only those again.
+"""
+
+from sqlalchemy import Select, exists, func, select
 from sqlalchemy.orm import Session
 
 from monitor.profiles.fits import active_revisions
+from monitor.ranking import kept_pages, placing
 from monitor.scans.context import ScanContext
-from monitor.store.tables.findings import Evidence, Finding
 from monitor.store.tables.frontier import FrontierEntry
-from monitor.store.tables.pages import Page, TermDistance
-from monitor.store.tables.scans import Scan
-from scoring.terms import i2r
+from monitor.store.tables.pages import PageScores, PageVersion, ProfileRanking
+from scoring.detectors import measured_within
 
-MOST_PAGES = 5000  # of one profile's candidates: those with findings, then the nearest
-MOST_SHOWN = 25  # of the pages on the activation's path
+MOST_READ_AGAIN = 1000  # near misses and hits of one profile, in one scan
 
 
 def rank(ctx: ScanContext, scan_id: int) -> None:
-    """Ranks each profile's pages. They are keyed by their URLs' digests, so the order of crawling does not matter."""
-    with ctx.store.read() as session:
-        flagged = exists().where(FrontierEntry.scan_id == Scan.id, FrontierEntry.poll_number == Scan.polls)
-        if session.scalar(select(Scan.watch_id).where(Scan.id == scan_id, ~flagged.where(FrontierEntry.flagged))):
-            return  # a poll that saw no finding
-    for profile_id in active_revisions(ctx.store):
+    """Polls come often, so one leaves a ranking alone unless it brought a new near miss or saw a finding."""
+    scan = ctx.running_scan(scan_id)
+    met = select(FrontierEntry.version_id).filter_by(scan_id=scan_id, poll_number=scan.polls)
+    notable = PageScores.version_id.in_(met.filter_by(flagged=True) if scan.watch_id else met)
+    for profile_id, revision in active_revisions(ctx.store).items():
         with ctx.store.read() as session:
-            pages, finding_ids = _candidates(session, scan_id, profile_id)
-        if not finding_ids or not (fitted := ctx.scoring()[0].fitted.get(profile_id)):
-            continue
-        ranking = i2r.rank(fitted.terms.relevance, pages)
-        with ctx.commit(scan_id) as (session, _):
-            _record(session, ranking, finding_ids)
+            due, ranking = _unranked(session, met, profile_id), session.get(ProfileRanking, profile_id)
+            has_news = session.scalar(select(exists().where(notable, PageScores.profile_id == profile_id)))
+        is_outdated = not ranking or ranking.revision != revision
+        if due or has_news or (is_outdated and not scan.watch_id):
+            _rank(ctx, scan_id, profile_id, due)
 
 
-def _candidates(session: Session, scan_id: int, profile_id: int) -> tuple[dict[str, i2r.Relevance], dict[str, int]]:
-    rows = session.execute(
-        select(Page.digest, TermDistance.term_counts, Finding.id)
-        .join_from(TermDistance, Page)
-        .outerjoin(Finding, (Finding.page_id == Page.id) & (Finding.profile_id == profile_id))
-        .where(
-            TermDistance.profile_id == profile_id,
-            exists().where(FrontierEntry.page_id == Page.id, FrontierEntry.scan_id == scan_id),
-        )
-        .order_by(Finding.id.is_(None), TermDistance.distance, Page.digest)
-        .limit(MOST_PAGES)
-    ).all()
-    return {row.digest: dict(row.term_counts) for row in rows}, {row.digest: row.id for row in rows if row.id}
+def _rank(ctx: ScanContext, scan_id: int, profile_id: int, due: list[int]) -> None:
+    loaded, pool = ctx.scoring()
+    if not (fitted := loaded.fitted.get(profile_id)):
+        return
+    scored = kept_pages.rank_versions(ctx.store, pool, profile_id, due, judge=False)
+    revision, digest = loaded.revisions[profile_id], ctx.scoring_digest(loaded.revisions, loaded.models)
+    with ctx.commit(scan_id) as (session, _):
+        if active_revisions(ctx.store).get(profile_id) != revision:
+            return
+        kept_pages.store_ranked(session, profile_id, scored, judged=False)
+        ranking = placing.place(session, fitted)
+        reach = min(placing.prune(session, profile_id), measured_within(fitted.terms, fitted.measure.line))
+        is_behind = exists().where(kept_pages.IS_KEPT, PageVersion.scored_with != digest)
+        if ranking.revision != revision and not session.scalar(select(is_behind)):  # every kept page was scored anew
+            ranking.revision, ranking.reach = revision, reach
+        ranking.reach = min(ranking.reach, reach)
 
 
-def _record(session: Session, ranking: i2r.I2rRanking[str], finding_ids: dict[str, int]) -> None:
-    urls = dict(session.execute(select(Page.digest, Page.url).where(Page.digest.in_(dict(ranking.path)))).all())
-    path = [{"url": urls.get(key), "strength": link, "retrieved": key in ranking.circle} for key, link in ranking.path]
-    path = path[:MOST_SHOWN]
-    activations = dict(ranking.path)
-    places = {key: place for place, key in enumerate(ranking.order, 1)}
-    keys = {finding_id: key for key, finding_id in finding_ids.items()}
-    for finding, evidence in session.execute(select(Finding, Evidence).join(Evidence).where(Finding.id.in_(keys))):
-        key = keys[finding.id]
-        finding.activation = activations[key] if key in ranking.circle else None
-        evidence.ranking = {"place": places[key], "of": len(places), "strength": ranking.strengths[key], "path": path}
+def _unranked(session: Session, met: Select[int | None], profile_id: int) -> list[int]:
+    """Returns those of the versions that lack CoBAn's score: the near misses, nearest first, and then the hits."""
+    scores = (PageScores.version_id == PageVersion.id) & (PageScores.profile_id == profile_id)
+    is_hit = kept_pages.is_hit_of(profile_id) & (PageVersion.unreadable.is_(None) | PageVersion.cut_off.is_not(None))
+    unranked = select(PageVersion.id).outerjoin(PageScores, scores).where(PageVersion.id.in_(met), kept_pages.IS_KEPT)
+    unranked = unranked.where(PageScores.fusion.is_(None), PageScores.score.is_not(None) | is_hit)
+    nearest_first = func.coalesce(PageScores.score, 0).desc(), PageVersion.id
+    return list(session.scalars(unranked.order_by(*nearest_first).limit(MOST_READ_AGAIN)))

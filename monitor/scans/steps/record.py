@@ -1,10 +1,10 @@
-"""Records the scores of a batch: findings, distances, links to follow, and the scan's counts."""
+"""Records the scores of a batch: findings, scores, links to follow, and the scan's counts."""
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping
 from dataclasses import replace
 
-from sqlalchemy import delete, insert, select
+from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from crawler.formats import ExtractedText
@@ -12,12 +12,13 @@ from crawler.formats.extracted import SCRIPT_WALL
 from monitor.findings.recording import FindingRecorder, PageObservation
 from monitor.findings.states import ACTIVE_STATES
 from monitor.processes.scoring import ALARMS, ScoredPage
+from monitor.ranking.scores import replace_scores
 from monitor.scans import frontier, versions
 from monitor.scans.steps import links, page_resources
 from monitor.store.database import Store
 from monitor.store.tables.findings import Evidence, Finding
 from monitor.store.tables.frontier import RESOURCE_ROUTES, FoundVia, FrontierEntry, FrontierState, FurtherLead
-from monitor.store.tables.pages import ContentOrigin, Page, PageVersion, TermDistance
+from monitor.store.tables.pages import ContentOrigin, Page, PageVersion
 from monitor.store.tables.queries import Query
 from monitor.store.tables.scans import Scan
 
@@ -35,7 +36,7 @@ class ScoreRecorder:
         self._scoring_digest = digest
         self._recorder = FindingRecorder(store, session, scan.id)
         self._findings: dict[int, dict[int, Finding]] = defaultdict(dict)  # by page, then profile
-        self._scored_pages: dict[int, ScoredPage] = {}  # by page
+        self._scored: dict[PageVersion, ScoredPage] = {}
 
     def record(self, by_entry: Mapping[int, tuple[int, ScoredPage | None]]) -> None:
         """`by_entry` maps an entry's id to its version's id and its scores, which are None for an unchanged page."""
@@ -68,7 +69,7 @@ class ScoreRecorder:
             else:
                 frontier.close(self._scan, entry)
         close_failed(self._store, self._session, self._scan, failed)
-        self._record_distances()
+        replace_scores(self._session, self._profile_ids, self._scored)
         crawled = [(entry, version) for entry, version in pages if entry.route is not FoundVia.KEPT]
         links.follow(self._store, self._session, self._scan, crawled)
         page_resources.follow(self._store, self._session, self._scan, crawled)
@@ -152,23 +153,8 @@ class ScoreRecorder:
         has_text = scored.findings or entry.route in RESOURCE_ROUTES  # or else the scorer has dropped it
         if reading and reading.format == "image" and has_text and not (version.unreadable or reading.spans):
             version.picture_text = reading.text
-        is_whole = version.origin in (ContentOrigin.FETCHED, ContentOrigin.BROUGHT) and not scored.unreadable
-        if scored.findings or is_whole:
-            self._scored_pages[version.page_id] = scored
-
-    def _record_distances(self) -> None:
-        stale = delete(TermDistance).where(TermDistance.page_id.in_(self._scored_pages))
-        # Adding 0 keeps SQLite off the index on profiles, which most rows match.
-        self._session.execute(stale.where((TermDistance.profile_id + 0).in_(self._profile_ids)))
-        rows = [
-            {"page_id": page_id, "profile_id": one.profile_id, "distance": one.distance}
-            | {"term_counts": list(one.term_counts.items())}
-            for page_id, scored in self._scored_pages.items()
-            for one in scored.assessments
-            if one.distance is not None
-        ]
-        if rows:
-            self._session.execute(insert(TermDistance), rows)
+        if scored.findings or version.origin is not ContentOrigin.ERROR:  # a clear error page is never scored again
+            self._scored[version] = scored
 
 
 def _needs_browser(entry: FrontierEntry, version: PageVersion, scored: ScoredPage | None) -> bool:

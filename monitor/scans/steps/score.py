@@ -2,17 +2,13 @@
 
 import gc
 from collections.abc import Iterator
-from urllib.parse import unquote
 
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
-from crawler.formats import ExtractedText
-from crawler.formats.extracted import LiveOptions
-from monitor.processes.reading import RawContent
 from monitor.processes.scoring import LinkExtraction, ScoreRequest
 from monitor.profiles.fits import active_revisions
-from monitor.scans import frontier, retention
+from monitor.scans import frontier, retention, versions
 from monitor.scans.context import ScanContext
 from monitor.scans.steps import batches
 from monitor.scans.steps.record import ScoreRecorder
@@ -80,7 +76,7 @@ def _requests(session: Session, due: list[tuple[FrontierEntry, PageVersion]]) ->
     since = dict(session.execute(leaking.where(Finding.page_id.in_([entry.page_id for entry, _ in due]))).all())
     return [
         ScoreRequest(
-            _content(entry, version, bodies[version.id]),
+            versions.content_of(version, bodies[version.id], entry),
             key=entry.id,
             # A leak that was seen before its text was released stays one, even on a page that changes daily.
             first_seen=min(version.first_seen_at, since.get(entry.page_id, version.first_seen_at)),
@@ -99,25 +95,3 @@ def _link_extraction(entry: FrontierEntry, version: PageVersion) -> LinkExtracti
         return LinkExtraction.ALWAYS
     is_picture = version.headers.get("content-type", "").startswith("image/")  # a second reading would be more OCR
     return LinkExtraction.NEVER if is_picture else LinkExtraction.IF_PROMISING
-
-
-def _content(entry: FrontierEntry, version: PageVersion, data: bytes) -> RawContent | ExtractedText:
-    if version.origin is ContentOrigin.SNIPPET:
-        return ExtractedText(data.decode(), "text")
-    if version.picture_text is not None:
-        return ExtractedText(version.picture_text, "image")
-    content_type, live = version.headers.get("content-type", ""), _live_options(entry, version)
-    return RawContent(file_name(version.final_url), data, content_type, version.final_url, live)
-
-
-def _live_options(entry: FrontierEntry, version: PageVersion) -> LiveOptions | None:
-    """A feed's post counts as live, for its pictures. Those of an archive's page are not fetched."""
-    is_post = version.origin is ContentOrigin.BROUGHT and (entry.source == "feed" or entry.route is FoundVia.KEPT)
-    if version.origin is not ContentOrigin.FETCHED and not is_post:
-        return None
-    is_resource = entry.route in RESOURCE_ROUTES
-    return LiveOptions(version.is_rendered, is_resource, wants_pictures=entry.route is not FoundVia.KEPT)
-
-
-def file_name(url: str) -> str:
-    return unquote(url.partition("?")[0].rpartition("/")[2])

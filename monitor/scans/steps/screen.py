@@ -10,7 +10,7 @@ from monitor.processes.scoring import ScoredPage, ScoreRequest
 from monitor.profiles.fits import active_revisions
 from monitor.scans.context import ScanContext
 from monitor.scans.steps.batches import PAGES
-from monitor.scans.steps.score import file_name
+from monitor.scans.versions import file_name
 
 
 @dataclass(frozen=True)

@@ -45,7 +45,7 @@ class Finding(TableBase):
     score: Mapped[float]
     exposure: Mapped[float]  # the greatest share of a document
     records: Mapped[int] = mapped_column(default=0, server_default="0")  # of registered tables, that the page holds
-    activation: Mapped[float | None]  # from I²R, where it retrieved the page
+    fusion: Mapped[float | None]  # of the ranking methods
     state: Mapped[ReviewState] = mapped_column(Enum(ReviewState, native_enum=False), default=ReviewState.OPEN)
     first_seen_at: Mapped[datetime]  # when the leak was fetched, which may be before its document was registered
     found_at: Mapped[datetime] = mapped_column(index=True)

@@ -1,4 +1,4 @@
-"""Pages, the contents seen on them, and their distances from the profiles."""
+"""Pages, the contents seen on them, and their scores for the profiles."""
 
 from datetime import datetime
 from enum import StrEnum
@@ -9,6 +9,7 @@ from sqlalchemy.orm import Mapped, mapped_column
 
 from monitor.store.columns import Digest, EncryptedType, Id, Secret, SecretBytes, SecretJson, TableBase
 from monitor.store.tables.profiles import ProfileId
+from scoring.results import Verdict
 
 PageId = Annotated[int, mapped_column(ForeignKey("pages.id", ondelete="CASCADE"))]
 
@@ -73,15 +74,37 @@ class PageBody(TableBase):
     text: Mapped[str | None] = mapped_column(EncryptedType(), deferred=True)  # only if a finding rests on it
 
 
-class TermDistance(TableBase):
-    """A page's distance from a profile's terms. It is kept for clear pages too, so that tuning needs no scoring."""
+class PageScores(TableBase):
+    """How a page's latest version scores for a profile. Near misses have them too, for the ranking and for tuning."""
 
-    __tablename__ = "distances"
+    __tablename__ = "page_scores"
 
-    page_id: Mapped[PageId] = mapped_column(primary_key=True)
+    version_id: Mapped[int] = mapped_column(ForeignKey("versions.id", ondelete="CASCADE"), primary_key=True)
     profile_id: Mapped[ProfileId] = mapped_column(primary_key=True)
-    distance: Mapped[float]  # the hyperbolic measure's d
+    page_id: Mapped[PageId] = mapped_column(index=True)
+    verdict: Mapped[Verdict] = mapped_column(Enum(Verdict, native_enum=False))
+    score: Mapped[float]  # the verdict's
+    other_grounds: Mapped[bool]  # a finding wherever the alarm line is drawn
+    distance: Mapped[float | None]  # the hyperbolic measure's d
+    passages: Mapped[float | None]
+    i2r: Mapped[float | None]
+    coban: Mapped[float | None]
+    linear: Mapped[float | None]
+    fusion: Mapped[float | None]  # None until CoBAn has had its turn
     term_counts: Mapped[SecretJson] = mapped_column(deferred=True)  # of [the term's hash, count], for I²R
+    words: Mapped[SecretJson | None] = mapped_column(deferred=True)  # a `monitor.ranking.scores.PageWords`
+
+
+class ProfileRanking(TableBase):
+    """What a profile's `PageScores` amount to as a whole."""
+
+    __tablename__ = "rankings"
+
+    profile_id: Mapped[ProfileId] = mapped_column(primary_key=True)
+    made_at: Mapped[datetime]
+    revision: Mapped[int]  # of the profile, with which every kept page was last scored
+    reach: Mapped[float]  # every kept page that lies nearer than this has its distance stored
+    path: Mapped[SecretJson]  # of I²R's activation: each page's id, strength and retrieved
 
 
 IS_FETCHED = PageVersion.origin == ContentOrigin.FETCHED

@@ -5,15 +5,17 @@ from typing import Annotated, Any
 from fastapi import Form, Query, Response
 from pydantic import BaseModel, Field
 
-from monitor.profiles.catalogue import set_graph_edit
+from monitor.profiles import graph_edits
 from monitor.profiles.fits import is_fitted, load_fitted
-from monitor.profiles.tuning import TuningData, load_tuning, page_urls, save_measure
+from monitor.profiles.tuning import TuningData, load_tuning, page_urls, save_measure, tuning_stamp
+from monitor.progress import Progress
 from monitor.web.context import Context, PageContext
 from monitor.web.forms import Id, Text
 from monitor.web.graph_layout import key_term_layout
-from monitor.web.plots import plot, review_of
+from monitor.web.jobs import RedirectResult
+from monitor.web.plots import plot
 from monitor.web.profile_pages import profile_heading, profile_router, refresh_and_notify
-from monitor.web.responses import html
+from monitor.web.responses import Notice, html
 from scoring.terms import categoricity
 from scoring.terms.hyperbolic import HyperbolicMeasure
 
@@ -42,7 +44,7 @@ class SliderValues(BaseModel):
 def open_tuning(ctx: Context, profile_id: Id, sliders: Annotated[SliderValues, Query()]) -> Response:
     if not is_fitted(ctx.store, profile_id):
         return refresh_and_notify(ctx, profile_id, "The profile is up to date.", ctx.url_with())
-    tuning = ctx.request.app.state.tunings[profile_id] = load_tuning(ctx.store, profile_id)
+    tuning = _cached_tuning(ctx, profile_id)
     key_terms = load_fitted(ctx.store, profile_id).context.view(KEY_TERMS)
     return ctx.render(
         "profiles/tuning.html",
@@ -56,9 +58,8 @@ def open_tuning(ctx: Context, profile_id: Id, sliders: Annotated[SliderValues, Q
 
 @router.get("/preview")
 def preview(ctx: Context, profile_id: Id, sliders: Annotated[SliderValues, Query()]) -> Response:
-    """Renders the part of the page that the sliders redraw, from the distances cached when it was opened."""
-    cached = {} if ctx.is_refresh else ctx.request.app.state.tunings
-    tuning = cached.get(profile_id) or load_tuning(ctx.store, profile_id)
+    """Renders the part of the page that the sliders redraw."""
+    tuning = _cached_tuning(ctx, profile_id)
     return html(ctx.request, "profiles/tuning_preview.html", ctx=ctx, **_preview(ctx, profile_id, tuning, sliders))
 
 
@@ -82,20 +83,34 @@ def edit_graph(
     ctx: Context, profile_id: Id, term: Text = "", score: Annotated[float | None, Form()] = None
 ) -> Response:
     """Sets a graph term's score. 0 strikes the term out, and no score undoes the edit."""
-    set_graph_edit(ctx.store, profile_id, term, score)
-    return refresh_and_notify(ctx, profile_id, "The graph is refitted with your edit.")
+    back = ctx.referrer
+
+    def work(progress: Progress) -> RedirectResult:
+        return RedirectResult(Notice(graph_edits.edit_graph(ctx.store, profile_id, term, score, progress)), back)
+
+    return ctx.run_job("Refitting the graph", work, profile_id)
+
+
+def _cached_tuning(ctx: PageContext, profile_id: int) -> TuningData:
+    """Returns the profile's distances, which a moving slider asks for many times a second."""
+    cache: dict[int, tuple[object, TuningData]] = ctx.request.app.state.tunings
+    stamp, cached = tuning_stamp(ctx.store, profile_id), cache.get(profile_id)
+    if not cached or cached[0] != stamp:
+        cached = cache[profile_id] = stamp, load_tuning(ctx.store, profile_id)
+    return cached[1]
 
 
 def _preview(ctx: PageContext, profile_id: int, tuning: TuningData, sliders: SliderValues) -> dict[str, Any]:
     preview = tuning.preview(sliders.measure(tuning))
+    plots = plot(tuning, preview)
     named = [*preview.entering[:PAGES_NAMED], *preview.leaving[:PAGES_NAMED]]
     return {
         "action": f"/profiles/{profile_id}/tuning",
         "tuning": tuning,
         "suggestion": tuning.suggestion(),
         "preview": preview,
-        "plots": plot(tuning, preview),
-        "urls": page_urls(ctx.store, [page.page_id for page in named]),
+        "plots": plots,
+        "urls": page_urls(ctx.store, {page.page_id for page in (*named, *(dot.page for dot in plots.dots))}),
         "most_named": PAGES_NAMED,
-        "review_of": review_of,
+        "profile_id": profile_id,
     }

@@ -1,18 +1,9 @@
-import threading
-
 import pytest
 from fastapi.testclient import TestClient
 
 from monitor.accounts import credentials, users
 from monitor.web.app import create_app
 from tests.monitor.scans.conftest import fetchers, harness, word_lists  # noqa: F401
-
-
-@pytest.fixture(autouse=True)
-def close_warm_pools():
-    yield
-    for timer in [thread for thread in threading.enumerate() if isinstance(thread, threading.Timer)]:
-        timer.function()
 
 
 def token_of(store, name, **role):

@@ -6,6 +6,7 @@ from sqlalchemy import func, select
 from monitor.analysis.check import try_profile
 from monitor.errors import NotFoundError, SeepageError
 from monitor.profiles import catalogue, documents, fits, terms
+from monitor.profiles.graph_edits import store_edit
 from monitor.profiles.ingest import add_files, add_uploads
 from monitor.profiles.registration import ProfileAdditions, refresh, register
 from monitor.profiles.term_input import TermInput
@@ -127,7 +128,7 @@ def test_typed_terms_are_not_diluted_by_proposals(store, folder):
 
 def test_a_fit_is_kept_until_the_profile_or_the_version_changes(store, profile_id, monkeypatch):
     assert fits.is_fitted(store, profile_id)
-    catalogue.set_graph_edit(store, profile_id, "Ferry", 0)
+    store_edit(store, profile_id, "ferry", 0)
     assert not fits.is_fitted(store, profile_id)
     refresh(store, profile_id)
     assert fits.is_fitted(store, profile_id)

@@ -5,8 +5,9 @@ from monitor.profiles.catalogue import create_profile, get_profile
 from monitor.profiles.registration import ProfileAdditions, register
 from monitor.profiles.term_input import TermInput
 from monitor.profiles.tuning import load_tuning
-from monitor.store.tables.findings import Finding, ReviewState
-from monitor.store.tables.pages import Page, TermDistance
+from monitor.store.tables.findings import Evidence, Finding, ReviewState
+from monitor.store.tables.pages import Page, PageScores, PageVersion, ProfileRanking
+from monitor.store.tables.profiles import Profile
 from scoring.results import Verdict
 from scoring.terms.hyperbolic import HyperbolicMeasure
 
@@ -14,6 +15,7 @@ PAGES = [  # distance, and the finding on it
     (0.1, Verdict.COPIED, ReviewState.DISMISSED),
     (0.2, Verdict.SUSPECTED, ReviewState.CONFIRMED),
     (0.4, Verdict.SUSPECTED, ReviewState.DISMISSED),
+    (0.5, Verdict.SUSPECTED, ReviewState.OPEN),
     (0.9, None, None),
     (1.2, None, None),
 ]
@@ -27,12 +29,24 @@ def scanned(store):
         for distance, verdict, state in PAGES:
             session.add(page := Page(url=f"http://a.test/{distance}", digest=str(distance), site_digest="a"))
             session.flush()
-            place = {"page_id": page.id, "profile_id": profile_id}
-            session.add(TermDistance(**place, distance=distance, term_counts=[]))
+            times = dict.fromkeys(["first_seen_at", "last_seen_at"], clock.now())
+            fetched = {"origin": "FETCHED", "digest": page.digest, "size": 1, "final_url": page.url, "headers": {}}
+            session.add(version := PageVersion(page_id=page.id, **times, **fetched))
+            session.flush()
+            place, judged = (
+                {"page_id": page.id, "profile_id": profile_id},
+                {"verdict": verdict or "CLEAR", "score": 0.5},
+            )
+            scores = {"distance": distance, "term_counts": [], "other_grounds": verdict is Verdict.COPIED}
+            session.add(PageScores(**place, **judged, **scores, version_id=version.id))
             if verdict:
-                facts = {"site_digest": "a", "leak_id": 1, "tripped": False, "score": 0.5, "exposure": 0}
-                times = dict.fromkeys(["first_seen_at", "found_at", "last_seen_at"], clock.now())
-                session.add(Finding(**place, **facts, **times, verdict=verdict, state=state))
+                facts = {"site_digest": "a", "leak_id": 1, "tripped": False, "exposure": 0, "found_at": clock.now()}
+                session.add(finding := Finding(**place, **facts, **times, **judged, state=state))
+                session.flush()
+                texts = dict.fromkeys(["title", "why", "documents", "assessment", "excerpts", "dismissed"], "")
+                session.add(Evidence(finding_id=finding.id, version_id=version.id, **texts))
+        revision = session.get_one(Profile, profile_id).revision
+        session.add(ProfileRanking(profile_id=profile_id, made_at=clock.now(), revision=revision, reach=2, path=[]))
     return profile_id
 
 
@@ -62,13 +76,13 @@ def test_a_new_threshold_is_previewed_and_kept_only_on_request(seepage, store, s
     assert get_profile(store, scanned).threshold is None
 
 
-def test_a_copied_page_never_leaves(seepage, scanned):
+def test_only_an_open_suspected_page_leaves(seepage, scanned):
     leaving = tune(seepage, "--threshold", threshold_for(0.05))["leaving"]
-    assert [(page["distance"], page["review"]) for page in leaving] == [(0.2, "confirmed"), (0.4, "dismissed")]
+    assert [(page["distance"], page["review"]) for page in leaving] == [(0.5, "open")]
 
 
 def test_the_suggestion_parts_confirmed_from_dismissed(seepage, scanned):
-    assert [page["distance"] for page in tune(seepage, "--suggested")["leaving"]] == [0.4]
+    assert 0.2 < tune(seepage, "--suggested")["new"]["alarm_line"] < 0.4
 
 
 def test_the_radius_for_a_categoricity(seepage, scanned):

@@ -11,7 +11,7 @@ from monitor.profiles.term_input import parse_term
 from monitor.scans import history
 from monitor.scans.steps import score
 from monitor.store.tables.frontier import FrontierEntry, FrontierState
-from monitor.store.tables.pages import PageVersion, TermDistance
+from monitor.store.tables.pages import PageScores, PageVersion
 from tests.support.scene import CLOSURES, FINANCING, MEMO, PRICE, TERMS, page
 from tests.support.warc import warc
 from tests.support.web import Reply
@@ -34,7 +34,9 @@ def test_a_terms_only_profile_reports_the_page_about_its_terms_and_no_other(harn
     harness.site.page("/none", page("Soup", "Boil the leeks for an hour."), indexed=BATTERIES)
     scan = harness.scan()
     assert (scan.state, scan.checked, harness.found(verdicts=["suspected"])) == ("complete", 4, [about])
-    assert harness.count(TermDistance) == 2  # for tuning: each page that holds two terms
+    assert (
+        harness.count(PageScores, PageScores.distance.is_not(None)) == 2
+    )  # for tuning: each page that holds two terms
     shown = harness.view(about)
     assert (shown.ranking.place, shown.ranking.of, shown.ranking.path[0]["url"]) == (1, 2, about)
     assert "solid electrolyte" in shown.excerpts[0].page.text
