@@ -30,22 +30,20 @@ def list_names(store: Store, profile_id: int) -> list[str]:
         return organisation_names(session, profile_id)
 
 
-def add_names(store: Store, profile_id: int, names: Iterable[str]) -> None:
-    """Adds the names that the profile lacks, whatever their letter case. Their searches wait for approval."""
+def add_names(store: Store, profile_id: int, names: Iterable[str]) -> list[str]:
+    """Adds and returns the names that the profile lacks, whatever their case. Their searches wait for approval."""
     new = {folded_digest(store, name): name for name in map(checked_name, names)}
     if not new:
-        return
+        return []
     with store.write() as session:
         profile_row(session, profile_id, lock=True)
         known = set(session.scalars(select(OrganisationName.digest).filter_by(profile_id=profile_id)))
         if len(known | new.keys()) > MAX_NAMES:
             raise SeepageError(f"A profile can have up to {MAX_NAMES} names of its organisation.")
-        session.add_all(
-            OrganisationName(profile_id=profile_id, name=name, digest=digest)
-            for digest, name in new.items()
-            if digest not in known
-        )
+        new = {digest: name for digest, name in new.items() if digest not in known}
+        session.add_all(OrganisationName(profile_id=profile_id, name=name, digest=key) for key, name in new.items())
         sync_term_queries(store, session, profile_id)
+    return list(new.values())
 
 
 def remove_name(store: Store, profile_id: int, name: str) -> None:
@@ -54,7 +52,7 @@ def remove_name(store: Store, profile_id: int, name: str) -> None:
         profile_row(session, profile_id, lock=True)
         removal = delete(OrganisationName).filter_by(profile_id=profile_id, digest=digest)
         if not session.scalar(removal.returning(OrganisationName.id)):
-            raise NotFoundError(f"{name!r} is not among the organisation's names.")
+            raise NotFoundError(f"“{name}” is not among the organisation's names.")
         sync_term_queries(store, session, profile_id)
 
 

@@ -22,7 +22,7 @@ from monitor.model import model_notes
 from monitor.profiles.catalogue import list_profiles
 from monitor.store.database import Store
 from monitor.store.tables.profiles import Profile
-from monitor.web.form_posts import CONFIRMED_FIELD, FormPost, Outcome, RecentPosts
+from monitor.web.form_posts import CONFIRMED_FIELD, UNCHANGED, FormPost, Outcome, RecentPosts
 from monitor.web.forms import Id
 from monitor.web.jobs import BackgroundJob, JobFunction, JobRegistry, RedirectResult
 from monitor.web.responses import Notice, PendingNotices, address_of, html, local_part, redirect, store_of
@@ -175,7 +175,7 @@ async def _receive(ctx: PageContext, handle: Handler) -> Response:
     async def act() -> Outcome:
         try:
             if not (refusal := await post.conflict()):
-                return await handle(ctx.request), ctx.notice
+                return ctx.redirect_with(UNCHANGED) if post.saves_nothing else await handle(ctx.request), ctx.notice
         except RequestValidationError as error:
             if error.errors()[0]["loc"][0] != "body":
                 raise

@@ -20,9 +20,11 @@ from monitor.web.form_state import STAMP_FIELD, Draft, FormStamp, PageForm, Valu
 from monitor.web.responses import Notice, is_local, store_of
 
 CONFIRMED_FIELD = "_confirmed_on"  # the page on which a button's question was answered
+SAVE_FIELD = "_save"  # the button that saves edits
 REPEAT_SECONDS = 600  # the second copy of a large upload may take so long to arrive
 CHANGES_NAMED = 10
 STALE = "Nothing was done, because this was changed after you opened the page."
+UNCHANGED = Notice("You changed nothing, so there was nothing to save.", "warning")
 
 
 @dataclass
@@ -61,6 +63,10 @@ class FormPost:
         if not (self.current and any(map(any, self.stamp.shown.values()))):
             return []
         return self.current.edits(self.sent, discreet=self.request.url.path.startswith(("/profiles", "/findings")))
+
+    @property
+    def saves_nothing(self) -> bool:
+        return SAVE_FIELD in self.data and self.current is not None and not self.current.edits(self.sent, discreet=True)
 
     async def conflict(self) -> Notice | None:
         """Renders the form's page again, and returns a refusal if the form no longer shows what it showed."""

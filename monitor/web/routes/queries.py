@@ -13,6 +13,7 @@ from monitor.rendering import plural
 from monitor.web.context import Context, PageContext
 from monitor.web.forms import Id, Ids, OptionalId, PageNumber, RowId, Text, Texts, ticked
 from monitor.web.profile_pages import profile_heading, profile_router, refresh_and_notify
+from monitor.web.responses import Notice
 from scoring.queries.wordlist import LANGUAGES
 
 router = profile_router("/queries")
@@ -59,8 +60,11 @@ def show_word_list(ctx: Context, profile_id: Id, language: str = "en") -> Respon
 
 @router.post("/names")
 def add_organisation_name(ctx: Context, profile_id: Id, name: Text = "") -> Response:
-    organisation.add_names(ctx.store, profile_id, [name])
-    return ctx.done("Added. It is searched for once you approve it.")
+    if not (added := organisation.add_names(ctx.store, profile_id, [name])):
+        raise SeepageError("The profile has that name already.")
+    if added[0] in organisation.unsendable_names(ctx.store, profile_id):
+        return ctx.done(Notice(f"Added “{added[0]}”, but it holds a word that is never sent.", "warning"))
+    return ctx.done(f"Added “{added[0]}”. It is searched for once you approve it.")
 
 
 @router.post("/names/remove")

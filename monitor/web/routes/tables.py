@@ -37,4 +37,7 @@ def choose_columns(
         not_identifying=[one.heading for one in columns if one.heading not in ticked and one.identifying],
         reset=reset,
     )
-    return refresh_and_notify(ctx, profile_id, "The identifying columns are saved.")
+    if reset:
+        return refresh_and_notify(ctx, profile_id, "The corrections are dropped.")
+    outcome = f"identified by {', '.join(ticked)}" if ticked else "no longer looked for, since no column is ticked"
+    return refresh_and_notify(ctx, profile_id, f"Saved. The table’s records are {outcome}.")

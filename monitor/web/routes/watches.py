@@ -5,10 +5,12 @@ from typing import Annotated
 
 from fastapi import Form, Response
 
+from monitor.errors import SeepageError
 from monitor.outbound import watches
 from monitor.progress import Progress
+from monitor.store.tables.scans import Watch
 from monitor.watches import downloads
-from monitor.watches.kinds import KINDS, parse_interval
+from monitor.watches.kinds import KINDS, interval_text, parse_interval
 from monitor.web.context import Context, require_admin, signed_in_router
 from monitor.web.forms import Id, Text
 from monitor.web.jobs import PageResult, RedirectResult
@@ -30,6 +32,8 @@ def add_watch(
     if watches.is_local(kind, target):
         require_admin(ctx)
     target, interval = watches.checked_target(kind, target), _interval(every)
+    if same := next((one for one in watches.list_watches(ctx.store) if (one.kind, one.target) == (kind, target)), None):
+        raise SeepageError(f"That is watch {same.id} already. You can change it in the list.")
 
     def add_or_ask(progress: Progress) -> PageResult | RedirectResult:
         progress("Asking how large it is", 0, None)
@@ -45,14 +49,14 @@ def add_watch(
     notice = "Its first poll starts now."
     if not agreed:
         notice = downloads.estimate(ctx.store, kind, target, watch.interval).description
-    return ctx.done(notice, LIST, detail=f"watch {watch.id}")
+    return ctx.done(notice, LIST, detail=f"watch {watch.id}, {_described(watch)}")
 
 
 @router.post("/{watch_id}")
-def change_watch(ctx: Context, watch_id: Id, every: Text = "") -> Response:
-    kind = watches.get_watch(ctx.store, watch_id).kind
-    watches.change_watch(ctx.store, watch_id, interval=_interval(every) or KINDS[kind].interval)
-    return ctx.done("Saved.")
+def change_watch(ctx: Context, watch_id: Id, every: Text = "", depth: Annotated[int | None, Form()] = None) -> Response:
+    interval = _interval(every) or KINDS[watches.get_watch(ctx.store, watch_id).kind].interval
+    now = _described(watches.change_watch(ctx.store, watch_id, depth=depth, interval=interval))
+    return ctx.done(f"Watch {watch_id} is now read {now}.", detail=now)
 
 
 @router.post("/{watch_id}/poll")
@@ -65,6 +69,10 @@ def poll_watch(ctx: Context, watch_id: Id) -> Response:
 def remove_watch(ctx: Context, watch_id: Id) -> Response:
     watches.remove_watch(ctx.store, watch_id)
     return ctx.done("It is no longer watched. Its findings stay.")
+
+
+def _described(watch: Watch) -> str:
+    return f"every {interval_text(watch.interval)}" + (f", to a depth of {watch.depth}" if watch.kind == "site" else "")
 
 
 def _interval(written: str) -> timedelta | None:

@@ -11,6 +11,7 @@ from monitor.accounts import access, audit, links, users
 from monitor.alerts.channels import add_channel
 from monitor.errors import SeepageError
 from monitor.profiles import catalogue, terms
+from monitor.profiles.queries.status import query_status
 from monitor.settings import Settings, variable
 from monitor.store.tables.profiles import QueryMode
 from monitor.web import app, context, profile_pages
@@ -206,6 +207,25 @@ def test_a_stale_preview_cannot_replace_newer_tuning(analyst, colleague):
     Form(colleague, "/profiles/2/tuning?threshold=0.6", "/profiles/2/tuning").send(follow=False)
     stale.send(follow=False)
     assert catalogue.get_profile(analyst.store, 2).threshold == 0.6
+
+
+def test_a_stale_tab_cannot_approve_what_a_colleague_has_withdrawn(analyst, colleague):
+    page = "/profiles/1/queries"
+    analyst.submit(f"{page}/names", name="Nordlys Line")
+    stale = Form(analyst, page, f"{page}/approve")
+    colleague.submit(f"{page}/revoke", sources="searxng")
+    assert "What is approved for searxng has changed" in notice(stale.send())
+    assert query_status(analyst.store, 1).approved == 0
+    assert "has that name already" in notice(analyst.submit(f"{page}/names", name="NORDLYS line"))
+
+
+def test_a_message_says_what_a_watch_now_is_and_adding_it_again_changes_nothing(newcomer):
+    add = Form(newcomer, "/sources", "/watches")
+    add.send(target="http://127.0.0.1/", depth=4, every="2h")
+    assert "watch 1 already" in notice(add.send(target="http://127.0.0.1/"))
+    assert "You changed nothing" in notice(Form(newcomer, "/sources", "/watches/1").send(_save=""))
+    emptied = Form(newcomer, "/sources", "/watches/1").send(_save="", every="")
+    assert "every 1 day, to a depth of 4" in notice(emptied)
 
 
 def test_a_change_elsewhere_on_the_page_refuses_nothing(analyst):
