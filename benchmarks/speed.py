@@ -1,6 +1,7 @@
 """The speed of `seepage check` on real web pages, beside peers that are measured in the same run. Linux only.
 
-check: files on one core, against TF-IDF, and again with 50 times the documents.
+check: files on one core, against TF-IDF; again with 50 times the documents; and again with translations, which the
+       peers do not look for.
 crawl: URLs on loopback, against a bare Scrapy spider that only fetches.
 
 Times are by the clock, so use a quiet machine. Start-up is measured apart and subtracted.
@@ -51,12 +52,12 @@ class Material:
     pages: list[Path]  # the first LEAKS of them leak
 
 
-def prepare(folder: Path, corpora: Path, count: int) -> Material:
+def prepare(folder: Path, corpora: Path, page_set: str, count: int) -> Material:
     """Real pages, each made distinct by a wire story or a leak."""
     rng = random.Random(1)
     secret = rng.sample(column(corpora, "news"), DOCUMENTS)
     wire = list(dict.fromkeys(text for text in column(corpora, "reuters") if len(text.split()) > 60))
-    shells = [markup for markup in column(corpora, "web", "html") if "</body>" in markup]
+    shells = [markup for markup in column(corpora, page_set, "html") if "</body>" in markup]
     sources = [text.split() for name in ("medical", "paraphrased") for text in column(corpora, name, "source")]
     added = [" ".join(excerpt(text, 80, rng)) for text in secret[:LEAKS]] + wire[: count - LEAKS]
     fillers = [" ".join(rng.sample(words, len(words))) for words in rng.choices(sources, k=49 * DOCUMENTS)]
@@ -69,8 +70,9 @@ def check(material: Material) -> dict[str, float]:
     files, judge = [str(path) for path in material.pages], tfidf(material.secret, [])
     soup = _seconds_a_page(partial(_run_peer, judge, soup_text), files[::SOUP_STEP])
     selectolax = _seconds_a_page(partial(_run_peer, judge, selectolax_text), files)
-    few = _time_seepage(material.folder / "few", material.secret, files)
-    many = _time_seepage(material.folder / "many", material.secret + material.fillers, files)
+    few = _time_seepage(material.folder / "few", material.secret, files, translations="false")
+    many = _time_seepage(material.folder / "many", material.secret + material.fillers, files, translations="false")
+    default = _time_seepage(material.folder / "default", material.secret, files)
     return {
         "ms-a-page": 1000 * few,
         "ms-a-page-selectolax-tfidf": 1000 * selectolax,
@@ -78,6 +80,7 @@ def check(material: Material) -> dict[str, float]:
         "times-selectolax-tfidf": selectolax / few,
         "times-soup-tfidf": soup / few,
         "cost-of-50x-documents": many / few,
+        "ms-a-page-with-translations": 1000 * default,
     }
 
 
@@ -100,7 +103,7 @@ def _run_peer(judge: Judge, read: Callable[[bytes], str], files: Sequence[str]) 
         judge(read(Path(file).read_bytes()))
 
 
-def _time_seepage(folder: Path, documents: Sequence[str], pages: Sequence[str]) -> float:
+def _time_seepage(folder: Path, documents: Sequence[str], pages: Sequence[str], **settings: str) -> float:
     def run(some: Sequence[str]) -> None:
         verdicts = {int(Path(result["page"]).stem): result["verdict"] for result in seepage.check(*some)}
         missed = sum(verdicts.get(number) not in ALARMS for number in range(min(LEAKS, len(some))))
@@ -108,7 +111,7 @@ def _time_seepage(folder: Path, documents: Sequence[str], pages: Sequence[str]) 
         if missed > 1 or read < 0.98 * len(some):
             sys.exit(f"No timing: {read} of {len(some)} pages were read, and {missed} leaks missed.")
 
-    seepage = Seepage(folder / "home")
+    seepage = Seepage(folder / "home", **settings)
     write_texts(folder / "documents", ".txt", documents)
     seepage.run("profile", "add", "timed", "--documents", folder / "documents")
     return _seconds_a_page(run, pages)
@@ -128,9 +131,12 @@ def main() -> None:
     parser.add_argument("job", choices=["check", "crawl"])
     parser.add_argument("corpora", type=Path)
     parser.add_argument("--pages", type=int, default=2000)
+    parser.add_argument(
+        "--set", choices=["web", "blogs"], default="web", help="blogs are smaller, and many not English"
+    )
     arguments = parser.parse_args()
     with TemporaryDirectory() as folder:
-        material = prepare(Path(folder), arguments.corpora, arguments.pages)
+        material = prepare(Path(folder), arguments.corpora, arguments.set, arguments.pages)
         figures = {"check": check, "crawl": crawl}[arguments.job](material)
     print(json.dumps({name: round(value, 2) for name, value in figures.items()}))
 
