@@ -72,7 +72,7 @@ _MARKUP = pcre2.compile(
             (?| "([^"]*+)" | '([^']*+)' ) {_ATTRIBUTE}*+ > (*:{_LABEL})
       | (?=script[^>]*type{_EQUALS}["']?\w++/(?!ld\+)[\w.+-]*json) {_raw_start("script")} ({_raw_text("script")})
             (*:{_JSON})
-      | (?=script[^>]*type{_EQUALS}["']?text/(?!javascript)[\w-]*(?:template|tmpl|html|plain|markdown|csv))
+      | (?=script[^>]*type{_EQUALS}["']?text/(?!javascript)[\w-]*(?:template|tmpl|html|plain|markdown|csv|xml))
             {_raw_start("script")} ({_raw_text("script")}) (*:{_STRING})
       | ({_raw_start("script")} {_raw_text("script")}) (*:{_SCRIPT})
       | {_raw_start("style")} {_raw_text(f"style{_NAME_END}|(?:{_LEAVING_SVG})")}

@@ -8,7 +8,7 @@ import binascii
 import json
 from collections.abc import Callable
 from contextlib import suppress
-from urllib.parse import unquote
+from urllib.parse import unquote_plus
 
 import pcre2
 
@@ -17,7 +17,7 @@ from crawler.formats.pasted import BASE64_SIGNATURES
 
 _MAX_NESTING = 4
 
-_BREAK = r"(?:[\x20\n\x80-\xff]|\\[nux]|\\\\(?=[nux\\])|%[28-9A-E])"  # where a word might end
+_BREAK = r"(?:[\x20\n\x80-\xff]|\\[nux]|\\\\(?=[nux\\])|%[28-9A-Eu]|%5Cu)"  # where a word might end
 
 
 def _string(ends: str) -> str:
@@ -28,11 +28,12 @@ def _string(ends: str) -> str:
 
 
 # A quote opens a string where code could begin one. So a stray quote, in a comment say, misleads only once.
-_OPENS = r"(?<= [=:(\[,{+?|&>] . | [=:(\[,{+?|&>n\s] \s . )"
+_OPENS = r"(?<= [=:(\[,{+?|&>] . | [=:(\[,{+?|&>nt\s] \s . | return . )"
 _DOUBLE, _SINGLE, _TEMPLATE, _UP_TO_A_QUOTE = map(_string, (r'"\n', r"'\n", "`", '"'))
 _STRINGS = pcre2.compile(
     rf"""(?sx) (?: [^"'`]*+ (?:
-        (?| " {_OPENS} {_DOUBLE} " | ' {_OPENS} {_SINGLE} ' | ` (?:{_OPENS}|(?<=html.|raw.)) {_TEMPLATE} ` ) (*ACCEPT)
+        (?| " {_OPENS} {_DOUBLE} " | ' {_OPENS} {_SINGLE} '
+          | ` (?:{_OPENS}|(?<=html.|raw.|md.)) {_TEMPLATE} ` ) (*ACCEPT)
       | . | \z (*ACCEPT)
     ) )++""".encode()
 )
@@ -43,7 +44,7 @@ _STRINGS_IN_JSON = pcre2.compile(
 # JavaScript's escapes as JSON spells them, and a bare quote escaped, so that one call to the JSON decoder undoes all.
 _NOT_JSON = pcre2.compile(
     rb"""(?sx) \\ (?: ["\\/bfnrt] | u[0-9a-fA-F]{4} ) (*SKIP)(*FAIL)
-       | \\ x (?=[0-9a-fA-F]{2}) (*:\u00) | \\ \r?\n | \\ | " (*:\")"""
+       | %u (?=[0-9A-F]{4}) (*:\u) | \\ x (?=[0-9a-fA-F]{2}) (*:\u00) | \\ \r?\n | \\ | " (*:\")"""
 )
 
 _LETTERS = r"[a-zA-Z\x80-\xff][a-zA-Z'\x80-\xff]"
@@ -51,7 +52,7 @@ _NUMBER = r"(?:[$€£]?\d[\d.,%]*+\x20)?"
 # Four words in a row, or ten characters of a script that has no spaces.
 _WORDS = rf"""(?: \x20 {_LETTERS}++ [,.;:]? \x20 {_NUMBER} {_LETTERS}*+ [,.;:]? \x20 {_NUMBER} {_LETTERS}
     | (?:[\xe0-\xe1\xe3-\xed][\x80-\xbf]{{2}}){{10}} )"""
-_ENCODED_WORDS = r"(?: (?:%20[a-zA-Z]++){4} | (?:%[89A-E][0-9A-F]){10} )"
+_ENCODED_WORDS = r"(?: (?:(?:%20|\+)[a-zA-Z\x80-\xff]++){4} | (?:%[89A-E]\w){10} | (?:%5Cu\w{4}){4} )"
 _HAS_WORDS = rf"(?= (?: [^\0\x20\xe0-\xed]++ | (?!{_WORDS}) [^\0] )*+ [^\0] )"
 _KIND = pcre2.compile(
     rf"""(?sx) \0 \s*+ (?|
@@ -61,8 +62,8 @@ _KIND = pcre2.compile(
       | (?= [^\0<]*+ (?: <(?!/[a-z]\w*+>|br\b|p>) [^\0<]*+ )*+ < )
             (?| (?: {_HAS_WORDS} | (?=[^\0]*?</td>) ) ([^\0]++) (*:\0M) | [^\0]++ )
       | (?: {_HAS_WORDS} | (?= (?:[^\0\n]{{8,}}+\n++){{5}} ) ) ([^\0]++) (*:\0P)
-      | (?= (?!https?:|mailto:|/) [^\0\x20]*? {_ENCODED_WORDS} ) ([^\0]++) (*:\0U)
       | (?:data:application/[^\0,]*+,)? ([a-zA-Z\d+/]{{100,}}+={{0,2}}) (?![^\0]) (*:\0B)
+      | (?= (?!https?:|mailto:|/) [^\0\x20]*? {_ENCODED_WORDS} ) ([^\0]++) (*:\0U)
       | [^\0]*+
     )""".replace(r"(*:\0", "(*:\0").encode()
 )
@@ -79,7 +80,7 @@ def prose(scripts: list[bytes], strings: list[str], text_of: Callable[[str], str
             kinds[chr(piece[0])].append(piece[1:])
         found += map(bytes.decode, kinds["P"])
         markup += map(bytes.decode, kinds["M"])
-        strings = [unquote(string) for string in kinds["U"]]
+        strings = [unquote_plus(string.decode()) for string in kinds["U"]]
         for block in kinds["B"]:
             if (digits := block.decode()).startswith(BASE64_SIGNATURES):
                 found.append(digits)

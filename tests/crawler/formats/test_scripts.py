@@ -1,7 +1,7 @@
 import base64
 import json
 from html import escape
-from urllib.parse import quote
+from urllib.parse import quote, quote_plus
 
 import pytest
 
@@ -21,6 +21,10 @@ def hex_escaped(text):
     return "".join(char if char.isalnum() else f"\\u{ord(char):04x}" for char in text).replace("\\u00", "\\x")
 
 
+def old_escaped(text):
+    return "".join(quote(char) if char.isascii() else f"%u{ord(char):04X}" for char in text)
+
+
 def in_base64(text):
     return base64.b64encode(text.encode()).decode()
 
@@ -37,6 +41,11 @@ HIDING_PLACES = {
     "hex escapes": lambda text: script(f"var a = '{hex_escaped(text)}';"),
     "written markup": lambda text: script(f"document.write({json.dumps(f'<div><p>{escape(text)}</p></div>')})"),
     "percent escapes": lambda text: script(f'show(decodeURIComponent("{quote(text)}"))'),
+    "returned": lambda text: script(f"function body(){{return{json.dumps(text)}}}"),
+    "exported": lambda text: script(f"export default {json.dumps(text)}"),
+    "old escapes": lambda text: script(f'show(unescape("{old_escaped(text)}"))'),
+    "JSON in percent escapes": lambda text: script(f'load("{quote(json.dumps({"body": text}))}")'),
+    "form encoding": lambda text: f'<div data-body="{quote_plus(text)}"></div>',
     "Base64": lambda text: script(f'show(atob("{in_base64(text * 2)}"))'),
     "linked data": lambda text: f'<script type="application/ld+json">{json.dumps({"articleBody": text})}</script>',
     "template script": lambda text: f'<script type="text/x-template"><p>{escape(text)}</p></script>',
