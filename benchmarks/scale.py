@@ -70,7 +70,7 @@ class Bench:
 
 
 def start(bench: Bench) -> Figures:
-    material = prepare(bench.folder, bench.corpora, 30)
+    material = prepare(bench.folder, bench.corpora, "web", 30)
     bench.register(material.secret)
     # Short and heavily reworded, so that wording alone leaves doubt and the model is loaded.
     reworded = [bench.reworded(" ".join(excerpt(text, 40, bench.rng)), 1) for text in material.secret[:20]]
@@ -85,7 +85,7 @@ def start(bench: Bench) -> Figures:
 
 
 def cores(bench: Bench) -> Figures:
-    material = prepare(bench.folder, bench.corpora, 2 * PAGES)
+    material = prepare(bench.folder, bench.corpora, "web", 2 * PAGES)
     bench.register(material.secret)
     archive = bench.folder / "pages.warc.gz"
     with archive.open("wb") as file:
@@ -111,7 +111,7 @@ def cores(bench: Bench) -> Figures:
 
 def profiles(bench: Bench, count: int = 500) -> Figures:
     """The one profile has 100 documents, and the many have ten each."""
-    material, many = prepare(bench.folder, bench.corpora, PAGES), Bench(bench.folder / "many", bench.corpora)
+    material, many = prepare(bench.folder, bench.corpora, "web", PAGES), Bench(bench.folder / "many", bench.corpora)
     bench.register(material.secret)
     files = write_texts(many.folder / "confidential", ".txt", material.secret + material.fillers)
     store = Store(Settings(home=many.folder / "home", database_url=None, key_file=None))
