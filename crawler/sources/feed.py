@@ -76,7 +76,8 @@ def read_feed(data: bytes, headers: dict[str, str], url: str) -> Listing | None:
 def _candidates(entry: Any, feed_url: str) -> list[Candidate]:
     title = entry.get("title", "")[:MAX_TITLE_LENGTH]
     links = [link.get("href") for link in entry.get("links", []) if link.get("rel") in ("alternate", "enclosure")]
-    found = candidates((link, title, "") for link in dict.fromkeys([_link(entry), *links]) if link)
+    on_the_web = (link for link in dict.fromkeys([_link(entry), *links]) if link and link.lower().startswith("http"))
+    found = candidates((link, title, "") for link in on_the_web)
     body = _markup(entry).encode(errors="replace")
     own = candidates([(_url_for_text(entry, feed_url, body), title, "")]) if body else []
     return found + [replace(page, body=body, content_type="text/html; charset=utf-8") for page in own]

@@ -3,7 +3,6 @@
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
-from contextlib import suppress
 from dataclasses import replace
 from time import monotonic, sleep
 from typing import Any
@@ -11,7 +10,7 @@ from typing import Any
 from turbohtml import unescape  # the standard library's fails on a very long number
 
 from crawler.sources.base import Candidate, FailureKind, Search, SearchResults, SourceError
-from crawler.urls import BadUrlError, canonical
+from crawler.urls import canonical_or_placeholder
 
 COMMAND_MARKS = re.compile(r"(?<!\S)[!:<\\?]+")
 UNSTORABLE = re.compile(r"[\x00\ud800-\udfff]")
@@ -53,12 +52,8 @@ class RateLimiter:
 
 
 def candidates(hits: Iterable[tuple[Any, Any, Any]]) -> list[Candidate]:
-    """Candidates from (URL, title, snippet) as a service sent them. A hit that is not a web page is dropped."""
-    found = []
-    for url, title, snippet in hits:
-        with suppress(BadUrlError):
-            found.append(Candidate(canonical(str(url)), _text(title), _text(snippet)))
-    return found
+    """Candidates from (URL, title, snippet) as a service sent them. A bad address is kept, to count as unread."""
+    return [Candidate(canonical_or_placeholder(str(url)), _text(title), _text(snippet)) for url, title, snippet in hits]
 
 
 def hit_list(value: Any, subject: str) -> list[dict[str, Any]]:

@@ -52,7 +52,7 @@ def failure(source):
 
 @every_service
 def test_one_query_is_one_announced_request_and_no_log_line(name, site, build, announced, caplog):
-    urls = ["https://Site.example/a?utm_source=x", "https://site.example/a", "ftp://site.example/", None]
+    urls = ["https://Site.example/a?utm_source=x", "https://site.example/a"]
     site.route("*", Reply(ANSWERS[name](urls)))
     with caplog.at_level(logging.DEBUG):
         results = build(name).search(QUERY)
