@@ -22,7 +22,7 @@ from tests.support.warc import warc
 from tests.support.web import Reply
 
 # The command itself, but with workers that are taken for dead sooner.
-SEEPAGE = "from monitor.scans import control; control.SILENCE_SECONDS = 6; from monitor.cli import main; main()"
+SEEPAGE = "from monitor.scans import control; control.HEARTBEAT_TIMEOUT = 6; from monitor.cli import main; main()"
 PATIENCE = 120
 
 
