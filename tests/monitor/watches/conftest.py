@@ -1,25 +1,73 @@
+import sqlite3
 import time
+from contextlib import ExitStack, closing
 from datetime import UTC, datetime, timedelta
 from threading import Condition
 
+import feedparser  # noqa: F401 - here, and not again in each forked parser
 import pytest
 
 from monitor import clock
+from monitor.demo.engine import search
+from monitor.profiles.queries import approvals
+from monitor.profiles.queries.editing import list_queries
 from monitor.reports.views import get_report
 from monitor.scans.polls import start_due_polls
+from monitor.scans.resources import shared_resources
 from monitor.scans.runner import run_polls
 from monitor.schedule import daily
-from tests.monitor.service.conftest import database, fetchers, harness, mail, word_lists  # noqa: F401
+from monitor.settings import load_settings
+from monitor.store.database import Store
+from tests.monitor.service.conftest import fetchers, harness, mail, word_lists  # noqa: F401
+from tests.support.databases import copy_empty_database, fresh_postgresql
+from tests.support.scene import PRICE, settings_for
 from tests.support.web import Reply
 
 NOON = datetime.now(UTC).replace(hour=12, minute=0, second=0, microsecond=0)  # today's, as the crawler's clock is real
 
 
+on_both_databases = pytest.mark.parametrize("database", ["sqlite", "postgresql"])
+
+
+@pytest.fixture(scope="package")
+def reused_home(tmp_path_factory):
+    """A store, and a copy of its empty database. Compiling its statements takes longer than most of these tests."""
+    copy_empty_database(settings := settings_for(tmp_path_factory.mktemp("watches")), tmp_path_factory)
+    with closing(Store(settings)) as store, closing(sqlite3.connect(":memory:")) as empty:
+        with closing(sqlite3.connect(store.engine.url.database)) as file:
+            file.backup(empty)
+        yield store, empty
+
+
+@pytest.fixture
+def store(database, reused_home, monkeypatch):
+    if database == "postgresql":
+        with fresh_postgresql() as url:
+            monkeypatch.setenv("SEEPAGE_DATABASE_URL", url)
+            with closing(Store(load_settings())) as store:
+                yield store
+        return
+    store, empty = reused_home
+    with closing(sqlite3.connect(store.engine.url.database)) as file:
+        empty.backup(file)
+    monkeypatch.setenv("SEEPAGE_HOME", str(store.settings.home))
+    store.settings = load_settings()
+    yield store
+
+
+def add_profile(harness, **options):  # noqa: F811
+    """Adds a profile with only one approved query, which finds PRICE. The others would cost time and show nothing."""
+    profile_id = harness.profile(approved=False, **options)
+    query = next(one for one in list_queries(harness.store, profile_id) if search([("", PRICE)], one.text))
+    approvals.approve(harness.store, profile_id, query_ids=[query.id])
+    return profile_id
+
+
 def wait_for(condition):
-    deadline = time.monotonic() + 120
+    pause, deadline = 0.01, time.monotonic() + 120
     while not condition():
         assert time.monotonic() < deadline
-        time.sleep(0.005)
+        time.sleep(pause := min(2 * pause, 0.5))
 
 
 class Service:
@@ -27,6 +75,7 @@ class Service:
 
     def __init__(self, store, monkeypatch):
         self.store, self.now, self._ticked = store, NOON, Condition()
+        self.warm = ExitStack()
         monkeypatch.setattr(clock, "now", lambda: self.now)
 
     def wait(self, **span):
@@ -38,6 +87,7 @@ class Service:
         """Lets that much time pass, and runs the polls that are then due. Returns whether any was."""
         self.wait(**span)
         if is_due := start_due_polls(self.store):
+            self.warm.enter_context(shared_resources(self.store))
             run_polls(self.store)
         return is_due
 
@@ -66,12 +116,13 @@ _slow_hosts = iter(range(1, 255))
 
 @pytest.fixture
 def service(harness, monkeypatch):  # noqa: F811
-    monkeypatch.setattr("monitor.scans.steps.batches.SECONDS", 0.05)
-    monkeypatch.setattr("monitor.scans.threads.LOOK_SECONDS", 0.02)
+    monkeypatch.setattr("monitor.scans.steps.batches.SECONDS", 0.5)
+    monkeypatch.setattr("monitor.scans.threads.LOOK_SECONDS", 0.5)
     service = Service(harness.store, monkeypatch)
     harness.trust_sources()
-    yield service
-    service.wait(days=1)  # so that slow sites let go
+    with service.warm:
+        yield service
+        service.wait(days=1)  # so that slow sites let go
 
 
 def add_hits(harness, urls):  # noqa: F811

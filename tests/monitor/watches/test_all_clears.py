@@ -2,8 +2,6 @@
 
 from datetime import timedelta
 
-import pytest
-
 from monitor.alerts.channels import add_channel
 from monitor.alerts.delivery import deliver
 from monitor.outbound.watches import add_watch, list_watches
@@ -13,11 +11,12 @@ from monitor.reports.views import get_report
 from monitor.scans import history
 from monitor.watches.health import state_of
 from monitor.web.scan_health import scan_health
-from tests.monitor.watches.conftest import add_hits
-from tests.support.databases import only_sqlite
+from tests.monitor.watches.conftest import add_hits, add_profile
 from tests.support.scene import PRICE, page
 from tests.support.watched import Feed
 from tests.support.web import Reply
+
+REFUSALS = (403, 404, 429, 503, "robots", "most pages")
 
 
 def states(harness):
@@ -30,7 +29,7 @@ def post(feed, count):
 
 
 def test_a_feed_that_rolled_over_makes_the_scan_partial(harness):
-    harness.profile()
+    add_profile(harness)
     add_watch(harness.store, "feed", (feed := Feed(harness.site)).url + "?key=hunter2")
     post(feed, 3)
     assert harness.scan().state == "complete"
@@ -44,7 +43,7 @@ def test_a_feed_that_rolled_over_makes_the_scan_partial(harness):
 
 
 def test_a_gap_in_one_poll_is_shown_until_it_has_been_reported(harness, service):
-    harness.profile()
+    add_profile(harness)
     add_watch(harness.store, "feed", (feed := Feed(harness.site)).url)
     service.report(harness.visible)
     for count in (3, 6, 1):
@@ -55,23 +54,30 @@ def test_a_gap_in_one_poll_is_shown_until_it_has_been_reported(harness, service)
     assert not scan_health(harness.store, harness.visible).needs_attention
 
 
-@only_sqlite
-@pytest.mark.parametrize("refusal", [403, 404, 429, 503, "robots", "most pages"])
-def test_a_site_that_refuses_us_is_failing_by_name_with_one_alert(harness, mail, refusal):
-    harness.profile()
-    site = harness.web.site(f"127.0.2.{hash(refusal) % 200 + 1}")  # which the fetcher may rest for long
+def refusing_site(harness, refusal):
+    site = harness.web.site(f"127.0.2.{REFUSALS.index(refusal) + 1}")  # which the fetcher may rest for long
     site.route("/robots.txt", Reply("User-agent: *\nDisallow: /" if refusal == "robots" else ""))
     site.route("/sitemap.xml", Reply(status=404))
     site.route("*", Reply(status=refusal if isinstance(refusal, int) else 403))
     if refusal == "most pages":
         site.page("/", '<p>Posts</p><a href="/1">1</a> <a href="/2">2</a>', indexed=False)
-    add_watch(harness.store, "site", site.url)
+    return site.url
+
+
+def test_sites_that_refuse_us_are_failing_by_name_with_one_alert(harness, mail):
+    add_profile(harness)
+    urls = [add_watch(harness.store, "site", refusing_site(harness, refusal)).target for refusal in REFUSALS]
     add_channel(harness.store, mail.url(), details=True)
-    for _ in range(3):
-        [problem] = (scan := harness.scan()).problems
+    for _ in range(2):
+        scan = harness.scan()
         deliver(harness.store)
-    assert (scan.state, states(harness), site.url in problem.message) == ("partial", ["failing"], True)
-    assert (mail.subjects, site.url in mail.texts[0]) == (["Seepage: 1 watch keeps failing"], True)
+    deliver(harness.store)
+    assert (scan.state, states(harness), mail.subjects) == (
+        "partial",
+        ["failing"] * 6,
+        ["Seepage: 6 watches keep failing"],
+    )
+    assert all(url in one.message and url in mail.texts[0] for url, one in zip(urls, scan.problems, strict=True))
 
 
 def test_polls_alert_of_each_outage_that_lasts_and_of_no_moments_fault(harness, service, mail):
@@ -81,7 +87,7 @@ def test_polls_alert_of_each_outage_that_lasts_and_of_no_moments_fault(harness, 
             deliver(harness.store)
         return len(mail.subjects)
 
-    harness.profile()
+    add_profile(harness)
     first, second = Feed(harness.site), Feed(harness.web.site())
     for feed in (first, second):
         add_watch(harness.store, "feed", feed.url, interval=timedelta(minutes=10))
@@ -93,31 +99,28 @@ def test_polls_alert_of_each_outage_that_lasts_and_of_no_moments_fault(harness, 
     assert ("Watch 2 (feed)" in mail.texts[1], second.site.host in mail.texts[1]) == (True, False)
 
 
-@only_sqlite
 def test_a_daily_site_that_was_down_is_tried_again_soon_and_the_dashboard_recovers(harness, service):
-    harness.profile()
+    add_profile(harness)
     add_watch(harness.store, "site", harness.site.route("/", Reply(status=403), Reply("Welcome")))
     assert harness.scan().state == "partial"
     assert (service.poll(minutes=5), states(harness)) == (True, ["answering"])
     assert not scan_health(harness.store, harness.visible).needs_attention
 
 
-@only_sqlite
-@pytest.mark.parametrize("listing", ["links", "sitemap", "both"])
-def test_a_site_that_just_fits_its_budget_is_complete(harness, listing):
-    harness.profile()
+def test_sites_that_just_fit_their_budget_are_complete(harness):
+    add_profile(harness)
     harness.configure(site_budget=2)
-    links = '<a href="/a">a</a> <a href="/">home</a>' if listing != "sitemap" else ""
-    harness.site.page("/a", f"<p>A page</p>{links}")
-    if listing != "links":
-        harness.site.page("/sitemap.xml", f"{harness.site.url}/\n{harness.site.url}/a", indexed=False)
-    add_watch(harness.store, "site", harness.site.page("/", f"<p>Home</p>{links}"))
-    assert [(scan.state, scan.checked) for scan in (harness.scan(), harness.scan())] == [("complete", 2)] * 2
+    for listing in ("links", "sitemap", "both"):
+        site, links = harness.web.site(), '<a href="/a">a</a> <a href="/">home</a>' if listing != "sitemap" else ""
+        site.page("/a", f"<p>A page</p>{links}")
+        if listing != "links":
+            site.page("/sitemap.xml", f"{site.url}/\n{site.url}/a", indexed=False)
+        add_watch(harness.store, "site", site.page("/", f"<p>Home</p>{links}"))
+    assert [(scan.state, scan.checked) for scan in (harness.scan(), harness.scan())] == [("complete", 6)] * 2
 
 
-@only_sqlite
 def test_a_site_that_is_polled_again_is_crawled_again_and_counts_each_page_once(harness, service):
-    harness.profile()
+    add_profile(harness)
     harness.configure(site_budget=2)
     url = harness.site.page("/a", "Nothing yet.", indexed=False)
     add_watch(harness.store, "site", harness.site.page("/", '<p>Home</p><a href="/a">a</a>'), 1, timedelta(hours=1))
@@ -129,7 +132,7 @@ def test_a_site_that_is_polled_again_is_crawled_again_and_counts_each_page_once(
 
 
 def test_addresses_that_end_at_one_page_make_one_finding_which_outlives_the_redirect(harness):
-    harness.profile()
+    add_profile(harness)
     leak = harness.site.page("/leak", page("x", PRICE), indexed=False)
     add_hits(harness, [short := harness.site.redirect("/short", leak)])
     harness.scan()
@@ -141,17 +144,26 @@ def test_addresses_that_end_at_one_page_make_one_finding_which_outlives_the_redi
     assert [row.url for row in harness.findings() if not row.removed_at] == [leak]
 
 
-@only_sqlite
 def test_a_hit_that_redirects_to_another_hit_makes_one_finding_there(harness):
-    harness.profile()
+    add_profile(harness)
     leak = harness.site.page("/leak", page("x", PRICE), indexed=False)
     add_hits(harness, [harness.site.redirect("/short", leak + "?utm_source=x"), leak])
     assert (harness.scan().flagged, harness.found()) == (1, [leak])
 
 
-@only_sqlite
+def test_a_hit_with_a_bad_address_counts_as_unread_and_its_snippet_is_scored(harness):
+    add_profile(harness)
+    hits = [{"url": "http://bad host/pack", "content": PRICE}, {"url": "ftp://files.example/pack"}]
+    harness.engine.route("/search", Reply({"results": hits}))
+    scan = harness.scan()
+    unread = history.unreadable_pages(harness.store, harness.visible, scan.id)
+    assert (scan.state, scan.candidates, scan.unreadable, len(harness.found())) == ("partial", 2, 2, 1)
+    assert ["not that of a web page" in one.reason for one in unread] == [True, True]
+    assert any("ftp://files.example/pack" in one.url for one in unread)
+
+
 def test_a_link_that_only_a_person_may_open_is_listed_in_the_report(harness):
-    harness.profile()
+    add_profile(harness)
     host = harness.web.site()
     host.page("/robots.txt", "User-agent: *\nDisallow: /p/-/", indexed=False)
     link, onion = f"{host.url}/p/-/blob/main/pack.pdf", f"http://{'a' * 56}.onion/pack.pdf"

@@ -10,9 +10,9 @@ from monitor import clock
 from monitor.accounts import users
 from monitor.outbound.watches import add_watch, list_watches
 from tests.monitor.api.conftest import client
+from tests.monitor.watches.conftest import add_profile
 from tests.monitor.web.client import Client, Form, notice, words
 from tests.monitor.web.conftest import cheap_hashes_and_finished_jobs  # noqa: F401
-from tests.support.databases import only_sqlite
 from tests.support.scene import PRICE, page
 from tests.support.watched import Feed, NewsArchive
 from tests.support.web import Reply
@@ -22,11 +22,10 @@ RULES = Path(__file__).parents[3] / "deploy" / "prometheus-rules.yml"
 
 @pytest.fixture
 def analyst(harness):
-    harness.profile()
+    add_profile(harness)
     return Client(harness.store).signed_in(users.add(harness.store, "analyst", admin=True))
 
 
-@only_sqlite
 def test_a_watch_is_added_timed_read_and_shown_failing_on_the_dashboard(harness, service, analyst):
     feed = Feed(harness.site)
     feed.post("Nothing much.")
@@ -46,7 +45,6 @@ def test_a_watch_is_added_timed_read_and_shown_failing_on_the_dashboard(harness,
     assert re.search(r"A watch needs attention.*Failing.*answered 403", analyst.read("/sources"))
 
 
-@only_sqlite
 def test_the_dashboard_asks_before_it_follows_the_news(harness, analyst):
     (news := NewsArchive(harness.site)).publish(clock.now(), {"https://news.example/a": "text"})
     asked = Form(analyst, "/sources", "/watches").send(kind="news", target=news.url)
@@ -56,7 +54,7 @@ def test_the_dashboard_asks_before_it_follows_the_news(harness, analyst):
 
 
 def test_watches_and_sources_in_the_api(harness, service, tmp_path):
-    harness.profile()
+    add_profile(harness)
     api, feed = client(harness.store), Feed(harness.site)
     feed.post(PRICE)
     new = {"kind": "feed", "target": feed.url, "interval_minutes": 5}
@@ -81,7 +79,7 @@ def test_metrics_need_a_token_name_nothing_and_hold_all_that_the_example_rules_u
         families = text_string_to_metric_families(text)
         return {(one.name, *one.labels.values()): one.value for family in families for one in family.samples}
 
-    harness.profile()
+    add_profile(harness)
     api = client(harness.store)
     assert api.get("/metrics", headers={"Authorization": ""}).status_code == 401
     assert scrape()["seepage_last_complete_scan_age_seconds",] == float("inf")

@@ -19,7 +19,7 @@ from monitor.scans.steps import poll, screen
 from monitor.scans.steps.victims import places_of
 from monitor.store.tables.frontier import FrontierEntry
 from monitor.store.tables.pages import Page, PageVersion
-from tests.support.databases import only_sqlite
+from tests.monitor.watches.conftest import add_profile
 from tests.support.proxies import Proxy
 from tests.support.scene import CLOSURES, FINANCING, PRICE, page
 from tests.support.warc import warc
@@ -53,10 +53,9 @@ def test_the_news_is_followed_through_a_fault_and_only_findings_are_stored(harne
     assert [harness.count(table) for table in (Page, PageVersion, FrontierEntry)] == [2, 2, 2]
 
 
-@only_sqlite
 def test_an_archives_unreadable_pages_are_all_counted_and_the_first_are_listed(harness, tmp_path, monkeypatch):
     monkeypatch.setattr(poll, "UNREADABLE_LISTED", 3)
-    harness.profile()
+    add_profile(harness)
     broken = {f"https://news.example/{n}.pdf": b"%PDF-1.7 broken" for n in range(5)}
     (tmp_path / "crawl.warc").write_bytes(warc(articles(9) | broken))
     add_watch(harness.store, "archive", str(tmp_path / "crawl.warc"))
@@ -65,7 +64,6 @@ def test_an_archives_unreadable_pages_are_all_counted_and_the_first_are_listed(h
     assert (scan.checked, scan.unreadable, report.counts["unreadable"], len(report.unreadable)) == (14, 5, 5, 3)
 
 
-@only_sqlite
 def test_a_document_that_is_added_during_an_archive_is_looked_for_in_its_rest(harness, tmp_path, monkeypatch):
     def note(polled, scored):
         if polled.candidate.url.endswith("/0"):
@@ -74,14 +72,14 @@ def test_a_document_that_is_added_during_an_archive_is_looked_for_in_its_rest(ha
 
     outcome = screen._outcome
     monkeypatch.setattr(screen, "_outcome", note)
-    harness.profile(documents={"price.txt": PRICE})
+    add_profile(harness, documents={"price.txt": PRICE})
     (tmp_path / "crawl.warc").write_bytes(warc(articles(1200) | {"https://news.example/a": CLOSURES}))
     add_watch(harness.store, "archive", str(tmp_path / "crawl.warc"))
     assert (harness.scan().checked, harness.found()) == (1201, ["https://news.example/a"])
 
 
 def test_a_watchs_clear_pages_push_no_search_hit_out_of_storage(harness, monkeypatch):
-    harness.profile(documents={"price.txt": PRICE})
+    add_profile(harness, documents={"price.txt": PRICE})
     hit = harness.site.page("/later", CLOSURES, indexed=PRICE)
     harness.scan()
     harness.site.remove("/later")
@@ -97,7 +95,6 @@ def test_a_watchs_clear_pages_push_no_search_hit_out_of_storage(harness, monkeyp
     assert harness.found() == [hit]
 
 
-@only_sqlite
 def test_a_channels_leaks_are_found_and_stay_online_and_its_files_are_left_to_a_person(harness):
     harness.profile(approved=False)
     channel, paste = TelegramChannel(harness.site), harness.web.site().page("/p", FINANCING, indexed=False)
@@ -114,7 +111,7 @@ def test_a_channels_leaks_are_found_and_stay_online_and_its_files_are_left_to_a_
 
 
 def test_a_victim_with_the_organisations_name_alerts_once_and_a_later_name_is_tried_too(harness, mail):
-    profile_id = harness.profile(documents={"price.txt": PRICE})
+    profile_id = add_profile(harness, documents={"price.txt": PRICE})
     listed = RansomLook(harness.web.site())
     listed.post("HALDEN-FREIGHT A/S", "400 GB of contracts.")
     listed.post("Velmora Cells", "A supplier to Halden Freight, among others.")
@@ -153,9 +150,8 @@ def test_when_a_victim_bears_a_name(name, victim, is_named):
     assert any(places_of(name, victim)) == is_named
 
 
-@only_sqlite
 def test_a_watched_onion_site_is_read_through_tor_and_fails_aloud_without(harness):
-    harness.profile()
+    add_profile(harness)
     name = f"{'b' * 56}.onion"
     harness.site.page("/", page("Dump", PRICE), indexed=False)
     add_watch(harness.store, "site", f"{name}:{harness.site.port}")
@@ -188,7 +184,6 @@ def test_a_channel_by_invitation_is_refused(written):
         checked_target("telegram", written)
 
 
-@only_sqlite
 def test_adding_a_list_says_what_it_will_download_and_asks_a_person_first(harness, seepage, monkeypatch):
     harness.site.route("*", Reply(b"x" * 600))
     url = harness.site.route("/warc.paths.gz", Reply(gzip.compress(b"a.warc.gz\nb.warc.gz\nc.warc.gz")))

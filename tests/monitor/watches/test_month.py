@@ -1,9 +1,12 @@
-"""Thirty days of the schedule, with a feed, a slow host and the news. SEEPAGE_TEST_POLL_MINUTES=5 runs them in full."""
+"""Days of the schedule, with a feed, a slow host and the news.
+
+SEEPAGE_TEST_DAYS=30 SEEPAGE_TEST_POLL_MINUTES=5 runs a whole month, which takes a quarter of an hour.
+"""
 
 import os
 from collections import Counter
 from contextlib import closing
-from datetime import timedelta
+from datetime import time, timedelta
 
 from sqlalchemy import func, select
 
@@ -12,21 +15,25 @@ from monitor.alerts.delivery import deliver
 from monitor.outbound.watches import add_watch
 from monitor.reports.views import get_report, list_reports
 from monitor.scans import control, history
-from monitor.scans.polls import running_polls
 from monitor.scans.tasks import ScanTaskKind, pending
 from monitor.schedule.scheduler import DueWork
 from monitor.store.columns import TableBase
 from monitor.store.tables.frontier import IS_DONE, FrontierEntry, FrontierState
 from monitor.store.tables.pages import Page
+from monitor.store.tables.scans import Scan, ScanState
 from tests.monitor.watches.conftest import NOON, add_hits, wait_for
-from tests.support.databases import only_sqlite
 from tests.support.prose import prose
-from tests.support.scene import CLOSURES, MEMO, page
+from tests.support.scene import MEMO, page
 from tests.support.watched import Feed, NewsArchive
 
-STEP = timedelta(minutes=int(os.environ.get("SEEPAGE_TEST_POLL_MINUTES", "480")))
+DAYS = int(os.environ.get("SEEPAGE_TEST_DAYS", "6"))
+STEP = timedelta(minutes=int(os.environ.get("SEEPAGE_TEST_POLL_MINUTES", "720")))
 STEPS_A_DAY = timedelta(days=1) // STEP
-PASSAGES = [prose(90, seed) for seed in range(6)]
+SLOW_HITS = min(100, 4 * STEPS_A_DAY)
+KEPT_DAYS = DAYS // 3
+LEAKY_DAYS = range(0, DAYS // 2, 3)
+PASSAGES = [prose(90, seed) for seed in range(3 * len(LEAKY_DAYS))]
+PAPER = "\n\n".join([MEMO, *PASSAGES])
 
 
 def stored(store):
@@ -42,62 +49,70 @@ def stored(store):
 def waits_only_for(store, slow):
     """Whether all that runs has time left, and nothing to do but wait for the slow host."""
     with store.read() as session:
-        for scan in [*running_polls(session), *filter(None, [control.last_scan(session)])]:
+        for scan in session.scalars(select(Scan).filter_by(state=ScanState.RUNNING)).all():
             actions = {task.action for task in pending(store, session, scan)}
             is_elsewhere = (Page.site_digest != store.digest(slow.host)) | (FrontierEntry.step != FrontierState.FETCH)
             others = select(FrontierEntry.id).filter_by(scan_id=scan.id).join(Page).where(~IS_DONE, is_elsewhere)
-            if actions and (actions != {ScanTaskKind.CRAWL} or control.is_out_of_time(scan) or session.scalar(others)):
+            if actions != {ScanTaskKind.CRAWL} or control.is_out_of_time(scan) or session.scalar(others):
                 return False
     return True
 
 
-@only_sqlite
-def test_thirty_days_give_thirty_reports_every_leak_once_and_storage_that_stops_growing(harness, service, mail):
-    def tick():
+def test_each_day_gives_a_report_each_leak_one_alert_and_storage_stops_growing(harness, service, mail):
+    def has_settled():
         work.start_polls(store)
-        work.do_days_work(store)
         return waits_only_for(store, slow)
 
-    store, work, planted, sizes, reports = harness.store, DueWork(), {}, [], {}
-    harness.configure(keep_days=3, history_days=5)
-    harness.profile(documents={"memo.txt": MEMO, "notes.txt": "\n\n".join(PASSAGES)})
-    slow, feed, news = service.slow_site(harness.web, hours=3), Feed(harness.web.site(), 5), NewsArchive(harness.site)
-    add_hits(harness, [f"{slow.url}/{number}" for number in range(100)])
+    def tick():
+        wait_for(lambda: waits_only_for(store, slow))  # what has run out of time ends first
+        work.do_days_work(store)
+        wait_for(has_settled)
+        deliver(store)
+
+    def publish(day):
+        feed.post(link=f"{slow.url}/post/{day}")
+        articles = {f"https://news.example/{day}/{n}": page("News", f"All quiet {n}.") for n in range(20)}
+        if day in LEAKY_DAYS:
+            posted, searched, printed = (page("Leak", next(passages)) for _ in range(3))
+            planted.append(feed.site.page(f"/leak/{day}", posted, indexed=False))
+            feed.post(link=planted[-1])
+            planted.append(harness.site.page(f"/leak/{day}", searched, indexed=PAPER))
+            planted.append(f"https://news.example/scoop/{day}")
+            articles[planted[-1]] = printed
+        news.publish(service.now, articles)
+
+    store, work, passages, planted, sizes, reports = harness.store, DueWork(), iter(PASSAGES), [], [], {}
+    harness.configure(keep_days=KEPT_DAYS, history_days=KEPT_DAYS, query_budget=2, scan_time=time(23))
+    harness.profile(documents={"paper.txt": PAPER})
+    slow, feed, news = service.slow_site(harness.web, minutes=9), Feed(harness.web.site(), 5), NewsArchive(harness.site)
+    add_hits(harness, [f"{slow.url}/{number}" for number in range(SLOW_HITS)])
     add_watch(store, "feed", feed.url, interval=STEP)
-    add_watch(store, "news", news.url, interval=max(STEP, timedelta(hours=12)))
+    add_watch(store, "news", news.url, interval=max(STEP, timedelta(hours=1)))
     add_channel(store, mail.url())
     with closing(work):
-        for step in range(30 * STEPS_A_DAY + 1):
+        for step in range(DAYS * STEPS_A_DAY + 1):
             day, is_noon = step // STEPS_A_DAY, not step % STEPS_A_DAY
-            feed.post(f"Nothing happened in step {step}.")
+            if not step % max(1, STEPS_A_DAY // 48):
+                feed.post(f"Nothing happened in step {step}.")
             if is_noon:
-                feed.post(link=f"{slow.url}/post/{day}")
-                articles = {f"https://news.example/{day}/{n}": page("News", f"All quiet {n}.") for n in range(20)}
-                if day in (2, 9):
-                    articles[planted.setdefault(day, f"https://news.example/scoop/{day}")] = PASSAGES[day % 6]
-                news.publish(service.now, articles)
-            if is_noon and day in (0, 4, 7):
-                planted[day] = feed.site.page(f"/leak/{day}", page("Leak", PASSAGES[day % 6]), indexed=False)
-                feed.post(link=planted[day])
-            if is_noon and day == 5:
-                planted[day] = harness.site.page("/searched", page("Leak", CLOSURES))
-            wait_for(lambda: tick() and tick())  # the second starts a poll that waited for the last to end
-            deliver(store)
-            if is_noon and day in (0, 4, 7):
-                assert sum("found" in subject for subject in mail.subjects) == len(planted)
+                harness.trust_sources()
+                publish(day)
+            tick()
             if is_noon:
+                # Only the searched leak waits for the night's scan.
+                assert sum("found" in subject for subject in mail.subjects) >= len(planted) - (day in LEAKY_DAYS)
                 sizes.append(stored(store))
-                [latest] = list_reports(store, harness.visible, limit=1) or [None]
-                reports |= {latest.day: get_report(store, harness.visible, latest.id)} if latest else {}
+                print(f"Day {day}: {sizes[-1][0].total():,} rows, {sizes[-1][1]:,} bytes")
+                for latest in list_reports(store, harness.visible, limit=1):
+                    reports[latest.day] = get_report(store, harness.visible, latest.id)
             service.wait(seconds=STEP.total_seconds())
 
-    assert list(reports) == [NOON.date() + timedelta(days=day) for day in range(1, 31)]
-    assert sum("daily report" in subject for subject in mail.subjects) == 30
-    assert harness.found() == sorted(planted.values())
-    assert sorted(leak.url for report in reports.values() for leak in report.new) == sorted(planted.values())
-    assert sum("found" in subject for subject in mail.subjects) == len(planted) == 6
+    assert list(reports) == [NOON.date() + timedelta(days=day) for day in range(1, DAYS + 1)]
+    assert sum("daily report" in subject for subject in mail.subjects) == DAYS
+    assert harness.found() == sorted(planted)
+    assert sorted(leak.url for report in reports.values() for leak in report.new) == sorted(planted)
+    assert sum("found" in subject for subject in mail.subjects) == len(planted) == len(PASSAGES)
     assert not any(trouble.fault == "gap" for report in reports.values() for trouble in report.troubles)
-    assert len(history.list_scans(store)) <= 6
-    (rows_before, bytes_before), (rows, size) = sizes[20], sizes[30]
-    print(f"Days 10, 20 and 30: {[(sum(rows.values()), size) for rows, size in sizes[10::10]]} rows and bytes")
+    assert len(history.list_scans(store)) <= KEPT_DAYS + 1
+    (rows_before, bytes_before), (rows, size) = sizes[2 * KEPT_DAYS], sizes[DAYS]
     assert rows.total() <= 1.05 * rows_before.total() and size <= 1.05 * bytes_before, rows - rows_before

@@ -25,9 +25,9 @@ from monitor.scans.runner import run_polls
 from monitor.store.database import Store
 from monitor.store.tables.scans import LedgerEntry
 from monitor.web.app import PAGE_GROUPS
-from tests.monitor.watches.conftest import NOON
+from tests.monitor.watches.conftest import NOON, add_profile
 from tests.monitor.web.client import Client
-from tests.support.databases import only_sqlite
+from tests.support.databases import copy_empty_database
 from tests.support.scene import CLOSURES, PRICE, page
 from tests.support.watched import Feed
 from tests.support.web import Reply
@@ -70,14 +70,14 @@ def live(harness, service, mail, watched, *, restricted):
     """Runs two days in a new home, and returns the outsider's account."""
     store, service.now = harness.store, NOON
     outsider, insider = users.add(store, "outsider", admin=True), users.add(store, "insider")
-    harness.profile()
+    add_profile(harness)
     add_channel(store, mail.url(), details=True, user_id=outsider.id)
     add_watch(store, "site", watched[0])
     add_watch(store, "feed", watched[1])
     if restricted:
         access.restrict(store, harness.profile("Teapots", {"paper.txt": PAPER}), [insider.id])
     service.poll()
-    for _ in range(2):
+    for _ in range(2):  # the second follows the findings up
         service.wait(minutes=1)
         harness.scan()
     service.report(harness.visible)
@@ -109,7 +109,12 @@ def all_seen(harness, mail, account):
         return (api if address.startswith("/api") else browser).get(re.sub(r"{\w+}", str(number), address))
 
     def replies(address):
-        if "finding_id" in address:  # all profiles' findings are numbered together, so they go by their URLs
+        # All profiles' findings and versions are numbered together, so these are reached by their URLs and links.
+        if "version_id" in address:
+            link = re.search(r"/findings/\d+/versions/\d+", browser.get(f"/findings/{findings[0]['id']}").text)[0]
+            yield get(re.sub(r"/findings/{\w+}/versions/{\w+}", link, address), None)
+            return
+        if "finding_id" in address:
             yield from (get(address, row["id"]) for row in findings)
             return
         for number in count(1):
@@ -155,13 +160,15 @@ def comparable_text(text):
     return re.sub(r'"(unchanged|flagged)": \w+', r"\1", text)  # the API gives null for these, as its manual says
 
 
-@only_sqlite
-def test_an_outsider_sees_the_same_with_and_without_a_restricted_profile(harness, service, mail, tmp_path):
+def test_an_outsider_sees_the_same_with_and_without_a_restricted_profile(
+    harness, service, mail, tmp_path, tmp_path_factory
+):
     watched, views = publish(harness), []
     harness.configure(obey_robots=False)  # the homes share a crawler, which would ask for robots.txt in the first only
     for restricted in (False, True):
         settings = harness.store.settings.model_copy(update={"home": tmp_path / "compared" / str(int(restricted))})
-        with closing(Store(settings)) as harness.store:
+        copy_empty_database(settings, tmp_path_factory)
+        with closing(Store(settings)) as harness.store, service.warm:
             service.store = harness.store
             views.append(all_seen(harness, mail, live(harness, service, mail, watched, restricted=restricted)))
     without, beside = views

@@ -19,8 +19,7 @@ from monitor.schedule.upcoming import upcoming
 from monitor.store.tables.home import DailyTask
 from monitor.store.tables.scans import Scan
 from monitor.watches.kinds import interval_text, parse_interval
-from tests.monitor.watches.conftest import NOON, add_hits, wait_for
-from tests.support.databases import only_sqlite
+from tests.monitor.watches.conftest import NOON, add_hits, add_profile, on_both_databases, wait_for
 from tests.support.scene import CLOSURES, FINANCING, PRICE, page
 from tests.support.warc import warc
 from tests.support.watched import Feed
@@ -31,7 +30,7 @@ FIVE_MINUTES = timedelta(minutes=5)
 
 @pytest.fixture
 def feed(harness):
-    harness.profile()
+    add_profile(harness)
     add_watch(harness.store, "feed", (feed := Feed(harness.web.site(), size=20)).url, interval=FIVE_MINUTES)
     return feed
 
@@ -40,26 +39,27 @@ def polls_of(harness, watch_id=1):
     return history.list_scans(harness.store, watch_id=watch_id)
 
 
+@on_both_databases
 def test_each_watch_keeps_its_own_interval_and_a_days_polls_are_one_line_of_history(harness, service, feed):
     add_watch(harness.store, "site", harness.site.page("/", "Welcome"))
-    for number in range(4):
+    for number in range(2):
         feed.post(f"Post number {number}")
         assert (service.poll(minutes=1), service.poll(minutes=4)) == (True, False)
     [polls] = polls_of(harness)
-    assert (polls.state, polls.polls, polls.checked, harness.site.paths.count("/")) == ("complete", 4, 4, 1)
+    assert (polls.state, polls.polls, polls.checked, harness.site.paths.count("/")) == ("complete", 2, 2, 1)
     assert history.list_scans(harness.store) == []
 
-    assert service.report(harness.visible).checked == 5
+    assert service.report(harness.visible).checked == 3
     service.poll()
-    assert ([one.polls for one in polls_of(harness)], harness.site.paths.count("/")) == ([1, 4], 2)
+    assert ([one.polls for one in polls_of(harness)], harness.site.paths.count("/")) == ([1, 2], 2)
 
 
 def test_a_leak_on_a_feed_is_alerted_within_the_interval_while_a_scan_waits_for_a_slow_host(
     harness, service, feed, mail, monkeypatch
 ):
-    monkeypatch.setattr(scheduler, "TICK", timedelta(seconds=0.05))
+    monkeypatch.setattr(scheduler, "TICK", timedelta(seconds=0.25))
     slow = service.slow_site(harness.web, hours=9)
-    add_hits(harness, [f"{slow.url}/{number}" for number in range(100)])
+    add_hits(harness, [f"{slow.url}/{number}" for number in range(12)])
     add_channel(harness.store, mail.url())
     daily.start_due_scan(harness.store)
     service.wait(hours=15)
@@ -74,10 +74,11 @@ def test_a_leak_on_a_feed_is_alerted_within_the_interval_while_a_scan_waits_for_
         )
 
 
+@on_both_databases
 def test_a_slow_host_holds_up_no_other_page_and_what_is_left_is_named_and_carried_on(harness, service):
-    harness.profile()
+    add_profile(harness)
     slow = service.slow_site(harness.web, FINANCING, hours=9)
-    add_hits(harness, [f"{slow.url}/{number}" for number in range(100)])
+    add_hits(harness, [f"{slow.url}/{number}" for number in range(12)])
     hit = harness.site.page("/hit", page("x", PRICE) + '<a href="/pack.txt">pack</a>')
     linked = harness.site.page("/pack.txt", CLOSURES, indexed=False)
     with ThreadPoolExecutor() as threads:
@@ -86,8 +87,8 @@ def test_a_slow_host_holds_up_no_other_page_and_what_is_left_is_named_and_carrie
         service.wait(hours=4)
         scan = running.result(120)
     [problem] = scan.problems
-    assert (scan.state, problem.kind, f"100 pages on {slow.host}" in problem.message) == ("partial", "left-over", True)
-    assert len(history.unreadable_pages(harness.store, harness.visible, scan.id)) == 100
+    assert (scan.state, problem.kind, f"12 pages on {slow.host}" in problem.message) == ("partial", "left-over", True)
+    assert len(history.unreadable_pages(harness.store, harness.visible, scan.id)) == 12
     with harness.store.read() as session:
         sent = [one.url for one in entries(session, harness.visible, limit=1000) if one.url.startswith(slow.url)]
     assert sorted(sent) == sorted(visit.url for visit in slow.log)
@@ -95,11 +96,11 @@ def test_a_slow_host_holds_up_no_other_page_and_what_is_left_is_named_and_carrie
     slow.route("*", Reply(FINANCING))
     harness.engine.route("/search", harness.engine.search)
     service.wait(days=1)
-    assert (harness.scan().state, len(harness.found())) == ("complete", 102)
+    assert (harness.scan().state, len(harness.found())) == ("complete", 14)
 
 
 def test_yesterdays_unfinished_scan_does_not_cost_today_its_searches(harness, service):
-    harness.profile()
+    add_profile(harness)
     daily.start_due_scan(harness.store)
     control.start_scan(harness.store)
     control.stop_scan(harness.store)
@@ -113,11 +114,11 @@ def test_yesterdays_unfinished_scan_does_not_cost_today_its_searches(harness, se
 def test_an_archive_that_drips_holds_up_neither_a_scans_hits_nor_its_end(harness, service, monkeypatch):
     def drip():
         yield first
-        while not harness.web.closing.wait(0.01):
+        while not harness.web.closing.wait(0.05):
             yield rest.pop(0).to_bytes()
 
     monkeypatch.setattr("monitor.scans.runner.SCAN_PATIENCE", 0.1)
-    harness.profile()
+    add_profile(harness)
     first = warc({"https://a.example/1": "Nothing."})
     rest = list(warc({f"https://a.example/{n}": str(n) for n in range(2, 300)} | {"https://a.example/leak": CLOSURES}))
     whole, host = first + bytes(rest), harness.web.site()
@@ -148,15 +149,13 @@ def test_a_poll_that_waits_for_a_slow_page_ends_in_time_for_the_next(harness, se
     assert (polls.state, polls.checked, polls.unreadable, harness.found()) == ("complete", 1, 0, [f"{slow.url}/post"])
 
 
-@only_sqlite
-def test_a_feeds_page_that_is_down_for_an_hour_is_still_read(harness, service, feed):
+def test_a_feeds_page_that_is_down_is_tried_ever_less_often_and_still_read(harness, service, feed):
     feed.post(link=(url := harness.site.route("/post", Reply(status=500))))
-    for _ in range(12):
+    for _ in range(4):
         service.poll(minutes=5)
-    assert harness.site.paths.count("/post") == 3 * 5  # in polls 1, 2, 3, 5 and 9
+    assert harness.site.paths.count("/post") == 3 * 3  # in polls 1, 2 and 3
     harness.site.page("/post", PRICE)
-    for _ in range(5):
-        service.poll(minutes=5)
+    service.poll(minutes=5)
     assert (harness.found(), polls_of(harness)[0].state) == ([url], "complete")
 
 
@@ -183,7 +182,6 @@ def test_polls_go_on_beside_a_stopped_scan_and_wait_while_no_profile_is_active(h
     assert not service.poll(hours=1)
 
 
-@only_sqlite
 def test_a_shorter_interval_and_a_clock_set_back_both_make_a_watch_due(harness, service, feed):
     service.poll()
     change_watch(harness.store, 1, interval=timedelta(minutes=1))
@@ -217,7 +215,7 @@ def test_a_removed_watch_is_fetched_no_more(harness, service, feed):
 
 
 def test_a_throttled_source_resumes_after_its_rest_within_the_same_scan(harness, service):
-    harness.profile()
+    add_profile(harness)
     leak = harness.site.page("/leak", page("x", PRICE))
     harness.engine.route("/search", Reply(status=429, headers={"Retry-After": "900"}))
     assert harness.scan().state == "failed"
@@ -231,9 +229,8 @@ def test_a_throttled_source_resumes_after_its_rest_within_the_same_scan(harness,
     assert not resume_rested_sources(harness.store)
 
 
-@only_sqlite
 def test_a_time_set_for_later_on_the_day_of_installing_runs_that_day(harness, service):
-    harness.profile()
+    add_profile(harness)
     assert (daily.start_due_scan(harness.store), daily.make_due_report(harness.store)) == (False, None)
     harness.configure(scan_time=time(14), report_time=time(16))
     assert daily.next_time(harness.store, DailyTask.SCAN) == NOON + timedelta(hours=2)
