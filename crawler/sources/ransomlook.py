@@ -12,7 +12,6 @@ from crawler.sources.pages import PageClient
 from crawler.sources.search import unexpected_reply
 from crawler.urls import canonical
 
-RANSOMLOOK = "https://www.ransomlook.io/"
 POSTS = 500  # some weeks' worth
 MAX_NAME = 300
 

@@ -7,7 +7,7 @@ from threading import Thread
 from monitor.scans.context import ScanContext
 from monitor.scans.tasks import ScanTask, perform
 
-LOOK_SECONDS = 1.0  # between looks for new tasks, while all that are known are under way
+RELIST_SECONDS = 1.0  # between listings of the tasks, while all that are known are under way
 
 
 def run_tasks(ctx: ScanContext, pending: Callable[[], Iterable[ScanTask]], patience: float) -> None:
@@ -21,7 +21,7 @@ def run_tasks(ctx: ScanContext, pending: Callable[[], Iterable[ScanTask]], patie
                 running[task] = _start(ctx, task)
                 wait([running[task]], patience)
             elif running:
-                wait(running.values(), LOOK_SECONDS, FIRST_COMPLETED)
+                wait(running.values(), RELIST_SECONDS, FIRST_COMPLETED)
             else:
                 return
     except BaseException as error:

@@ -6,7 +6,6 @@ A scan can be reopened, and so end more than once: for a source that has had its
 from sqlalchemy import case, delete, func, select, update
 from sqlalchemy.orm import Session
 
-from crawler.sources.base import FailureKind, SourceError
 from monitor import clock
 from monitor.scans import leftovers
 from monitor.scans.leads import leads_in, record_overlaps
@@ -15,17 +14,12 @@ from monitor.scans.steps.missing_programs import report_missing_programs
 from monitor.searching.coverage import starved
 from monitor.settings import Settings
 from monitor.store.database import Store
-from monitor.store.tables.frontier import IS_PICTURE, FoundVia, FrontierEntry
+from monitor.store.tables.frontier import FoundVia, FrontierEntry
 from monitor.store.tables.pages import Page
 from monitor.store.tables.profiles import Profile, QueryMode
 from monitor.store.tables.queries import Query, QueryApproval
 from monitor.store.tables.scans import ProblemKind, Scan, ScanCoverage, ScanProblem, ScanStage, ScanState, Watch
-from monitor.watches import health
-from monitor.watches.kinds import KINDS, name_of
-
-_SEE_REASONS = "See each page's reason in the scan's details, or with `seepage scans --unreadable`."
-_IS_GONE = Page.misses > 0
-_COUNTS = func.count(), func.count(FrontierEntry.failure).filter(~_IS_GONE)  # of pages, and of those that failed
+from monitor.watches.outcomes import PAGES_AND_FAILURES, SEE_REASONS, any_was_read, check_watch
 
 
 def conclude(store: Store, session: Session, scan: Scan) -> None:
@@ -34,28 +28,28 @@ def conclude(store: Store, session: Session, scan: Scan) -> None:
     _count_pages(session, scan)
     _name_leftovers(session, scan)
     for watch in watches:
-        _check_watch(session, scan, watch)
+        check_watch(session, scan, watch)
     report_missing_programs(session, scan, watches)
     source_failed = ProblemKind.SOURCE in _problem_kinds(session, scan)
-    watched = _something_was_polled(session, scan, watches)
+    watched = any_was_read(session, scan, watches)
     if not scan.watch_id:
         _check_searches(session, scan)
         _check_profiles(store, session, scan, watched=watched)
+    _end(session, scan)
     if source_failed and not (watched or scan.searches):
-        end(scan, ScanState.FAILED)
-    else:
-        end(scan, ScanState.PARTIAL if _problem_kinds(session, scan) else ScanState.COMPLETE)
+        scan.state = ScanState.FAILED
 
 
-def end(scan: Scan, state: ScanState) -> None:
-    scan.state, scan.stage, scan.finished_at = state, ScanStage.DONE, clock.now()
+def _end(session: Session, scan: Scan) -> None:
+    scan.state = ScanState.PARTIAL if _problem_kinds(session, scan) else ScanState.COMPLETE
+    scan.stage, scan.finished_at = ScanStage.DONE, clock.now()
 
 
 def end_early(session: Session, scan: Scan) -> None:
     """Brings a scan's counts up to date and ends it, if it has not ended. Another takes up its pages."""
     _count_pages(session, scan)
     if not scan.finished_at:
-        end(scan, ScanState.PARTIAL if _problem_kinds(session, scan) else ScanState.COMPLETE)
+        _end(session, scan)
 
 
 def coverage_row(session: Session, scan_id: int, profile_id: int) -> ScanCoverage:
@@ -112,70 +106,20 @@ def _name_leftovers(session: Session, scan: Scan) -> None:
         add_problem(session, scan, ProblemKind.LEFT_OVER, message, remedy, profile_id=profile_id)
 
 
-def _check_watch(session: Session, scan: Scan, watch: Watch) -> None:
-    """Judges a site that this scan has crawled, and then adds whatever is wrong with the watch."""
-    entries = select(*_COUNTS).join_from(FrontierEntry, Page).where(~FrontierEntry.left_over, ~IS_PICTURE)
-    entries = entries.where(FrontierEntry.scan_id == scan.id, FrontierEntry.watch_id == watch.id)
-    if watch.kind == "site" and watch.first_page_id and (scan.watch_id or watch.finished_scan_id == scan.id):
-        pages, failed = session.execute(entries.where(FrontierEntry.poll_number == scan.polls)).one()
-        _judge_site(session, scan, watch, most_failed=2 * failed > pages)
-    elif watch.kind != "site" and not KINDS[watch.kind].is_archive:
-        pages, failed = session.execute(entries).one()
-        message = f"{name_of(watch)}: Most of what it led to could not be read."
-        remove_problem(session, scan, ProblemKind.CRAWL, message)
-        if 2 * failed > pages:
-            add_problem(session, scan, ProblemKind.CRAWL, message, _SEE_REASONS, watch=watch)
-    states = ScanProblem.kind.in_([ProblemKind.SOURCE, ProblemKind.LEFT_OVER])
-    session.execute(delete(ScanProblem).filter_by(scan_id=scan.id, watch_id=watch.id).where(states))
-    if problem := health.problem_of(watch):
-        add_problem(session, scan, problem.kind, problem.message, problem.remedy, watch=watch)
-
-
-def _judge_site(session: Session, scan: Scan, watch: Watch, *, most_failed: bool) -> None:
-    """A site fails if its first page does, or most of its pages."""
-    first = select(FrontierEntry.failure, _IS_GONE, FrontierEntry.left_over).join_from(FrontierEntry, Page)
-    first = first.where(FrontierEntry.scan_id == scan.id, FrontierEntry.variant == 0, Page.id == watch.first_page_id)
-    failure, is_gone, is_left_over = session.execute(first).one_or_none() or (None, False, True)
-    watch.first_page_id = None
-    if is_left_over:
-        return
-    if is_gone:
-        error = SourceError(FailureKind.MISCONFIGURED, "The site says that there is no such page.", "Check its URL.")
-        health.record_failure(watch, scan, error)
-    elif failure:
-        remedy = "Open it in a browser, to see whether it is down or shuts crawlers out."
-        message = f"Its first page could not be read: {failure}."
-        health.record_failure(watch, scan, SourceError(FailureKind.BLOCKED, message, remedy))
-    elif most_failed:
-        error = SourceError(FailureKind.BLOCKED, "Most of its pages could not be read.", _SEE_REASONS)
-        health.record_failure(watch, scan, error, retry_soon=False)
-    else:
-        health.record_answer(watch)
-
-
 def _check_searches(session: Session, scan: Scan) -> None:
     """Adds a problem if most hits failed. A restricted profile's are judged apart, or they would show through."""
     led = leads_in(scan.id)
     audience = case((Profile.restricted, Profile.id)).label("audience")
     hits = select(led.c.entry_id, audience).join(Profile, Profile.id == led.c.profile_id).distinct().subquery()
-    tally = select(hits.c.audience, *_COUNTS).join_from(hits, FrontierEntry, FrontierEntry.id == hits.c.entry_id)
+    tally = select(hits.c.audience, *PAGES_AND_FAILURES).join_from(
+        hits, FrontierEntry, FrontierEntry.id == hits.c.entry_id
+    )
     tally = tally.join(Page).where(FrontierEntry.route == FoundVia.SEARCH, ~FrontierEntry.left_over)
     message = "Most of what the searches led to could not be read."
     remove_problem(session, scan, ProblemKind.CRAWL, message)
     failing = [one for one, pages, failed in session.execute(tally.group_by(hits.c.audience)) if 2 * failed > pages]
     for profile_id in [None] if None in failing else failing:
-        add_problem(session, scan, ProblemKind.CRAWL, message, _SEE_REASONS, profile_id=profile_id)
-
-
-def _something_was_polled(session: Session, scan: Scan, watches: list[Watch]) -> bool:
-    """Whether a watch has lately looked for documents. A quiet feed counts; an archive with no more pages does not."""
-    for watch in watches:
-        last = watch.brought_at if watch.kind == "archive" else None if watch.failure else watch.answered_at
-        since = scan.started_at if scan.reads_watches else health.trusted_since(watch)
-        if last and last >= since and watch.kind != "ransomlook":  # which names victims, and shows no documents
-            return True
-    read = select(FrontierEntry).filter_by(scan_id=scan.id, route=FoundVia.WATCH, failure=None)
-    return bool(session.scalar(select(read.where(FrontierEntry.source != "ransomlook").exists())))
+        add_problem(session, scan, ProblemKind.CRAWL, message, SEE_REASONS, profile_id=profile_id)
 
 
 def _problem_kinds(session: Session, scan: Scan) -> set[ProblemKind]:

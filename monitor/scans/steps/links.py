@@ -42,7 +42,7 @@ def follow(store: Store, session: Session, scan: Scan, pages: Iterable[tuple[Fro
                 if candidate.url not in found or found[candidate.url].depth < candidate.depth:
                     found[candidate.url] = candidate
         if entry.hops < HOPS and scan.followed < store.settings.link_budget:
-            for profile_id in _whose_sake(session, entry, version):
+            for profile_id in _profiles_to_follow_for(session, entry, version):
                 promising += _promising_links(entry, version, profile_id)
     for watch, found in on_sites.items():
         room = room_on_site(store, session, scan, watch.id)
@@ -69,7 +69,7 @@ def site_cut_short(store: Store, session: Session, scan: Scan, watch: Watch) -> 
     add_problem(session, scan, ProblemKind.CRAWL, message, remedy, watch=watch)
 
 
-def _whose_sake(session: Session, entry: FrontierEntry, version: PageVersion) -> list[int | None]:
+def _profiles_to_follow_for(session: Session, entry: FrontierEntry, version: PageVersion) -> list[int | None]:
     """Returns the profiles to follow a page's links for. Only their users may learn where those lead."""
     if version.unreadable == FORWARDING_WALL:
         return leads.profiles_of(session, entry)

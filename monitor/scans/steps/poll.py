@@ -50,7 +50,7 @@ class _PollStep:
         self._watch = watch
         self._cursor = watch.cursor
         self._first_page_id: int | None = None  # of a site
-        self._looked_at = time.monotonic()
+        self._checked_at = time.monotonic()
         self._pages = self._unreadable = 0  # of an archive
 
     def run(self) -> None:
@@ -79,7 +79,7 @@ class _PollStep:
                 add_problem(session, scan, ProblemKind.CRAWL, message, "Check what it holds.", watch=watch)
 
     def _read(self) -> None:
-        self._look()
+        self._check_deadline()
         for batch in batches(self._polled(), _size):
             with self._ctx.commit(self._scan_id) as (session, scan):
                 is_full = self._add(session, scan, self._current(session), batch)
@@ -106,18 +106,18 @@ class _PollStep:
         return watch
 
     def _announce(self, outgoing: SourceRequest) -> None:
-        self._look()
+        self._check_deadline()
         with self._store.write() as session:
             record_outgoing(session, outgoing, self._scan_id)
 
     def _wait(self, seconds: float) -> None:
         self._ctx.sleep(self._scan_id, seconds)
-        if time.monotonic() - self._looked_at >= 1:
-            self._look()
+        if time.monotonic() - self._checked_at >= 1:
+            self._check_deadline()
 
-    def _look(self) -> None:
+    def _check_deadline(self) -> None:
         """Raises unless the scan is running and has time left."""
-        self._looked_at = time.monotonic()
+        self._checked_at = time.monotonic()
         if is_out_of_time(self._ctx.running_scan(self._scan_id)):
             raise _OutOfTimeError
 
@@ -134,7 +134,7 @@ class _PollStep:
         _add_brought(self._store, session, scan, watch, [one for one in candidates if one.body is not None])
         self._add_unread(session, scan, watch, [one for one in candidates if one.unread])
         for checkpoint in (one for one in batch if isinstance(one, Checkpoint)):
-            _note(session, scan, watch, checkpoint)
+            _record_checkpoint(session, scan, watch, checkpoint)
         clear = sum(isinstance(one, ClearPage) for one in batch)
         scan.candidates, scan.checked = scan.candidates + clear, scan.checked + clear
         if KINDS[watch.kind].is_archive and (pages := clear + len(candidates)):
@@ -161,7 +161,7 @@ def _size(polled: Screened) -> int:
     return len(polled.candidate.body or b"") if isinstance(polled, PolledCandidate) else 0
 
 
-def _note(session: Session, scan: Scan, watch: Watch, checkpoint: Checkpoint) -> None:
+def _record_checkpoint(session: Session, scan: Scan, watch: Watch, checkpoint: Checkpoint) -> None:
     if checkpoint.backlog is not None:
         watch.backlog = checkpoint.backlog
     if checkpoint.missed:

@@ -14,11 +14,10 @@ from monitor.profiles import catalogue
 from monitor.reports.views import list_reports
 from monitor.scans import control, retention
 from monitor.scans.history import list_scans
-from monitor.scans.steps.conclude import end
+from monitor.scans.steps.conclude import end_early
 from monitor.schedule import daily, scheduler
 from monitor.store.database import Store
 from monitor.store.tables.home import DailyTask
-from monitor.store.tables.scans import ScanState
 from tests.support.databases import only_sqlite
 from tests.support.scene import PRICE, page
 
@@ -38,7 +37,7 @@ class ManualClockService:
         self.now = moment.astimezone(UTC)
         if daily.start_due_scan(self.store):
             with self.store.write() as session:
-                end(control.last_scan(session), ScanState.COMPLETE)
+                end_early(session, control.last_scan(session))
         if daily.make_due_report(self.store):
             retention.prune(self.store)
 

@@ -117,7 +117,7 @@ _slow_hosts = iter(range(1, 255))
 @pytest.fixture
 def service(harness, monkeypatch):  # noqa: F811
     monkeypatch.setattr("monitor.scans.steps.batches.SECONDS", 0.5)
-    monkeypatch.setattr("monitor.scans.threads.LOOK_SECONDS", 0.5)
+    monkeypatch.setattr("monitor.scans.threads.RELIST_SECONDS", 0.5)
     service = Service(harness.store, monkeypatch)
     harness.trust_sources()
     with service.warm:
