@@ -60,7 +60,7 @@ def take_over(session: Session, scan: Scan) -> None:
 
 def next_due(watch: Watch) -> datetime:
     """Returns when to poll again: a little early, so that a leak's alert still comes within the interval."""
-    return clock.now() + watch.interval - min(watch.interval / 10, timedelta(seconds=30))
+    return clock.now() + watch.interval - min(watch.interval / 3, timedelta(seconds=30))
 
 
 def _due(session: Session) -> list[Watch]:

@@ -28,7 +28,7 @@ from monitor.store.tables.scans import ScanState
 
 log = logging.getLogger(__name__)
 
-TICK = timedelta(seconds=10)
+TICK = timedelta(seconds=5)
 KEEP_WARM = 2 * 3600  # seconds for which the crawler and the scorer stay loaded after a poll
 SYNC_HOLDS = timedelta(minutes=1)  # after which the next poll has the folders synced again
 SYNC_PATIENCE = 10  # seconds for which polls wait for that

@@ -16,6 +16,7 @@ from monitor.scans.runner import finish_scan, run_polls
 from monitor.schedule import daily, scheduler
 from monitor.schedule.rests import resume_rested_sources
 from monitor.schedule.upcoming import upcoming
+from monitor.settings import Settings
 from monitor.store.tables.home import DailyTask
 from monitor.store.tables.scans import Scan
 from monitor.watches.kinds import interval_text, parse_interval
@@ -180,6 +181,13 @@ def test_polls_go_on_beside_a_stopped_scan_and_wait_while_no_profile_is_active(h
     assert service.poll()
     catalogue.change_profile(harness.store, 1, paused=True)
     assert not service.poll(hours=1)
+
+
+def test_the_shortest_interval_leaves_time_for_a_late_tick_the_poll_and_the_tick_that_alerts(harness, service, feed):
+    change_watch(harness.store, 1, interval=timedelta(minutes=1))
+    start_due_polls(harness.store)
+    polling = 3 * timedelta(seconds=Settings.model_fields["polite_delay"].default)  # robots.txt, the feed and a post
+    assert list_watches(harness.store)[0].due_at + 2 * scheduler.TICK + polling < NOON + timedelta(minutes=1)
 
 
 def test_a_shorter_interval_and_a_clock_set_back_both_make_a_watch_due(harness, service, feed):
