@@ -4,7 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from sqlalchemy import select
+from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from crawler.sources.base import FailureKind, SourceError
@@ -13,7 +13,7 @@ from monitor import clock
 from monitor.outbound.config import source_config
 from monitor.rendering import plural
 from monitor.store.database import Store
-from monitor.store.tables.scans import SourceUsage
+from monitor.store.tables.scans import LedgerEntry, SourceUsage
 from monitor.store.tables.searching import SearchFeature, SourceProof
 
 # The least share of trials to pass. A packed search stands for several, so more is asked of it.
@@ -59,17 +59,18 @@ class SourceStatus:
     proofs: list[FeatureProof]
 
 
-def list_sources(store: Store) -> list[SourceStatus]:
-    """Returns the status of every source, the enabled ones first."""
+def list_sources(store: Store, visible: Collection[int] | None = None) -> list[SourceStatus]:
+    """Returns the status of every source, the enabled ones first. Given `visible`, others' searches are left out."""
     settings = store.settings
     with store.read() as session:
         rows = [source_row(store, session, name) for name in dict.fromkeys([*settings.sources, *QUERY_SOURCES])]
+        hidden = {} if visible is None else _hidden_searches_today(store, session, visible)
         return [
             SourceStatus(
                 row.name,
                 QUERY_SOURCES[row.name].recipient if row.name in QUERY_SOURCES else "nobody: there is no such source",
                 row.name in settings.sources,
-                row.spent,
+                max(0, row.spent - hidden.get(row.name, 0)),
                 settings.query_budget,
                 row.answered_at,
                 row.failure,
@@ -80,6 +81,12 @@ def list_sources(store: Store) -> list[SourceStatus]:
             )
             for row in rows
         ]
+
+
+def _hidden_searches_today(store: Store, session: Session, visible: Collection[int]) -> dict[str, int]:
+    midnight = clock.now().astimezone(store.settings.timezone).replace(hour=0, minute=0, second=0, microsecond=0)
+    sent = select(LedgerEntry.source, func.count()).filter_by(purpose="search").group_by(LedgerEntry.source)
+    return dict(session.execute(sent.where(LedgerEntry.at >= midnight, LedgerEntry.profile_id.not_in(visible))).all())
 
 
 def source_row(store: Store, session: Session, name: str) -> SourceUsage:

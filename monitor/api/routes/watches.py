@@ -105,7 +105,7 @@ def remove_watch(ctx: Context, watch_id: Id) -> None:
 @router.get("/sources", name="list_sources")
 def sources(ctx: Context) -> list[SourceStatus]:
     """List the search sources, what they have spent today and how they last fared."""
-    return list_sources(ctx.store)
+    return list_sources(ctx.store, ctx.visible)
 
 
 @router.post("/sources/test")

@@ -38,7 +38,7 @@ def sources(ctx: Context) -> Response:
             missed[poll.watch_id] += [one for one in visible_problems(poll, ctx.visible) if not health.is_state(one)]
     return ctx.render(
         "settings/sources.html",
-        sources=list_sources(ctx.store),
+        sources=list_sources(ctx.store, ctx.visible),
         watches=watches.list_watches(ctx.store),
         polls=polls,
         missed=missed,

@@ -20,8 +20,7 @@ from monitor.alerts.delivery import deliver
 from monitor.api import routes
 from monitor.outbound.watches import add_watch
 from monitor.reports.building import make_report
-from monitor.scans.polls import start_due_polls
-from monitor.scans.runner import run_polls
+from monitor.searching.client import SMALL_BUDGET
 from monitor.store.database import Store
 from monitor.store.tables.scans import LedgerEntry
 from monitor.web.app import PAGE_GROUPS
@@ -77,12 +76,12 @@ def live(harness, service, mail, watched, *, restricted):
     if restricted:
         access.restrict(store, harness.profile("Teapots", {"paper.txt": PAPER}), [insider.id])
     service.poll()
-    for _ in range(2):  # the second follows the findings up
-        service.wait(minutes=1)
-        harness.scan()
+    service.wait(minutes=1)
+    harness.scan()
     service.report(harness.visible)
-    assert start_due_polls(store)
-    run_polls(store)
+    assert service.poll()
+    service.wait(minutes=1)
+    harness.scan()
     make_report(store)
     deliver(store)
     with store.write() as session:  # how many a source needs depends on all its answers
@@ -164,6 +163,7 @@ def test_an_outsider_sees_the_same_with_and_without_a_restricted_profile(
     harness, service, mail, tmp_path, tmp_path_factory
 ):
     watched, views = publish(harness), []
+    harness.configure(query_budget=SMALL_BUDGET - 1)  # so that control queries cost none of it
     harness.configure(obey_robots=False)  # the homes share a crawler, which would ask for robots.txt in the first only
     for restricted in (False, True):
         settings = harness.store.settings.model_copy(update={"home": tmp_path / "compared" / str(int(restricted))})
