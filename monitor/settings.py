@@ -78,7 +78,7 @@ class Settings(BaseSettings):
     link_budget: int = Field(1000, ge=0, description="Links that one scan follows from pages that resemble a profile.")
     site_budget: int = Field(10_000, ge=1, description="Pages that one scan fetches from each watched site.")
     render_budget: int = Field(200, ge=0, description="Pages that one scan, poll or check shows to the browser.")
-    picture_budget: int = Field(500, ge=0, description="New pictures a scan fetches, for searches and for each watch.")
+    picture_budget: int = Field(1000, ge=0, description="New pictures a scan reads, for searches and for each watch.")
     keep_days: int = Field(30, ge=0, description="How long clear pages are kept.")
     keep_megabytes: int = Field(1024, ge=0, description="How much of clear pages is kept; the oldest go first.")
     history_days: int = Field(365, ge=1, description="How long scans, their searches and quiet reports are kept.")

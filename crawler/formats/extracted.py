@@ -51,6 +51,7 @@ class ExtractedText:
     created: datetime | None = None
     skipped: tuple[str, ...] = ()
     wall: str | None = None
+    shown_end: int = 0  # of a web page's text, after which comes what its markup only holds
     resources: PageResources | None = None  # None unless they were looked for
 
     def where(self, offset: int) -> str | None:

@@ -34,6 +34,7 @@ def read(markup: bytes, file: RawFile) -> ExtractedText:
         links=_links(tree(), file.url) if file.wants_links else (),
         title=page.title,
         wall=walls.detect(page.title, page.shown, embedded, tree),
+        shown_end=len(page.title) + 1 + len(page.shown),
     )
 
 

@@ -7,13 +7,12 @@ import binascii
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
-from itertools import accumulate
 from urllib.parse import unquote_to_bytes
 
 import pcre2
 import turbohtml
 
-from crawler.formats import image, listings, shells
+from crawler.formats import image, listings, shells, walls
 from crawler.formats.decoding import decode
 from crawler.formats.extracted import SCRIPT_WALL, ExtractedText, LiveOptions, PageResources, PartSpan, Unreadable
 from crawler.formats.pictures import picture_sources
@@ -23,9 +22,8 @@ from crawler.formats.recognise import is_picture, read_file
 MAX_PICTURES = 100
 NOTHING_SHOWN = "the page stays empty in a browser"
 
-_LINES = pcre2.compile(rb"(?is)<(script|style|noscript|template|svg)\b.*?(?:</\1|\z)(*SKIP)(*FAIL)|>\s*+([^<\n]{60,}+)")
 _HAS_PICTURE = pcre2.compile(rb"(?i)<img\s")
-_HAS_INLINE_PICTURE = pcre2.compile(rb"""data:image/[^"'>]{1000}""")
+_HAS_INLINE_PICTURE = pcre2.compile(rb"""(?i)<img\s[^>]*?data:image/[^"'>]{1000}""")
 _HAS_SCRIPT = pcre2.compile(rb"(?i)<script[\s>]")
 
 
@@ -56,9 +54,12 @@ def _with_parts(reading: ExtractedText, parts: Iterable[tuple[str, ExtractedText
 def _examine_page(reading: ExtractedText, file: RawFile, options: LiveOptions) -> ExtractedText:
     """The page's tree is built only if its bytes leave room for a picture or a shell."""
     listed = _index_entries(reading, file)
-    has_pictures = (_HAS_PICTURE if options.wants_pictures else _HAS_INLINE_PICTURE).search(file.data)
+    has_pictures = (_HAS_PICTURE if options.wants_pictures or options.is_rendered else _HAS_INLINE_PICTURE).search(
+        file.data
+    )
     is_walled = reading.wall not in (None, SCRIPT_WALL)
-    may_be_shell = not (listed or is_walled) and _HAS_SCRIPT.search(file.data) and _is_thin(file.data)
+    is_thin = walls.prose_length(reading.text[: reading.shown_end]) <= shells.MOST_TEXT
+    may_be_shell = is_thin and not (listed or is_walled) and _HAS_SCRIPT.search(file.data)
     if not (has_pictures or may_be_shell):
         return replace(reading, resources=PageResources(listed=listed))
     document = turbohtml.parse(decode(file.data, file.content_type), positions=False)
@@ -67,7 +68,7 @@ def _examine_page(reading: ExtractedText, file: RawFile, options: LiveOptions) -
         reading = replace(reading, wall=NOTHING_SHOWN if not sources and shells.is_unfilled(document) else None)
     elif may_be_shell and not options.is_rendered and shells.may_be_shell(document):
         reading = replace(reading, wall=SCRIPT_WALL)
-    pictures = [source for source in sources if not source.startswith("data:") and source != file.url]
+    pictures = [one for one in sources if options.wants_pictures and not one.startswith("data:") and one != file.url]
     inline = (_decoded(source) for source in sources if source.startswith("data:"))
     numbered = [(f"picture {number}", data) for number, data in enumerate(inline, 1) if image.may_hold_text(data)]
     parts = [(label, _read_picture(label, data, file)) for label, data in (*numbered, *options.pictures)]
@@ -81,12 +82,6 @@ def _index_entries(reading: ExtractedText, file: RawFile) -> tuple[str, ...]:
         return ()
     linked = reading if file.wants_links else read_file(replace(file, wants_links=True))
     return tuple(listings.index_entries(linked.links, file.url))
-
-
-def _is_thin(markup: bytes) -> bool:
-    """Whether its long lines are few enough for a shell. It stops as soon as they are not."""
-    lengths = accumulate(len(line[0].strip()) for line in _LINES.finditer(markup))
-    return all(length <= shells.MOST_TEXT for length in lengths)
 
 
 def _decoded(source: str) -> bytes:

@@ -14,16 +14,18 @@ _NUMBER = re.compile(r"\s*(\d+)(?:\.\d*)?(?:px)?\s*")
 _LAZY = ("data-src", "data-original", "data-lazy-src", "data-url", "data-full-url")  # where a script takes `src` from
 _SOURCE_SET = re.compile(r"\s*+(\S++)\s++(\d{1,5}(?:\.\d+)?)[wx]\s*+(?:,|$)|\s*+\S++")
 _DECORATION = re.compile(
-    r"(?<![a-z])(?:(?:fav)?icon|logo|(?:gr)?avatar|emoji|emoticon|smil(?:ey|ie)|sprite|spacer|spinner|pixel|beacon)"
-    r"s?(?![a-z])|\.ico\b",
+    r"(?<![a-z])(?:(?:fav)?icon|logo|(?:gr)?avatar|emoji|emoticon|smil(?:ey|ie)|sprite|spacer|spinner|pixel|beacon"
+    r"|loader|blank(?=\.gif))s?(?![a-z])|\.ico\b|/(?:facebook|twitter|whatsapp|linkedin|instagram|e?mail|rss)\.\w+ "
+    r"|(?<![a-z\d])1?\d\dx1?\d\d\.",  # a thumbnail's size
     re.IGNORECASE,
 )
 _FULL_SIZE = re.compile(r"\.(?:png|jpe?g|gif|webp|avif|bmp|tiff?)(?:$|[?&])|attachment|file\.php", re.IGNORECASE)
+_LIKELY_TEXT = re.compile(r"\.png\b|screen|capture|scan|attachment|document", re.IGNORECASE)
 _SURROUNDINGS = "nav,body>footer,[role=navigation],[role=contentinfo],button"
 
 
 def picture_sources(document: Document, url: str) -> list[str]:
-    """Their absolute URLs and `data:` URLs, in the page's order."""
+    """Their absolute URLs and `data:` URLs, in the page's order but for likely screenshots, which go first."""
     base, own, teasers = document.base_url(url), list[str](), list[str]()
     for picture in document.iter_elements(("img",)):
         if not (source := _largest(picture)) or _is_decoration(picture, source):
@@ -38,7 +40,7 @@ def picture_sources(document: Document, url: str) -> list[str]:
     for source in own + teasers * (len(teasers) <= _FEW_TEASERS):
         with suppress(BadUrlError):
             sources[source if source.startswith("data:") else absolute(source, base).partition("#")[0]] = None
-    return list(sources)
+    return sorted(sources, key=lambda source: not _LIKELY_TEXT.search(source[:500]))
 
 
 def _is_decoration(picture: Element, source: str) -> bool:

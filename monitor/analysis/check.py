@@ -60,6 +60,7 @@ class CheckTargets:
     urls: Sequence[str] = ()
     skipped: Sequence[str] = ()  # hidden files and the like
     follows_listings: bool = False  # to their files, each of which is one more result
+    reads_pictures: bool = True  # on the URLs' pages
 
 
 def is_url(target: str) -> bool:
@@ -104,8 +105,8 @@ def check(
 
             # The ledger shows a request to the users of the profile that it was made for, if it was made for just one.
             owner = next(iter(profile_ids)) if profile_ids and len(profile_ids) == 1 else None
-            live = scored_urls(store, pool, targets.urls, owner, follow_listings=targets.follows_listings)
-            results = chain(results, live)
+            options = {"pictures": targets.reads_pictures, "follow_listings": targets.follows_listings}
+            results = chain(results, scored_urls(store, pool, targets.urls, owner, **options))
         for done, (request, scored) in enumerate(results, 1):
             progress("Checking", done, total and max(total, done))
             yield CheckResult.of(request, scored)

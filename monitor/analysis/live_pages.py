@@ -21,14 +21,21 @@ from monitor.store.database import Store
 
 
 def scored_urls(
-    store: Store, pool: ScoringPool, urls: Sequence[str], profile_id: int | None, *, follow_listings: bool
+    store: Store,
+    pool: ScoringPool,
+    urls: Sequence[str],
+    profile_id: int | None,
+    *,
+    pictures: bool,
+    follow_listings: bool,
 ) -> Iterator[tuple[ScoreRequest, ScoredPage]]:
     """Yields each page as it is finished. A picture counts as part of its page, and a listed file as a page."""
     settings, rules = store.settings, policy(store.settings)
     left = _Budget(settings.render_budget, settings.picture_budget, settings.link_budget if follow_listings else None)
+    options = LiveOptions(wants_pictures=pictures and settings.picture_budget > 0)
     try:
         with Fetcher(rules) as fetcher, browser.Renderer(fetcher, rules) as renderer:
-            yield from _LiveCheck(store, pool, fetcher, renderer, profile_id, left).run(urls)
+            yield from _LiveCheck(store, pool, fetcher, renderer, profile_id, left).run(urls, options)
     except (ProxyError, FetcherError) as error:
         raise SeepageError(str(error)) from None
 
@@ -49,8 +56,8 @@ class _LiveCheck:
     profile_id: int | None
     left: _Budget
 
-    def run(self, urls: Sequence[str]) -> Iterator[tuple[ScoreRequest, ScoredPage]]:
-        known, options = set(urls), LiveOptions()
+    def run(self, urls: Sequence[str], options: LiveOptions) -> Iterator[tuple[ScoreRequest, ScoredPage]]:
+        known = set(urls)
         while urls:
             listed: list[str] = []
             for request, scored in self._finished(urls, options):
@@ -63,7 +70,7 @@ class _LiveCheck:
                 known.update(taken)
                 listed += taken
                 yield request, _lacking(scored, [f"{url}: {budgets.PAST_LISTED}" for url in refused])
-            urls, options = listed, LiveOptions(is_resource=True)
+            urls, options = listed, replace(options, is_resource=True)
 
     def _finished(self, urls: Sequence[str], options: LiveOptions) -> Iterator[tuple[ScoreRequest, ScoredPage]]:
         """Pages that need more requests wait for the end, so that they hold up no other. The budgets bound them."""
@@ -80,7 +87,7 @@ class _LiveCheck:
                 yield request, scored
         for request, scored, pictures in waiting:
             if not pictures:
-                request, scored = self._rendered(request, scored)
+                request, scored = self._rendered(request, scored, options)
                 scored, pictures = self._spend_pictures(scored)
             yield request, self._with_pictures(request, scored, pictures) if pictures else scored
 
@@ -92,16 +99,19 @@ class _LiveCheck:
         return None if browser.is_installed() else browser.NOT_INSTALLED
 
     def _spend_pictures(self, scored: ScoredPage) -> tuple[ScoredPage, tuple[str, ...]]:
-        pictures = _resources(scored).pictures if self.store.settings.picture_budget else ()
+        pictures = _resources(scored).pictures
         taken, refused = pictures[: self.left.pictures], pictures[self.left.pictures :]
         self.left.pictures -= len(taken)
         return _lacking(scored, [f"{url}: {budgets.PAST_PICTURES}" for url in refused]), taken
 
-    def _rendered(self, request: ScoreRequest, scored: ScoredPage) -> tuple[ScoreRequest, ScoredPage]:
+    def _rendered(
+        self, request: ScoreRequest, scored: ScoredPage, options: LiveOptions
+    ) -> tuple[ScoreRequest, ScoredPage]:
         rendering = render_on_record(self.store, self.renderer, str(request.key), self.profile_id)
         if not rendering.page:
             return request, _unrendered(scored, rendering.failure)
-        [shown] = self.pool.score([replace(_request(rendering.page, LiveOptions(is_rendered=True)), key=request.key)])
+        rendered = _request(rendering.page, replace(options, is_rendered=True))
+        [shown] = self.pool.score([replace(rendered, key=request.key)])
         return shown
 
     def _with_pictures(self, request: ScoreRequest, scored: ScoredPage, urls: Sequence[str]) -> ScoredPage:

@@ -1,6 +1,7 @@
 """`seepage check`."""
 
 from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -17,6 +18,8 @@ if TYPE_CHECKING:
     from monitor.findings.exposed_rows import ExposedRows
     from monitor.store.database import Store
 
+FEW_URLS = 20  # up to which pictures are read unasked: they are ten more requests for each page
+
 
 def check(
     pages: Annotated[list[str], typer.Argument(metavar="PATH|URL", help="Files, folders, WARC files or URLs.")],
@@ -29,6 +32,9 @@ def check(
     records_file: Annotated[
         Path | None, typer.Option("--save-records", metavar="FILE", help="Save the exposed rows of tables as CSV.")
     ] = None,
+    pictures: Annotated[
+        bool | None, typer.Option(help=f"Read the pictures on the pages. By default, for up to {FEW_URLS} URLs.")
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Score pages against your profiles now. Stores no finding."""
@@ -37,6 +43,7 @@ def check(
     from monitor.profiles.catalogue import find_profile, list_profiles
 
     targets = check.find_targets(pages)
+    targets = replace(targets, reads_pictures=len(targets.urls) <= FEW_URLS if pictures is None else pictures)
     verdicts: Counter[str] = Counter()
     found = partial = False
     with open_store() as store, progress_bar() as progress:
@@ -54,6 +61,8 @@ def check(
             note("No records are exposed, so none were saved.")
         if not profiles and (paused := sum(profile.paused for profile in list_profiles(store))):
             note(f"Left out {plural(paused, 'paused profile')}. To check against one, name it with --profile.")
+    if pictures is None and not targets.reads_pictures:
+        note(f"With more than {FEW_URLS} URLs, the pictures on their pages were not read. Add --pictures.")
     if targets.skipped:
         note(f"Skipped {plural(len(targets.skipped), 'hidden file or folder', 'hidden files or folders')}.")
     if not verdicts:

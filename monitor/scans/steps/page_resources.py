@@ -1,7 +1,7 @@
 """Adds to the frontier what belongs to a page: the pictures that it shows, and the files that it lists."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -19,6 +19,8 @@ from monitor.store.database import Store
 from monitor.store.tables.frontier import IS_PICTURE, FoundVia, FrontierEntry, FurtherLead
 from monitor.store.tables.pages import Page, PageVersion
 from monitor.store.tables.scans import Scan, Watch
+
+FIRST_PICTURES = 3
 
 Pages = Sequence[tuple[FrontierEntry, PageVersion]]
 
@@ -46,18 +48,16 @@ class _ResourceFollower:
         self._places: dict[str, dict[str, str]] = {}  # the columns that say where each URL was found
 
     def run(self) -> None:
-        pictures = defaultdict[int | None, list[tuple[int, CandidateUrl]]](list)  # by watch
+        pictures = defaultdict[int | None, list[CandidateUrl]](list)  # by watch
         for entry, version in self._pages:
             resources = version.resources or {}
             self._add_listed(entry, resources["listed"])
             # A picture's address can give a viewer's page, with the picture on it. That must end somewhere.
             if self._store.settings.picture_budget and (entry.route is not FoundVia.PICTURE or entry.hops < HOPS):
                 found = self._candidates(entry, resources["pictures"], FoundVia.PICTURE, resources["title"])
-                pictures[entry.watch_id] += enumerate(found)
-        for watch_id, placed in pictures.items():
-            # Each page's first pictures first, in case the budget runs out.
-            for batch in batches(candidate for _, candidate in sorted(placed, key=lambda pair: pair[0])):
-                self._add_pictures(watch_id, batch)
+                pictures[entry.watch_id] += found
+        for watch_id, candidates in pictures.items():
+            self._add_pictures(watch_id, candidates)
 
     def _candidates(
         self, entry: FrontierEntry, urls: list[str], route: FoundVia, title: str = ""
@@ -73,20 +73,39 @@ class _ResourceFollower:
                 yield replace(base, url=url, source=lead.source, profile_id=lead.profile_id, query_id=lead.query_id)
 
     def _add_pictures(self, watch_id: int | None, candidates: list[CandidateUrl]) -> None:
-        """New pictures have a budget of their own, so each scan gets further. Those that were read before can wait."""
+        """New pictures have a budget of their own, so each scan gets further. Half is kept for each page's first."""
+        budget, entered = self._store.settings.picture_budget, IS_PICTURE & (FrontierEntry.watch_id == watch_id)
+        known, is_known = self._known(candidates), self._is_known()
+        new = [one for one in candidates if one.url not in known]
+        first = {url for urls in self._by_page(new) for url in urls[:FIRST_PICTURES]}
+        unread = self._add([one for one in new if one.url in first], self._room(budget, entered, ~is_known))
+        unread += self._add([one for one in new if one.url not in first], self._room(budget // 2, entered, ~is_known))
+        waiting = self._add([one for one in candidates if one.url in known], self._room(budget, entered, is_known))
+        unread += [one for one in waiting if known[one.url]]
+        # One line for each page, or a day's galleries would bury the other unread pages.
+        reasons = {
+            url: budgets.PAST_PICTURES + (f", as are {len(others)} more on its page" if others else "")
+            for url, *others in self._by_page(unread)
+        }
+        self._name_unread([(one, reasons[one.url]) for one in unread if one.url in reasons])
+
+    def _is_known(self) -> ColumnElement[bool]:
+        """Whether the page was fetched before this scan or poll."""
         watch = self._session.get(Watch, self._scan.watch_id) if self._scan.watch_id else None
         begun = (watch and watch.polled_at) or self._scan.started_at
-        is_known = exists().where(PageVersion.page_id == Page.id, PageVersion.first_seen_at < begun)
-        digests = {one.url: self._store.digest(one.url) for one in candidates}
-        kept = select(Page.digest, PageVersion.unreadable).join(PageVersion)
-        kept = kept.where(Page.digest.in_(digests.values()), PageVersion.latest, is_known.correlate(Page))
-        known = dict(self._session.execute(kept).all())  # each with the reason why it was not read
-        budget, entered = self._store.settings.picture_budget, IS_PICTURE & (FrontierEntry.watch_id == watch_id)
-        new = [one for one in candidates if digests[one.url] not in known]
-        old = [one for one in candidates if digests[one.url] in known]
-        unread = self._add(new, self._room(budget, entered, ~is_known))
-        unread += [one for one in self._add(old, self._room(budget, entered, is_known)) if known[digests[one.url]]]
-        self._name_unread(unread, budgets.PAST_PICTURES)
+        return exists().where(PageVersion.page_id == Page.id, PageVersion.first_seen_at < begun).correlate(Page)
+
+    def _known(self, candidates: list[CandidateUrl]) -> dict[str, str | None]:
+        """Returns the URLs that were fetched before, each with the reason why it could not be read."""
+        kept = select(Page.url, PageVersion.unreadable).join(PageVersion).where(PageVersion.latest, self._is_known())
+        digests = batches(map(self._store.digest, {one.url for one in candidates}))
+        return {url: why for some in digests for url, why in self._session.execute(kept.where(Page.digest.in_(some)))}
+
+    def _by_page(self, candidates: list[CandidateUrl]) -> Iterable[list[str]]:
+        by_page = defaultdict(list)
+        for url in dict.fromkeys(one.url for one in candidates):
+            by_page[self._places[url]["found_on"]].append(url)
+        return by_page.values()
 
     def _add_listed(self, entry: FrontierEntry, urls: list[str]) -> None:
         for batch in batches(self._candidates(entry, urls, FoundVia.LISTING)):
@@ -95,7 +114,7 @@ class _ResourceFollower:
                 # Counted apart from links, so that one large mirror does not starve those.
                 entered = (FrontierEntry.route == FoundVia.LISTING) & FrontierEntry.source.is_distinct_from("site")
                 room = self._room(self._store.settings.link_budget, entered)
-                self._name_unread(self._add(batch, room), budgets.PAST_LISTED)
+                self._name_unread([(one, budgets.PAST_LISTED) for one in self._add(batch, room)])
             elif self._add(batch, room_on_site(self._store, self._session, self._scan, watch.id)):
                 site_cut_short(self._store, self._session, self._scan, watch)
                 return
@@ -106,12 +125,15 @@ class _ResourceFollower:
 
     def _add(self, candidates: list[CandidateUrl], room: int) -> list[CandidateUrl]:
         """Returns those for which there was no room."""
-        refused = frontier.add(self._store, self._session, self._scan, candidates, room).refused
-        added = {one.url for one in candidates} - {one.url for one in refused}
-        if added:
-            pages = frontier.page_ids(self._store, self._session, added)
-            self._session.execute(update(Page), [{"id": pages[url]} | self._places[url] for url in added])
+        refused: list[CandidateUrl] = []
+        for batch in batches(candidates):
+            added = frontier.add(self._store, self._session, self._scan, batch, room)
+            room -= added.new
+            refused += added.refused
+            if urls := {one.url for one in batch} - {one.url for one in added.refused}:
+                pages = frontier.page_ids(self._store, self._session, urls)
+                self._session.execute(update(Page), [{"id": pages[url]} | self._places[url] for url in urls])
         return refused
 
-    def _name_unread(self, refused: list[CandidateUrl], reason: str) -> None:
-        frontier.add_unread(self._store, self._session, self._scan, [(one, reason) for one in refused])
+    def _name_unread(self, refused: list[tuple[CandidateUrl, str]]) -> None:
+        frontier.add_unread(self._store, self._session, self._scan, refused)

@@ -118,28 +118,22 @@ def test_a_page_cannot_read_another_site_even_by_a_redirect(web, site, render):
     assert shown(render(site.page("/", app(script)))) == "open to all"
 
 
-def test_a_script_may_forward_to_a_page_or_a_file(site, render):
-    target, file = site.page("/next", app("show('arrived')")), site.page("/memo.pdf", b"%PDF-1.7")
-    rendering = render(site.page("/", app("location = '/next'")))
-    assert (shown(rendering), rendering.page.final_url) == ("arrived", target)
-    forwarding = render(site.page("/download", app("location = '/memo.pdf'"))).page
-    assert read(forwarding.body, url=forwarding.final_url, links=True).links == (file,)
-
-
-def test_a_page_has_only_so_many_requests(site, render, monkeypatch):
-    monkeypatch.setattr(requests, "MAX_REQUESTS", 5)
-    rendering = render(site.page("/", app("for (let n = 0; n < 20; n++) fetch('/' + n)")))
-    assert (len(site.log), rendering.page.cut_off.endswith("more than 5 requests")) == (6, True)
-
-
-def test_a_screenshot_has_the_styles(site, render):
+def test_a_script_may_forward_or_frame_a_file_and_a_screenshot_has_the_styles(site, render):
     site.page("/look.css", "html {background: #f00}")
-    rendering = render(site.page("/", app("show('x')", '<link rel=stylesheet href="/look.css">')), screenshot=True)
+    target = site.page(
+        "/next", app("show('arrived')", '<link rel=stylesheet href="/look.css"><iframe src=/memo.pdf></iframe>')
+    )
+    file = site.page("/memo.pdf", b"%PDF-1.7")
+    rendering = render(site.page("/", app("location = '/next'")), screenshot=True)
+    assert (shown(rendering), rendering.page.final_url) == ("arrived", target)
+    assert f'<embed src="{file}">'.encode() in rendering.page.body
     assert Image.open(io.BytesIO(rendering.screenshot)).convert("RGB").getpixel((600, 600)) == (255, 0, 0)
 
 
-def test_an_endless_script_costs_one_page_and_leaves_nothing_behind(site, render, chromium, monkeypatch):
-    render(site.page("/warm", app("localStorage.kept = 'a secret'")))
+def test_endless_scripts_are_cut_short_and_leave_nothing_behind(site, render, chromium, monkeypatch):
+    monkeypatch.setattr(requests, "MAX_REQUESTS", 5)
+    greedy = render(site.page("/greedy", app("localStorage.a = 'a secret'; for (let n = 20; n--;) fetch('/' + n)")))
+    assert (len(site.log), greedy.page.cut_off.endswith("more than 5 requests")) == (6, True)
     folder = Path(chromium._process._folder)
     assert not any(b"a secret" in file.read_bytes() for file in folder.rglob("*") if file.is_file())
     monkeypatch.setattr(renderer, "BROWSER_SECONDS", 0.5)

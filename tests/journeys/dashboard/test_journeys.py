@@ -31,6 +31,7 @@ NOT_VISITED = {
     "return_from_provider",
     "latest_report",
     "download_bundle",
+    "download_screenshot",
     "export_confirmed_findings",
     "export_records",
     "export_report",

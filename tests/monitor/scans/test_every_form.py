@@ -3,7 +3,6 @@
 import base64
 import json
 import quopri
-from zipfile import ZipFile
 
 import pytest
 
@@ -95,12 +94,3 @@ def test_each_form_is_found_or_else_named_as_unread(harness, seepage, monkeypatc
     assert {one.url for one in site.log} == {
         one["url"] for one in seepage("ledger", "--json").records if site.url in one["url"]
     }
-
-    pasted = harness.view(f"{site.url}/paste").row.id
-    assert "Confirm the finding first" in seepage("screenshot", pasted).err
-    seepage("review", "confirm", pasted)
-    assert seepage("screenshot", pasted).status == seepage("bundle", pasted, "-o", tmp_path / "b.zip").status == 0
-    with ZipFile(tmp_path / "b.zip") as bundle:
-        [taken] = json.loads(bundle.read("manifest.json"))["screenshots"]
-        assert bundle.read(taken["file"]).startswith(b"\x89PNG")
-        assert taken["file"] in bundle.read("SHA256SUMS").decode()

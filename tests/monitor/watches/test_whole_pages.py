@@ -15,7 +15,7 @@ from crawler.formats import ocr
 from crawler.formats.extracted import ExtractedText
 from monitor.outbound.ledger import entries
 from monitor.outbound.watches import add_watch
-from monitor.scans import history
+from monitor.scans import history, resources
 from monitor.scans.notes import visible_notes
 from monitor.store.tables.profiles import Profile
 from tests.monitor.watches.conftest import add_hits
@@ -73,7 +73,7 @@ def thread(*sources):
 @only_sqlite
 def test_a_poll_reads_the_shells_and_pictures_that_a_feed_leads_to(harness, service, shown, ocr_runs):
     site = harness.site
-    harness.profile()
+    harness.profile(approved=False)
     add_watch(harness.store, "feed", (feed := Feed(harness.web.site())).url, interval=timedelta(minutes=5))
     harness.configure(render_budget=1, picture_budget=2)
     for number in range(2):  # each poll has the budgets anew
@@ -87,12 +87,14 @@ def test_a_poll_reads_the_shells_and_pictures_that_a_feed_leads_to(harness, serv
 def test_pictures_past_the_budget_are_named_and_each_scan_gets_further(harness, ocr_runs):
     site = harness.site
     profile_id = harness.profile(approved=False)
-    photograph, shot = site.page("/view.jpg", PHOTOGRAPH), site.page("/shot.png", SCREENSHOT)
-    add_watch(harness.store, "site", site.page("/", thread("/logo.png", photograph, shot)))
+    photograph, shot = site.page("/view.png", PHOTOGRAPH), site.page("/shot.png", SCREENSHOT)
+    others = [site.page(f"/{number}.jpg", PHOTOGRAPH) for number in range(2)]
+    add_watch(harness.store, "site", site.page("/", thread("/logo.png", photograph, shot, *others)))
     harness.configure(picture_budget=1, site_budget=1)
     scan = harness.scan()
-    assert (scan.state, unread(harness, scan)) == ("complete", {shot: "a picture past SEEPAGE_PICTURE_BUDGET"})
-    assert unread(harness, harness.scan()) == {}
+    reason = "a picture past SEEPAGE_PICTURE_BUDGET, as are 2 more on its page"
+    assert (scan.state, unread(harness, scan)) == ("complete", {shot: reason})
+    assert unread(harness, harness.scan()).keys() == {others[0]}
     row = harness.view(shot).row
     assert (row.title, row.found_on) == ("Seen on a train", f"{site.url}/")
     harness.add(profile_id, {"more.txt": "The canteen will serve herring on Fridays, until the kitchen is rebuilt."})
@@ -103,14 +105,9 @@ def test_pictures_past_the_budget_are_named_and_each_scan_gets_further(harness, 
 @only_sqlite
 def test_a_finding_rests_on_the_rendered_page_and_outlasts_the_browsers_failure(harness, shown):
     site = harness.site
-    harness.profile()
-    add_hits(
-        harness,
-        shells := [
-            site.page(f"/{number}", SHELL + f"<meta name=description content='{PRICE * number}'>", indexed=False)
-            for number in range(2)
-        ],
-    )
+    harness.profile(approved=False)
+    shells = [site.page("/bare", SHELL), site.page("/teaser", f'{SHELL}<meta name="description" content="{PRICE}">')]
+    add_watch(harness.store, "site", site.page("/", "".join(f'<a href="{url}">A paste</a> ' for url in shells)))
     shown |= dict.fromkeys(shells, page("A paste", PRICE, CLOSURES))
     harness.configure(render_budget=0)
     assert unread(harness, harness.scan()) == {shells[0]: "it needs a browser, and is past SEEPAGE_RENDER_BUDGET"}
@@ -144,9 +141,12 @@ def test_what_a_restricted_profiles_hits_lead_to_is_shown_to_its_users_alone(har
 
 
 @only_sqlite
-def test_a_check_reads_a_shell_and_its_pictures_as_one_page_and_each_listed_file(harness, seepage, shown, ocr_runs):
+def test_a_check_reads_a_shell_and_its_pictures_as_one_page_and_each_listed_file(
+    harness, seepage, shown, ocr_runs, monkeypatch
+):
     site = harness.site
-    harness.profile()
+    harness.profile(approved=False)
+    monkeypatch.setattr("monitor.analysis.live_pages.Fetcher", lambda policy: resources.Fetcher(policy, None))  # reused
     site.route("*", Reply(CLOSURES))
     site.route("/closed.png", Reply(status=403))
     shown[shell := site.page("/paste", SHELL)] = thread(site.page("/shot.png", SCREENSHOT))
@@ -157,3 +157,6 @@ def test_a_check_reads_a_shell_and_its_pictures_as_one_page_and_each_listed_file
     expected = {shell: "copied", album: "clear", closed: "unreadable", index: "clear", broken: "unreadable"} | listed
     assert ({url: one["verdict"] for url, one in results.items()}, ocr_runs()) == (expected, 1)
     assert "/closed.png" in results[closed]["why"]
+    monkeypatch.setattr("monitor.cli.commands.check.FEW_URLS", 0)
+    assert "Add --pictures" in seepage("check", closed).err
+    assert site.paths.count("/closed.png") == 1
