@@ -15,6 +15,7 @@ from monitor.alerts.channels import add_channel
 from monitor.findings import inbox, review
 from monitor.findings.view import view
 from monitor.profiles.tuning import load_tuning
+from monitor.ranking.listing import ranked_pages
 from monitor.reports.building import make_report
 from monitor.store.database import Store
 from monitor.store.tables.findings import ReviewState
@@ -192,7 +193,7 @@ def test_the_report_leads_to_findings_that_are_reviewed_by_keyboard(scanned_stor
 
 def test_the_sliders_redraw_at_once_and_save_only_when_asked(scanned_store, open_dashboard):
     before = load_tuning(scanned_store, 2)
-    suspected = [point for point in before.pages.values() if point.finding_id and not point.pinned]
+    suspected = [point for point in before.pages.values() if point.finding_id and not point.other_grounds]
     farthest = max(suspected, key=lambda point: point.distance)
     review.dismiss(scanned_store, [2], [farthest.finding_id], "analyst", "Not our text")
     page = open_dashboard(scanned_store)
@@ -210,7 +211,7 @@ def test_the_sliders_redraw_at_once_and_save_only_when_asked(scanned_store, open
     assert load_tuning(scanned_store, 2).measure == before.measure
 
     press(page, "Suggested by your reviews", "link")
-    expect(page.locator(".crossing")).to_contain_text("Dismissed")
+    expect(outcome).to_contain_text("1 other crosses the line to no effect")
     press(page, "Save these values")
     expect_notice(page, "Saved")
     assert load_tuning(scanned_store, 2).measure.line < farthest.distance
@@ -219,7 +220,7 @@ def test_the_sliders_redraw_at_once_and_save_only_when_asked(scanned_store, open
     assert page.locator(".key-terms").bounding_box()["y"] < page.locator("#preview").bounding_box()["y"]  # beside
     expect(page.locator(".graph text.key", has_text="aarhus")).to_have_count(1)
     press(page, "Strike out aarhus")
-    expect_notice(page, "refitted")
+    expect_notice(page, "is struck out")
     expect(page.locator(".graph text.key", has_text="aarhus")).to_have_count(0)
 
 
@@ -228,17 +229,9 @@ def test_every_page_is_accessible_on_a_phone_at_night(scanned_store, open_dashbo
     review.confirm(scanned_store, [1, 2], [1], "analyst")
     add_channel(scanned_store, "json://127.0.0.1/hook")  # only listed: nothing is sent to it
     version_id = view(scanned_store, [1, 2], 1).version.id
-    profile = [
-        "",
-        "/documents",
-        "/tables",
-        "/terms",
-        "/queries",
-        "/queries/word-list",
-        "/tuning",
-        "/settings",
-        "/delete",
-    ]
+    profile = ["", "/documents", "/tables", "/terms", "/queries", "/queries/word-list"]
+    profile += ["/tuning", "/settings", "/delete"]
+    near_miss = ranked_pages(scanned_store, 2)[-1].page_id
     paths = [
         *(
             "/",
@@ -250,6 +243,7 @@ def test_every_page_is_accessible_on_a_phone_at_night(scanned_store, open_dashbo
             "/reports/1",
         ),
         *("/profiles", "/profiles/new", *(f"/profiles/1{path}" for path in profile), "/profiles/2/tuning"),
+        *("/profiles/1/ranking", "/profiles/2/ranking", f"/profiles/2/ranking/{near_miss}"),
         *(
             "/scans",
             "/scans/1",
