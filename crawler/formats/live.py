@@ -64,13 +64,15 @@ def _examine_page(reading: ExtractedText, file: RawFile, options: LiveOptions) -
         return replace(reading, resources=PageResources(listed=listed))
     document = turbohtml.parse(decode(file.data, file.content_type), positions=False)
     sources = picture_sources(document, file.url) if has_pictures else []
-    if options.is_rendered and reading.wall == SCRIPT_WALL:
-        reading = replace(reading, wall=NOTHING_SHOWN if not sources and shells.is_unfilled(document) else None)
-    elif may_be_shell and not options.is_rendered and shells.may_be_shell(document):
-        reading = replace(reading, wall=SCRIPT_WALL)
-    pictures = [one for one in sources if options.wants_pictures and not one.startswith("data:") and one != file.url]
     inline = (_decoded(source) for source in sources if source.startswith("data:"))
     numbered = [(f"picture {number}", data) for number, data in enumerate(inline, 1) if image.may_hold_text(data)]
+    linked = [source for source in sources if not source.startswith("data:") and source != file.url]
+    if options.is_rendered and reading.wall == SCRIPT_WALL:
+        is_empty = not (linked or numbered) and shells.is_unfilled(document)
+        reading = replace(reading, wall=NOTHING_SHOWN if is_empty else None)
+    elif may_be_shell and not options.is_rendered and shells.may_be_shell(document):
+        reading = replace(reading, wall=SCRIPT_WALL)
+    pictures = linked if options.wants_pictures else []
     parts = [(label, _read_picture(label, data, file)) for label, data in (*numbered, *options.pictures)]
     if len(pictures) > MAX_PICTURES:
         parts.append(("its last pictures", f"past the limit of {MAX_PICTURES} on one page"))

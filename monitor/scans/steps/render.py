@@ -74,7 +74,7 @@ def _store(store: Store, session: Session, scan: Scan, entry: FrontierEntry, ren
         return
     [version] = versions.save(store, session, [content_from(entry, page)])
     version.is_rendered = True
-    entry.step, entry.version_id = FrontierState.SCORE, version.id
+    entry.step, entry.version_id, entry.failure = FrontierState.SCORE, version.id, None
 
 
 def _give_up(store: Store, session: Session, scan: Scan, entries: list[FrontierEntry], reason: str) -> None:

@@ -32,6 +32,8 @@ def test_boilerplate_does_not_hide_a_shell(body, wall):
 
 def test_a_rendered_page_is_unread_only_if_it_stays_empty():
     assert live(f'<div id="root"></div>{APP}', is_rendered=True).wall == NOTHING_SHOWN
+    blank_canvas = '<img src="data:image/png;base64,AAAA">'
+    assert live(f'<div id="root"></div>{APP}{blank_canvas}', is_rendered=True).wall == NOTHING_SHOWN
     assert live(f'<div id="root">No such paste.</div>{APP}', is_rendered=True).wall is None
 
 

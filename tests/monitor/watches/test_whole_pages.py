@@ -112,7 +112,9 @@ def test_a_finding_rests_on_the_rendered_page_and_outlasts_the_browsers_failure(
     harness.configure(render_budget=0)
     assert unread(harness, harness.scan()) == {shells[0]: "it needs a browser, and is past SEEPAGE_RENDER_BUDGET"}
     harness.configure(render_budget=2)
-    harness.scan()
+    shown[shells[0]] = page("A paste", "Nothing of note.")
+    assert unread(harness, harness.scan()) == {}
+    shown[shells[0]] = shown[shells[1]]
     harness.scan()
     shown.clear()
     assert unread(harness, harness.scan()) == dict.fromkeys(shells, "it needs a browser, but that ended")
