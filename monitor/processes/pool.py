@@ -22,6 +22,7 @@ _BATCH_ITEMS = 64
 _BATCH_BYTES = 4 * 1024 * 1024
 _BATCHES_AHEAD = 4  # for each child; bounds what waits in memory behind a slow item
 _SPARE_CHILDREN = 3  # beyond the pool's size, for callers that would otherwise wait for another's slow item
+_SPARE_SECONDS = 60  # for which they are kept once needed, since a new child must load the models again
 
 
 @dataclass(slots=True)
@@ -78,7 +79,8 @@ class ProcessPool(Generic[T, R]):
         self._forkserver = ForkServer(function, self._limits)
         self._pids: dict[Connection, int] = {}
         self._idle: list[Connection] = []
-        self._changed = threading.Condition()  # guards those three
+        self._keep_spares_until = 0.0
+        self._changed = threading.Condition()  # guards those four
         self._batch_size = 1
 
     def __enter__(self) -> Self:
@@ -135,6 +137,8 @@ class ProcessPool(Generic[T, R]):
     def _take_child(self) -> Connection:
         with self._changed:
             self._changed.wait_for(lambda: self._working() < self._size + _SPARE_CHILDREN)
+            if self._working() >= self._size:
+                self._keep_spares_until = time.monotonic() + _SPARE_SECONDS
             while self._idle:
                 if not (connection := self._idle.pop()).poll():
                     return connection
@@ -145,7 +149,7 @@ class ProcessPool(Generic[T, R]):
 
     def _release_child(self, connection: Connection) -> None:
         with self._changed:
-            if len(self._idle) < self._size:
+            if len(self._idle) < self._size or time.monotonic() < self._keep_spares_until:
                 self._idle.append(connection)
                 self._changed.notify()
             else:
