@@ -14,8 +14,8 @@ _OUTWARD = re.compile(rb"""https?:(//|\\/\\/)|(?<=["'=])//""", re.I)
 
 @contextmanager
 def hosted(files: Sequence[Path]) -> Iterator[list[str]]:
-    """The files' URLs. Links in the pages are bent to stay here, so that no client leaves loopback."""
-    pages = {f"/{path.name}".encode(): _OUTWARD.sub(b"/away/", path.read_bytes()) for path in files}
+    """The files' URLs."""
+    pages = {f"/{path.name}".encode(): with_local_links(path.read_bytes()) for path in files}
     with ExitStack() as stack:
         listeners = [stack.enter_context(socket.create_server((f"127.0.0.{n + 1}", 0))) for n in range(HOSTS)]
         sites = ["http://{}:{}".format(*listener.getsockname()) for listener in listeners]
@@ -23,6 +23,11 @@ def hosted(files: Sequence[Path]) -> Iterator[list[str]]:
         server.start()
         stack.callback(server.terminate)
         yield [f"{sites[number % HOSTS]}/{path.name}" for number, path in enumerate(files)]
+
+
+def with_local_links(page: bytes) -> bytes:
+    """Its links are bent to stay on its host, so that no client leaves loopback."""
+    return _OUTWARD.sub(b"/away/", page)
 
 
 def _serve(pages: dict[bytes, bytes], listeners: Sequence[socket.socket]) -> None:

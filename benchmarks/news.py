@@ -10,6 +10,7 @@ import argparse
 import html
 import json
 import random
+import re
 import struct
 import threading
 import time
@@ -28,6 +29,7 @@ from typing import Any
 
 from benchmarks.command import ALARMS, Seepage, usage
 from benchmarks.corpora import column
+from benchmarks.hosting import with_local_links
 from benchmarks.leakset.leaking import excerpt
 from benchmarks.leakset.suite import Suite, paragraph, paragraphs
 from benchmarks.records import HEADINGS, customers
@@ -75,7 +77,7 @@ def write_documents(folder: Path, corpora: Path, rows: int, rng: random.Random) 
 
 
 def draw_pages(corpora: Path, count: int, leaks: Sequence[Story], rng: random.Random) -> list[NewsPage]:
-    real = (markup.encode() for name in ("web", "blogs") for markup in column(corpora, name, "html"))
+    real = (with_local_links(markup.encode()) for name in ("web", "blogs") for markup in column(corpora, name, "html"))
     shells = [(page[:end], page[end:]) for page in real if (end := page.rfind(b"</body>")) >= 0]
     wire = [Story(INNOCENT, "", "".join(paragraphs(text))) for text in dict.fromkeys(column(corpora, "reuters"))]
     stories = [*leaks, *rng.choices(wire, k=count - len(leaks))]
@@ -83,10 +85,10 @@ def draw_pages(corpora: Path, count: int, leaks: Sequence[Story], rng: random.Ra
     return [NewsPage(rng.choice(shells), story) for story in stories]
 
 
-def _record(number: int, page: NewsPage) -> bytes:
+def _record(url: str, page: NewsPage) -> bytes:
     """A gzip member, joined from pieces that are compressed apart, so that serving takes little of the processor."""
     body = [page.shell[0], page.story.markup.encode(), page.shell[1]]
-    pieces = [warc_head(f"http://news.example/{number}", sum(map(len, body))), *body, b"\r\n\r\n"]
+    pieces = [warc_head(url, sum(map(len, body))), *body, b"\r\n\r\n"]
     whole = b"".join(pieces)
     return b"".join(
         [_GZIP_HEAD, *map(_deflated, pieces), _LAST_BLOCK, struct.pack("<II", zlib.crc32(whole), len(whole))]
@@ -105,22 +107,24 @@ def served(pages: Sequence[NewsPage], begun: list[int]) -> Iterator[str]:
 
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self) -> None:
-            self.send_response(200)
+            found = re.fullmatch(r"/news\.paths|/(\d+)\.warc\.gz", self.path)
+            self.send_response(200 if found else 404)  # a scan follows the links of the pages that leak
             self.end_headers()
-            if not (name := Path(self.path).name.partition(".")[0]).isdigit():
-                self.wfile.writelines(f"{file}.warc.gz\n".encode() for file in range(FILES))
+            if not (found and found[1]):
+                self.wfile.writelines(f"{file}.warc.gz\n".encode() for file in range(FILES) if found)
                 return
-            begun.append(file := int(name))
+            begun.append(file := int(found[1]))
             numbers = range(file * len(pages) // FILES, (file + 1) * len(pages) // FILES)
             with suppress(ConnectionError):  # `watch add` wants only a file's size
-                self.wfile.writelines(_record(number, pages[number]) for number in numbers)
+                self.wfile.writelines(_record(f"{origin}/{number}", pages[number]) for number in numbers)
 
         def log_message(self, *_: object) -> None:
             pass
 
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        origin = f"http://127.0.0.1:{server.server_port}"
         threading.Thread(target=server.serve_forever, daemon=True).start()
-        yield f"http://127.0.0.1:{server.server_port}/news.paths"
+        yield f"{origin}/news.paths"
         server.shutdown()
 
 
@@ -135,11 +139,11 @@ def measure_scan(seepage: Seepage, pages: Sequence[NewsPage]) -> dict[str, objec
             while process.poll() is None:
                 part, now = len(set(begun)), usage(process.pid)
                 spent[part], peaks[part] = max(*spent, now.processor_seconds), max(peaks[part], now.mib)
-                time.sleep(0.5)
+                time.sleep(1)
     seconds, scan = time.monotonic() - began, json.loads(seepage.run("scans", "--json"))
     return {name: scan[name] for name in ("state", "checked", "unreadable")} | {
         "seconds": round(seconds),
-        "processor-seconds": round(spent[-1]),
+        "processor-seconds": round(max(spent)),
         "processor-ms-a-page-by-file": [round(1000 * FILES * (b - a) / len(pages), 1) for a, b in pairwise(spent)],
         "peak-mib-by-file": list(map(round, peaks[1:])),
     }
