@@ -48,6 +48,9 @@ def make_due_report(store: Store) -> int | None:
     with exclusive(store) as session:
         if _due_day(session, store.settings, DailyTask.REPORT) != day:
             return None
+        if not _has_run(session, DailyTask.REPORT):  # a home's first start makes none, so the polls stay open
+            _claim(session, store.settings, DailyTask.REPORT, day)
+            return None
         close_polls(session)
     drafted = building.draft(store, day)
     with exclusive(store) as session:

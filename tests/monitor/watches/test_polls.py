@@ -237,6 +237,14 @@ def test_a_throttled_source_resumes_after_its_rest_within_the_same_scan(harness,
     assert not resume_rested_sources(harness.store)
 
 
+def test_a_homes_first_start_does_not_cut_the_first_poll_short(harness, service, feed):
+    feed.post("Nothing much.")
+    start_due_polls(harness.store)
+    assert daily.make_due_report(harness.store) is None
+    service.poll()
+    assert [(one.polls, one.checked) for one in polls_of(harness)] == [(1, 1)]
+
+
 def test_a_time_set_for_later_on_the_day_of_installing_runs_that_day(harness, service):
     add_profile(harness)
     assert (daily.start_due_scan(harness.store), daily.make_due_report(harness.store)) == (False, None)
