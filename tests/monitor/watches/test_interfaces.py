@@ -31,10 +31,11 @@ def test_a_watch_is_added_timed_read_and_shown_failing_on_the_dashboard(harness,
     feed.post("Nothing much.")
     added = Form(analyst, "/sources", "/watches").send(kind="feed", target=feed.url, every="5m")
     assert "Every 5 minutes it will download the feed" in notice(added)
+    assert "Not polled yet" in analyst.read("/scans?watch=1")
     service.poll()
     assert re.search(r"What comes next.*Watch 1 \(feed.*in 4 minutes.*The daily scan", analyst.read("/schedule"))
     assert "its polls" in analyst.read("/scans?watch=1") and "Polls of watch 1" in analyst.read("/scans/1")
-    assert "Not scanned yet" in analyst.read("/scans")
+    assert re.search("Not scanned yet.*a history of its own polls", analyst.read("/scans"))
 
     assert "such as 5m" in notice(Form(analyst, "/sources", "/watches/1").send(every="often"))
     Form(analyst, "/sources", "/watches/1").send(every="2 hours")
