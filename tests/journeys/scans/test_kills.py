@@ -13,12 +13,14 @@ from sqlalchemy import text
 
 from monitor.outbound.watches import add_watch
 from monitor.scans import control
+from monitor.scans.polls import start_due_polls
 from monitor.store.rotation import rotate_key
 from monitor.store.tables.findings import FindingEvent
 from monitor.store.tables.scans import Scan
 from tests.support.databases import only_postgresql, only_sqlite
 from tests.support.scene import CLOSURES, MEMO, PRICE, page
 from tests.support.warc import warc
+from tests.support.watched import Feed
 from tests.support.web import Reply
 
 # The command itself, but with workers that are taken for dead sooner.
@@ -119,7 +121,7 @@ def test_workers_share_a_scan_politely_and_take_over_from_a_killed_one(harness, 
 
 
 @only_postgresql
-def test_a_worker_takes_up_new_settings_and_leaves_when_its_key_is_outdated(harness, start, monkeypatch, tmp_path):
+def test_a_worker_takes_up_settings_runs_polls_and_leaves_when_its_key_is_old(harness, start, monkeypatch, tmp_path):
     (settings := tmp_path / "home/seepage.env").write_text("SEEPAGE_QUERY_BUDGET=1")
     monkeypatch.setenv("SEEPAGE_KEY_FILE", str(shutil.copy(harness.store.keyring.path, tmp_path / "copied.key")))
     monkeypatch.setattr("monitor.scans.runner._run_here", lambda *_: False)
@@ -129,6 +131,11 @@ def test_a_worker_takes_up_new_settings_and_leaves_when_its_key_is_outdated(harn
     settings.write_text("SEEPAGE_QUERY_BUDGET=2")
     wait_for(lambda: has_worker(harness, "id > 1"), worker)  # it signs on anew
     assert harness.scan().searches == 2
+
+    add_watch(harness.store, "feed", (feed := Feed(harness.web.site())).url)
+    feed.post(link=(leak := feed.site.page("/post", PRICE, indexed=False)))
+    assert start_due_polls(harness.store)
+    wait_for(lambda: harness.found() == [leak], worker)
 
     rotate_key(harness.store)
     assert (worker.wait(PATIENCE), b"does not open this database" in worker.stderr.read()) == (2, True)
