@@ -1,6 +1,6 @@
 """Days of the schedule, with a feed, a slow host and the news.
 
-SEEPAGE_TEST_DAYS=30 SEEPAGE_TEST_POLL_MINUTES=5 runs a whole month, which takes a quarter of an hour.
+SEEPAGE_TEST_DAYS=30 SEEPAGE_TEST_POLL_MINUTES=5 runs a whole month of five-minute polls.
 """
 
 import os
