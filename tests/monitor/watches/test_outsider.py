@@ -154,7 +154,11 @@ def comparable(reply):
 def comparable_text(text):
     """Leaves out real times, and the ids that all profiles draw from one sequence."""
     text = re.sub(r"\d\d:\d\d(:\d\d(\.\d+)?)?", "TIME", text)
-    text = re.sub(r'(?i)(findings?[ /-]|versions/|"(id|\w+_id|\w*change|next|cursor)": |before=)\d+', r"\1ID", text)
+    text = re.sub(
+        r'(?i)(findings?[ /-]|versions/|ranking/|"(id|finding|\w+_id|\w*change|next|cursor)": |before=)\d+',
+        r"\1ID",
+        text,
+    )
     text = re.sub(r"\b[0-9a-f]{32}\b", "DIGEST", text)  # each home has its own key
     return re.sub(r'"(unchanged|flagged)": \w+', r"\1", text)  # the API gives null for these, as its manual says
 
