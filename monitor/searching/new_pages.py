@@ -105,7 +105,8 @@ class NewPages:
         seen: set[str] = set()
         while page:
             search = Search(subject.query.text, period=period, page=page)
-            results = yield PlannedSearch(search, [subject.query], partial(self._record_page, subject, search))
+            record = partial(self._record_page, subject, search)
+            results = yield PlannedSearch(search, [subject.query], record, twins=subject.twins)
             urls = {hit.url for hit in results.candidates} if results else set()
             if results and not urls and period and page == 1 and subject.query.organisation and not self._dates.works:
                 period = None  # the source may answer every dated search with nothing
@@ -122,7 +123,8 @@ class NewPages:
             period = Period.MONTH if turn // count % 2 and self._dates.works else None
             narrowing = subject.narrowings[turn % count]
             search = Search(f"{subject.query.text} {narrowing}", period=period)
-            yield PlannedSearch(search, [subject.query], partial(self._record_turn, subject, turn + 1), narrowing)
+            record = partial(self._record_turn, subject, turn + 1)
+            yield PlannedSearch(search, [subject.query], record, narrowing, subject.twins)
 
     def _next_page(self, search: Search, results: SearchResults) -> int | None:
         last = min(QUERY_SOURCES[self._source].last_page, UNDATED_PAGES if search.period is None else 1000)

@@ -17,6 +17,7 @@ class PlannedSearch:
     queries: Sequence[Query]  # that it is made of, all of one profile
     record: Callable[[Session, SearchResults], None]  # stores its progress, once its answer is known to count
     narrowing: str = ""  # what it adds to them
+    twins: Sequence[Query] = ()  # of other profiles, which read the same, so that its hits are theirs too
 
 
 Plan = Generator[PlannedSearch, SearchResults | None, None]

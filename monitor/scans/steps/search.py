@@ -214,7 +214,7 @@ class _SearchStep:
         with self._ctx.commit(self._scan_id) as (session, scan):
             for planned, results in answers:
                 if session.get(Profile, profile_id := planned.queries[0].profile_id):
-                    frontier.add(self._ctx.store, session, scan, self._candidates(planned, results))
+                    frontier.add(self._ctx.store, session, scan, self._candidates(session, planned, results))
                     if not self._is_worth_repeating(results):
                         planned.record(session, results)
                     scan.searches += 1
@@ -223,17 +223,21 @@ class _SearchStep:
             row.spent_on_new_pages = self._spent_on_new_pages
             record_health(row, None)
 
-    def _candidates(self, planned: PlannedSearch, results: SearchResults) -> list[frontier.CandidateUrl]:
+    def _candidates(
+        self, session: Session, planned: PlannedSearch, results: SearchResults
+    ) -> list[frontier.CandidateUrl]:
         [first, *packed_with] = planned.queries
+        served = [first, *(twin for twin in planned.twins if session.get(Profile, twin.profile_id))]
         return [
             frontier.CandidateUrl(
                 hit.url,
                 FoundVia.SEARCH,
                 source=self._name,
-                profile_id=first.profile_id,
-                query_id=None if packed_with else first.id,
+                profile_id=query.profile_id,
+                query_id=None if packed_with else query.id,
                 snippet=f"{hit.title}\n{hit.snippet}".strip() or None,
             )
+            for query in served
             for hit in results.candidates
         ]
 

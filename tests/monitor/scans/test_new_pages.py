@@ -5,6 +5,7 @@ from sqlalchemy import update
 from monitor.profiles.queries import approvals
 from monitor.profiles.queries.editing import strike_words
 from monitor.profiles.term_input import parse_term
+from monitor.ranking.listing import ranked_pages
 from monitor.store.tables.searching import SearchFeature, SourceProof
 from scoring.queries.organisation import NARROWINGS
 from tests.support.scene import CLOSURES, REWORDED
@@ -68,9 +69,11 @@ def test_a_name_is_not_sent_under_the_rule_alone(harness):
     assert not any("Nordlys" in query for query in harness.engine.queries)
 
 
-def test_two_profiles_share_the_search_for_one_name(harness):
+def test_two_profiles_share_the_search_for_one_name_and_its_hits(harness):
     named(harness), named(harness, "other")
+    hits = mentions(harness, 1)
     assert (harness.scan().state, pages_asked(harness)) == ("complete", [("month", 1)])
+    assert [[one.page for one in ranked_pages(harness.store, profile_id)] for profile_id in (1, 2)] == [hits, hits]
 
 
 def test_a_typed_term_is_searched_for_among_new_pages_too_but_never_narrowed(harness):
