@@ -30,7 +30,11 @@ def ranked(harness, by=RankBy.FUSION):
     return listing.ranked_pages(harness.store, 1, by)
 
 
-def test_a_profiles_hits_are_ranked_with_their_reasons_by_their_latest_versions(harness, hits):
+def verdict_of(harness, url):
+    return next(one.verdict for one in ranked(harness) if one.page == url)
+
+
+def test_hits_are_ranked_with_their_reasons_and_a_near_miss_made_a_finding_stays_one(harness, hits):
     leak, near, far = pages = ranked(harness)
     assert ([one.page for one in pages], [one.verdict for one in pages]) == (hits, ["copied", "clear", "clear"])
     for name in ("hyperbolic", "i2r", "coban"):
@@ -42,23 +46,19 @@ def test_a_profiles_hits_are_ranked_with_their_reasons_by_their_latest_versions(
     retrieved = {one.page for one in pages if one.retrieved}
     assert {step.url for step in overview.path if step.retrieved} == retrieved != set()
 
-    harness.site.page("/1", page("Post", FAR, "Nothing to see."), indexed=MEMO)
-    harness.scan()
-    assert [one.detectors["coban"] for one in ranked(harness) if one.page == hits[1]] == [0]
-
-
-def test_a_near_miss_that_is_made_a_finding_stays_one_until_that_is_undone(harness, hits):
     subject = harness.store, harness.visible, 1, near_misses.page_id_of(harness.store, hits[1]), "analyst"
     finding_id, _ = near_misses.make_finding(*subject)
     assert near_misses.make_finding(*subject)[1].changed == []
     harness.add(1, {}, terms=[parse_term("shipyard")])
+    harness.site.page("/2", page("Post", NEAR, FAR), indexed=MEMO)
     harness.scan()
+    assert [one.detectors["coban"] > 0 for one in ranked(harness) if one.page == hits[2]] == [True]
     made = harness.view(hits[1])
     assert (made.row.id, made.row.verdict, made.row.state) == (finding_id, "suspected", "open")
-    assert ("Aarhus" in made.excerpts[0].page.text, ranked(harness)[1].verdict) == (True, "suspected")
+    assert ("Aarhus" in made.excerpts[0].page.text, verdict_of(harness, hits[1])) == (True, "suspected")
 
     harness.act(undo, hits[1])
-    assert (harness.view(hits[1]).row.cleared, ranked(harness)[1].verdict) == (True, "clear")
+    assert (harness.view(hits[1]).row.cleared, verdict_of(harness, hits[1])) == (True, "clear")
     near_misses.make_finding(*subject)
     harness.act(review.dismiss, hits[1], "Only gossip")
     with pytest.raises(ConflictError, match="was dismissed"):

@@ -40,10 +40,18 @@ def blog(harness):
     harness.scan()
 
 
-def test_reviewed_and_ignored_pages_and_those_suspected_on_other_grounds_are_counted_rightly(harness, blog):
-    on_blog = [row.url for row in harness.findings() if "Battery" in row.title]
+def test_the_prediction_holds_after_new_terms_reviews_and_an_ignored_site(harness, blog):
+    harness.add(1, {}, terms=[parse_term("speaker=6"), parse_term("opinions=6")])
+    tuning = load_tuning(harness.store, 1)
+    assert not tuning.preview(tuning.measure).complete
+    assert all(move_line(harness, 0.7))
+    tuning = load_tuning(harness.store, 1)
+    assert ({one.review for one in tuning.pages.values()} - {None}, tuning.suggestion()) == ({"open", "cleared"}, None)
+
+    on_blog = [row.url for row in harness.findings(states=["open"]) if not row.url.startswith(harness.site.url)]
     harness.act(review.dismiss, on_blog[0], "Chatter")
     harness.act(review.confirm, on_blog[1])
+    assert load_tuning(harness.store, 1).suggestion()
     _, left = move_line(harness, 0.05)
     assert left
     assert [url.rpartition("/")[2] for url in harness.found(states=["open"])] == ["marked"]
@@ -52,19 +60,6 @@ def test_reviewed_and_ignored_pages_and_those_suspected_on_other_grounds_are_cou
     entered, _ = move_line(harness, 1.1)
     assert entered > left - set(harness.found(states=["ignored"]))
     assert describe(harness.view(on_blog[2]).history[-1]) == "Judged anew, though the page shows what it did"
-
-
-@only_sqlite
-def test_the_prediction_holds_after_the_terms_change_and_what_it_clears_is_no_review(harness, blog):
-    harness.add(1, {}, terms=[parse_term("speaker=6"), parse_term("opinions=6")])
-    tuning = load_tuning(harness.store, 1)
-    assert not tuning.preview(tuning.measure).complete
-    assert all(move_line(harness, 0.7))
-
-    tuning = load_tuning(harness.store, 1)
-    assert ({one.review for one in tuning.pages.values()} - {None}, tuning.suggestion()) == ({"open", "cleared"}, None)
-    harness.act(review.dismiss, harness.found(states=["dismissed"])[0], "I agree")
-    assert load_tuning(harness.store, 1).suggestion()
 
 
 @only_sqlite

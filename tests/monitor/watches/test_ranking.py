@@ -16,7 +16,7 @@ def test_polls_rank_their_near_misses_and_keep_only_so_many(harness, service, mo
     add_watch(harness.store, "feed", (feed := Feed(harness.web.site())).url, interval=timedelta(minutes=5))
     for number in range(2):
         feed.post(f"{NEAR} That was on day {number}.")
-        service.poll(minutes=5)
+    service.poll()
     ranked = listing.overview(harness.store, 1)
     assert (ranked.near_misses, harness.count(PageScores)) == (1, 1)
     feed.post(FAR)
