@@ -10,7 +10,7 @@ from sqlalchemy import delete, select, update
 
 from monitor import clock
 from monitor.errors import ConflictError, NotFoundError, SeepageError
-from monitor.profiles.ingest import IngestResult, absolute, add_files, sync_files
+from monitor.profiles.ingest import IngestResult, RefusedFiles, absolute, add_files, sync_files
 from monitor.profiles.interruptions import PATIENCE, files_lock
 from monitor.profiles.skip_rules import check_excludes, is_excluded
 from monitor.progress import Progress, no_progress
@@ -86,11 +86,16 @@ def sync_profile(store: Store, profile_id: int, progress: Progress = no_progress
     """Reads what is new or changed in each of its folders. One that cannot be listed keeps the reason."""
     if not list_folders(store, profile_id):
         raise SeepageError("The profile has no folder. Only the command line can name one.")
-    return _sync(store, profile_id, progress)
+    return _sync(store, profile_id, progress, {})
 
 
-def sync_all(store: Store, progress: Progress = no_progress) -> list[FolderProblem]:
-    """Syncs every active profile's folders. Returns a problem for each that could not be synced at all."""
+def sync_all(
+    store: Store, progress: Progress = no_progress, refused: dict[int, RefusedFiles] | None = None
+) -> list[FolderProblem]:
+    """Syncs every active profile's folders. Returns a problem for each that could not be synced at all.
+
+    A caller that syncs often keeps `refused` (by folder), or a picture without text would go through OCR each time.
+    """
     with store.read() as session:
         having = select(Profile.id, Profile.name).where(~Profile.paused, Profile.id.in_(select(Folder.profile_id)))
         names = dict(session.execute(having.order_by(Profile.id)).all())
@@ -98,7 +103,7 @@ def sync_all(store: Store, progress: Progress = no_progress) -> list[FolderProbl
     for profile_id, name in names.items():
         try:
             with suppress(NotFoundError):  # it was deleted meanwhile
-                _sync(store, profile_id, progress)
+                _sync(store, profile_id, progress, {} if refused is None else refused)
         except ConflictError:
             message = f"The folders of “{name}” were not synced, since files were being added to it."
             busy.append(FolderProblem(profile_id, True, message, "Scan again when that has finished."))
@@ -123,23 +128,27 @@ def folder_problems(store: Store, profile_ids: Collection[int]) -> Iterator[Fold
             )
 
 
-def _sync(store: Store, profile_id: int, progress: Progress) -> list[tuple[Folder, IngestResult]]:
+def _sync(
+    store: Store, profile_id: int, progress: Progress, refused: dict[int, RefusedFiles]
+) -> list[tuple[Folder, IngestResult]]:
     results = {}
     with files_lock(store, profile_id, PATIENCE) as free:
         if not free:
             raise ConflictError("Files are being added to this profile. Sync it when that has finished.")
         for folder in list_folders(store, profile_id):
-            results[folder.id], outcome = _sync_folder(store, folder, progress)
+            results[folder.id], outcome = _sync_folder(store, folder, progress, refused.setdefault(folder.id, {}))
             with store.write() as session:
                 session.execute(update(Folder).filter_by(id=folder.id).values(outcome))
     return [(folder, results[folder.id]) for folder in list_folders(store, profile_id) if folder.id in results]
 
 
-def _sync_folder(store: Store, folder: Folder, progress: Progress) -> tuple[IngestResult, dict[str, object]]:
+def _sync_folder(
+    store: Store, folder: Folder, progress: Progress, refused: RefusedFiles
+) -> tuple[IngestResult, dict[str, object]]:
     """Returns what became of its files, and the columns to change in its row."""
     try:
         is_empty = not any(Path(folder.path).iterdir())
-        result, missing = sync_files(store, folder, progress)
+        result, missing = sync_files(store, folder, progress, refused)
     except OSError as error:
         return IngestResult(), {"failure": (error.strerror or "it cannot be opened").lower()}
     if missing and is_empty:

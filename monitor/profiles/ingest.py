@@ -72,6 +72,14 @@ class _StoredFile:
     not_read: list[str] | None = field(hash=False)
 
 
+@dataclass(frozen=True)
+class _Refusal:
+    stamp: str | None
+    reason: str
+    deliberate: bool
+
+
+RefusedFiles = dict[str, _Refusal]  # by path
 _FileToRead = tuple[_IncomingFile, str, _StoredFile | None]  # with its digest, and its earlier version
 
 
@@ -96,9 +104,13 @@ def add_files(
         return ingester.result
 
 
-def sync_files(store: Store, folder: Folder, progress: Progress = no_progress) -> tuple[IngestResult, int]:
-    """Reads a folder's new and changed files. Also returns how many documents have lost theirs, and stay watched."""
+def sync_files(store: Store, folder: Folder, progress: Progress, refused: RefusedFiles) -> tuple[IngestResult, int]:
+    """Reads a folder's new and changed files. Also returns how many documents have lost theirs, and stay watched.
+
+    A file that was read in vain is added to `refused`, and is not read again until it changes.
+    """
     ingester = _FileIngester(store, folder.profile_id, folder.kind, folder.released_at, is_sync=True)
+    ingester.refused = refused
     ingester.ingest(ingester.list_files(Path(folder.path), folder.excludes), progress)
     return ingester.result, sum(map(len, ingester.vanished.values()))
 
@@ -136,6 +148,7 @@ class _FileIngester:
         self.store, self.profile_id, self.kind, self.is_sync = store, profile_id, kind, is_sync
         self.release = {"released_at": released_at} if released_at else {}
         self.result = IngestResult()
+        self.refused: RefusedFiles = {}
         row = Document
         stored = select(row.id, row.name, row.path, row.digest, row.stamp_digest, row.released_at, row.not_read)
         removed = select(RemovedFile.path_digest, RemovedFile.digest).filter_by(profile_id=profile_id, kind=kind)
@@ -200,6 +213,9 @@ class _FileIngester:
             ):
                 self._note_unchanged(file, known)
                 continue
+            if file.stamp and (refusal := self.refused.get(file.content.name)) and refusal.stamp == file.stamp:
+                self._refuse(file, refusal.reason, deliberate=refusal.deliberate)
+                continue
             progress(f"Reading {self.kind} text", done, len(files))
             try:
                 data = _checksum(Path(file.content.name)) if file.is_large else file.content.load()
@@ -209,12 +225,16 @@ class _FileIngester:
             digest = self.store.digest(data)
             known = known or self._earlier(file, digest)
             if reason := "empty" if not data.strip() else None if known else self._reason_to_skip(file, digest, data):
-                self.result.skipped.append((file.content.name, reason))
+                self._refuse(file, reason, deliberate=True)
             elif known and known.digest == digest and not self._retries(file, known):
                 self._note_unchanged(file, known)
             else:
                 loaded = file if file.is_large else replace(file, content=RawContent(file.content.name, data))
                 yield loaded, digest, known
+
+    def _refuse(self, file: _IncomingFile, reason: str, *, deliberate: bool) -> None:
+        (self.result.skipped if deliberate else self.result.unreadable).append((file.content.name, reason))
+        self.refused[file.content.name] = _Refusal(file.stamp, reason, deliberate)
 
     def _retries(self, file: _IncomingFile, known: _StoredFile) -> bool:
         """Whether to read an unchanged file again: an older release read it, or OCR may have been installed since."""
@@ -255,7 +275,7 @@ class _FileIngester:
     ) -> None:
         if isinstance(read, Failure) or not (read.appendix or read.reading.text.strip()):
             reason = read.reason if isinstance(read, Failure) else "holds no text"
-            self.result.unreadable.append((file.content.name, reason))
+            self._refuse(file, reason, deliberate=False)
             return
         not_read = list(read.reading.skipped[:_PARTS_KEPT])
         if known and known.digest == digest and not self._is_better(read, known):

@@ -67,6 +67,7 @@ class DueWork:
         self._warm = ExitStack()
         self._warm_until: float | None = None
         self._synced_at: datetime | None = None
+        self._sync_all = partial(sync_all, refused={})
 
     def close(self) -> None:
         self._quitting.set()
@@ -98,7 +99,7 @@ class DueWork:
     def _sync_folders(self, store: Store) -> None:
         """Syncs before a poll, which may be the only look at a post. A slow or hung share holds up no poll for long."""
         is_fresh = self._synced_at is not None and abs(clock.now() - self._synced_at) < SYNC_HOLDS
-        if not is_fresh and polls.any_due(store) and self._keep_running("sync", sync_all, store):
+        if not is_fresh and polls.any_due(store) and self._keep_running("sync", self._sync_all, store):
             self._synced_at = clock.now()
             self._threads["sync"].join(SYNC_PATIENCE)
 

@@ -13,7 +13,7 @@ from monitor.profiles.ingest import add_uploads
 from monitor.profiles.registration import ProfileAdditions, refresh, register
 from monitor.scans.control import start_scan
 from tests.monitor.profiles.texts import GARDEN, MERGER, RECALL
-from tests.support.databases import database  # noqa: F401
+from tests.support.databases import database, only_sqlite  # noqa: F401
 from tests.support.prose import prose
 
 
@@ -70,6 +70,19 @@ def test_a_folder_that_cannot_be_read_is_a_problem_until_it_can(store, profile_i
     shutil.copytree(elsewhere, folder, dirs_exist_ok=True)
     folders.sync_all(store)
     assert not list(folders.folder_problems(store, [profile_id]))
+
+
+@only_sqlite
+def test_frequent_syncs_read_a_refused_file_again_only_once_it_has_changed(store, profile_id, folder):
+    def steps():
+        folders.sync_all(store, lambda step, *_: taken.append(step), refused)
+        return len(taken), len(folders.list_folders(store, profile_id)[0].unreadable)
+
+    taken, refused = [], {}
+    (folder / "notes.txt").write_bytes(b"%PDF-1.7 and no more")
+    assert [steps(), steps()] == [(1, 1), (1, 1)]
+    (folder / "notes.txt").write_text(GARDEN)
+    assert (steps(), "notes.txt" in names(store, profile_id)) == ((2, 0), True)
 
 
 def test_a_new_file_that_cannot_be_read_is_named_until_it_is_excluded(store, profile_id, folder):
