@@ -1,7 +1,7 @@
 """The search sources' status: their health, their use of the budget, and what they are proven to honour."""
 
 from collections.abc import Collection
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import datetime
 
 from sqlalchemy import func, select
@@ -20,16 +20,17 @@ from monitor.store.tables.searching import SearchFeature, SourceProof
 _TO_PASS = {SearchFeature.PHRASES: 0.5, SearchFeature.OR: 0.75, SearchFeature.DATES: 1.0}
 
 
-@dataclass
+@dataclass(frozen=True)
 class FeatureProof:
     feature: SearchFeature
     passed: int
     tried: int  # 0 if there was nothing to try it on
     measured_at: datetime
-    works: bool = field(init=False)
+    works: bool
 
-    def __post_init__(self) -> None:
-        self.works = self.passed >= _TO_PASS[self.feature] * self.tried > 0
+    @classmethod
+    def of(cls, feature: SearchFeature, passed: int, tried: int, measured_at: datetime) -> "FeatureProof":
+        return cls(feature, passed, tried, measured_at, works=passed >= _TO_PASS[feature] * tried > 0)
 
     @property
     def summary(self) -> str:
@@ -115,7 +116,7 @@ def settings_digest(store: Store, name: str) -> str:
 def proofs_of(store: Store, session: Session, name: str) -> dict[SearchFeature, FeatureProof]:
     stored = select(SourceProof).filter_by(source=name, settings_digest=settings_digest(store, name))
     found = {
-        one.feature: FeatureProof(one.feature, one.passed, one.tried, one.measured_at)
+        one.feature: FeatureProof.of(one.feature, one.passed, one.tried, one.measured_at)
         for one in session.scalars(stored)
     }
     return {feature: found[feature] for feature in SearchFeature if feature in found}

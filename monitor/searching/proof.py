@@ -86,7 +86,7 @@ class Prover:
         return self._keep(feature, outcomes)
 
     def _keep(self, feature: SearchFeature, outcomes: list[bool]) -> FeatureProof:
-        proof = self.proofs[feature] = FeatureProof(feature, sum(outcomes), len(outcomes), clock.now())
+        proof = self.proofs[feature] = FeatureProof.of(feature, sum(outcomes), len(outcomes), clock.now())
         digest = settings_digest(self._store, self._client.name)
         measured = {"passed": proof.passed, "tried": proof.tried, "measured_at": proof.measured_at}
         with self._store.write() as session:
