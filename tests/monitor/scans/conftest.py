@@ -42,3 +42,10 @@ def harness(store, monkeypatch, fetchers, word_lists):
     monkeypatch.setattr("monitor.scans.runner.SCAN_PATIENCE", 60)  # so that a busy machine changes no order
     with Web() as web:
         yield ScanHarness(store, web, monkeypatch)
+
+
+@pytest.fixture
+def late_fits(monkeypatch):
+    """Leaves a profile to be fitted when a page is first scored, which in most tests of searching is never."""
+    monkeypatch.setattr("monitor.profiles.registration.renew_fit", lambda *_: None)
+    monkeypatch.setattr("monitor.scans.tasks._prepare", lambda _: None)

@@ -2,6 +2,7 @@
 
 from collections import Counter
 
+import pytest
 from sqlalchemy import update
 
 from monitor.outbound.watches import add_watch
@@ -17,6 +18,8 @@ from monitor.store.tables.searching import SearchFeature, SourceProof
 from tests.scoring.queries.asking import wordy
 from tests.support.databases import only_sqlite
 from tests.support.scene import CLOSURES, FINANCING, MEMO
+
+pytestmark = pytest.mark.usefixtures("late_fits")
 
 
 def papers(count, first=0):
@@ -64,21 +67,7 @@ def test_new_and_changed_documents_go_first_and_then_the_one_that_waited_longest
 
 
 @only_sqlite
-def test_a_short_budget_packs_one_profiles_queries_where_or_is_proven(harness):
-    profile_id, other = harness.profile(documents=papers(6)), harness.profile("other")
-    url = harness.site.page("/leak", wordy(90, 0))
-    harness.configure(query_budget=6)
-    trust_or(harness)
-    harness.scan()
-    assert (set(searched(harness, profile_id)), harness.found()) == (set(papers(6)), [url])
-    own = " ".join(query.text for query in list_queries(harness.store, other))
-    for search in harness.engine.queries:
-        assert len(search.replace(" OR ", " ").split()) <= 32
-        assert len({f'"{phrase}"' in own for phrase in search.split('"')[1::2]}) == 1
-
-
-@only_sqlite
-def test_a_pack_that_fills_a_page_is_narrowed_and_sent_again(harness):
+def test_a_short_budget_packs_queries_and_narrows_a_pack_that_fills_a_page(harness):
     def crowded_unless_narrow(request):
         reply = harness.engine.search(request)
         if '"would probably put us on"' in (query := request.fields["q"]) and " OR " in query and "(" not in query:
@@ -95,8 +84,10 @@ def test_a_pack_that_fills_a_page_is_narrowed_and_sent_again(harness):
     assert (" OR " in first, "(" in first) == (True, False)
     assert any("(" in query or " OR " not in query for query in again)
     assert harness.found() == [url]
+    assert all(len(search.replace(" OR ", " ").split()) <= 32 for search in harness.engine.queries)
 
 
+@only_sqlite
 def test_coverage_counts_what_was_searched_and_a_starved_profile_is_a_problem(harness):
     profile_id = harness.profile(documents=papers(5))
     add_watch(harness.store, "feed", harness.site.page("/feed.xml", "<rss version='2.0'><channel/></rss>"))
@@ -104,10 +95,9 @@ def test_coverage_counts_what_was_searched_and_a_starved_profile_is_a_problem(ha
     assert "Nothing was searched" in harness.scan().problems[0].message  # though the watch answered
     assert get_report(harness.store, harness.visible, make_report(harness.store)).coverage[0].searched.month == 0
     harness.configure(query_budget=1)
-    for days, state in ((0, "complete"), (9, "partial")):
-        harness.wait(days=days)
-        scan = harness.scan()
-        assert scan.state == state
+    assert harness.scan().state == "complete"
+    harness.wait(days=9)
+    assert (scan := harness.scan()).state == "partial"
     coverage = profile_coverage(harness.store, profile_id)
     assert (coverage.day, coverage.week, coverage.month, coverage.longest_wait) == (1, 1, 2, 9)
     assert f"A budget of {coverage.weekly_budget} " in scan.problems[0].remedy

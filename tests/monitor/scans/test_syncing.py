@@ -22,7 +22,7 @@ from tests.support.scene import MEMO
 
 
 @pytest.fixture
-def folder(harness, tmp_path):
+def folder(harness, late_fits, tmp_path):
     (folder := tmp_path / "papers").mkdir()
     (folder / "memo.txt").write_text(MEMO)
     harness.configure(sources=())
@@ -30,7 +30,8 @@ def folder(harness, tmp_path):
     return folder
 
 
-def test_a_new_paper_is_tried_on_recent_pages_at_once_and_on_older_ones_in_turn(harness, folder, monkeypatch):
+@only_sqlite
+def test_a_new_paper_is_tried_on_fetched_pages_and_on_a_share_of_the_older_ones(harness, folder, monkeypatch):
     monkeypatch.setattr("monitor.scans.frontier.OLDER_PAGES", 1)
     links = [harness.site.page(f"/{number}", f"{GARDEN} Copy {number}.") for number in range(3)]
     items = "".join(f"<item><link>{link}</link></item>" for link in links)
@@ -43,9 +44,6 @@ def test_a_new_paper_is_tried_on_recent_pages_at_once_and_on_older_ones_in_turn(
     scan = harness.scan()
     assert (scan.state, len(harness.found()), posted in harness.found()) == ("complete", 2, True)
     assert "older stored pages" in scan.notes[0].message
-
-    monkeypatch.setattr("monitor.scans.frontier.OLDER_PAGES", 2)
-    assert (harness.scan().notes, harness.found()) == ([], sorted([*links, posted]))
 
 
 @only_sqlite

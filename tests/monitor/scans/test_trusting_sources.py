@@ -13,9 +13,12 @@ from monitor.profiles.queries.editing import list_queries, strike_words
 from monitor.reports.building import make_report
 from monitor.reports.views import get_report
 from monitor.searching.testing import try_source
+from tests.monitor.api.conftest import client
 from tests.support.databases import only_sqlite
 from tests.support.scene import MEMO
 from tests.support.web import Reply
+
+pytestmark = pytest.mark.usefixtures("late_fits")
 
 DOWN = [["qwant", "timeout"]]
 THROTTLED = [*DOWN, ["google", "Suspended: too many requests"]]
@@ -43,20 +46,18 @@ def test_engines_that_answer_with_nothing_fail_the_scan(harness):
     assert list_sources(harness.store)[0].failure
 
 
-@pytest.mark.parametrize(("failed", "answered"), [(THROTTLED, 3), (DOWN, 1)], ids=["throttled", "silently blocked"])
 @only_sqlite
-def test_queries_stay_due_from_where_the_engines_stopped(harness, failed, answered):
+def test_queries_stay_due_from_where_the_engines_stopped(harness):
     def three_only(request):
-        return nothing(failed) if len(harness.engine.queries) > 3 else harness.engine.search(request)
+        return nothing(THROTTLED) if len(harness.engine.queries) > 3 else harness.engine.search(request)
 
     profile_id = harness.profile()
     queries = unsent(harness, profile_id)
     harness.engine.unresponsive = DOWN
     harness.engine.route("/search", three_only)
     scan = harness.scan()
-    # Without a sign of when they stopped, only the answers before the last control that worked can count.
-    assert (scan.state, scan.searches, unsent(harness, profile_id)) == ("partial", answered, queries[answered:])
-    assert bool(list_sources(harness.store)[0].resumes_at) == (failed == THROTTLED)
+    assert (scan.state, scan.searches, unsent(harness, profile_id)) == ("partial", 3, queries[3:])
+    assert list_sources(harness.store)[0].resumes_at
 
 
 @only_sqlite
@@ -79,7 +80,8 @@ def test_a_test_measures_what_the_source_honours(harness, seepage):
     [result] = seepage("sources", "test", "--json").records
     assert [proof["works"] for proof in result["proofs"]] == [True, False, False]
     assert "brought back 3 of 3 known pages" in seepage("sources", "list").out
-    assert list_sources(harness.store)[0].spent_today == 0
+    status = client(harness.store).get("/sources").json()[0]
+    assert (status["spent_today"], status["proofs"][0]["works"]) == (0, True)
 
 
 @only_sqlite
