@@ -11,6 +11,7 @@ from turbohtml import Document, Element
 MOST_TEXT = 3_000  # characters of content, above which a page is no shell
 _SOME_TEXT = 1_200
 _LITTLE_TEXT = 600
+_MANY_LINKS = 100  # as in the menus of a site whose server fills its pages
 
 _SURROUNDINGS = "noscript,nav,header,footer,aside,template"
 _SCRIPTS = "script:is(:not([type]),[type=''],[type*=javascript i],[type=module i])"
@@ -55,13 +56,15 @@ def may_be_shell(document: Document) -> bool:
         return False
     inline = "\n".join(script.text for script in scripts)
     loads_code = any((source := script.attr("src")) and not _MEASURES.search(source) for script in scripts)
+    has_menus = len(document.select("a[href]")) > _MANY_LINKS
     asks_for_scripts, length = _asks_for_scripts(document), len(content := _content(document))
     if length > MOST_TEXT:
         return False
     if _PLACEHOLDER.fullmatch(content) or has_empty_mount_point(document):
         return True
     writes = bool(_WRITES.search(inline))
-    if length <= _LITTLE_TEXT and (loads_code or writes or _LOADS.search(inline)):
+    has_room = not has_menus or any(map(_is_empty, document.select(":is(div,section,p,pre)[id]")))
+    if length <= _LITTLE_TEXT and has_room and (loads_code or writes or _LOADS.search(inline)):
         return True
     if not (loads_code or writes or asks_for_scripts):
         return False

@@ -5,6 +5,7 @@ from crawler.formats.live import NOTHING_SHOWN, read_live
 from crawler.formats.rawfile import RawFile
 
 SENTENCE = "<p>Quickpaste keeps your notes for a week, is run by volunteers, and shows no adverts to anyone.</p>"
+MENU = f"<nav>{'<a href=/>News</a>' * 150}</nav>"
 APP = '<script src="/app.js"></script>'
 
 
@@ -19,12 +20,25 @@ def live(body, **options):
         (SENTENCE * 20 + '<div id="root"></div>' + APP, SCRIPT_WALL),
         (SENTENCE * 20 + '<div class="post-body">Loading…</div>' + APP, SCRIPT_WALL),
         (SENTENCE * 8 + "<p id=x></p><script>document.getElementById('x').innerText = atob(y)</script>", SCRIPT_WALL),
+        (MENU + SENTENCE + '<div id="x"></div>' + APP, SCRIPT_WALL),
+        (MENU + SENTENCE + APP, None),
         (SENTENCE * 2, None),
         (SENTENCE * 2 + '<script src="/analytics.js"></script>', None),
         (SENTENCE * 20 + APP, None),
         (SENTENCE * 40 + '<div id="root"></div>' + APP, None),
     ],
-    ids=["little", "mount point", "placeholder", "written to", "no script", "analytics", "filled", "article"],
+    ids=[
+        "little",
+        "mount point",
+        "placeholder",
+        "written to",
+        "gap",
+        "brief",
+        "no script",
+        "analytics",
+        "filled",
+        "article",
+    ],
 )
 def test_boilerplate_does_not_hide_a_shell(body, wall):
     assert live(body).wall == wall

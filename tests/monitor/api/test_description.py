@@ -9,6 +9,8 @@ from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 from schemathesis.checks import CHECKS, load_all_checks
 
+from crawler import browser
+from crawler.fetch import FetchResult, Outcome
 from monitor.api.app import create_api
 from monitor.findings import review
 from monitor.outbound.watches import add_watch
@@ -59,6 +61,9 @@ def call(harness, monkeypatch, tmp_path):
     """Sends a case to the API, checks the reply against the description, and gives its status."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr("monitor.scans.runner.in_background", lambda *_: None)
+    shown = browser.Rendering(page=FetchResult(harness.site.url, harness.site.url, Outcome.OK), screenshot=b"PNG")
+    monkeypatch.setattr(browser, "is_installed", lambda: True)
+    monkeypatch.setattr(browser.Renderer, "render", lambda *_, **options: shown)
     load_all_checks()
     headers = {"Authorization": f"Bearer {token_of(harness.store, 'analyst', admin=True)}"}
     return lambda case: case.call_and_validate(headers=headers, checks=CHECKS.get_by_names(CONFORMANCE)).status_code
