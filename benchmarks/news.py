@@ -37,7 +37,7 @@ from benchmarks.scans import warc_head
 from benchmarks.translations import translated
 from monitor.analysis.evaluation import INNOCENT
 
-DOCUMENTS, FILES = 1000, 10
+A_DAY, DOCUMENTS, FILES = 400_000, 1000, 10
 QUOTATIONS, QUOTED_WORDS = 100, 50
 LISTS, LISTED_ROWS = 20, 10
 TABLE = "customers.csv"
@@ -80,7 +80,8 @@ def draw_pages(corpora: Path, count: int, leaks: Sequence[Story], rng: random.Ra
     real = (with_local_links(markup.encode()) for name in ("web", "blogs") for markup in column(corpora, name, "html"))
     shells = [(page[:end], page[end:]) for page in real if (end := page.rfind(b"</body>")) >= 0]
     wire = [Story(INNOCENT, "", "".join(paragraphs(text))) for text in dict.fromkeys(column(corpora, "reuters"))]
-    stories = [*leaks, *rng.choices(wire, k=count - len(leaks))]
+    stories = rng.sample(leaks, min(len(leaks), len(leaks) * count // A_DAY))  # a leak costs far more than a page
+    stories += rng.choices(wire, k=count - len(stories))
     rng.shuffle(stories)
     return [NewsPage(rng.choice(shells), story) for story in stories]
 
@@ -166,7 +167,7 @@ def tally(pages: Sequence[NewsPage], findings: Sequence[dict[str, Any]]) -> dict
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("corpora", type=Path)
-    parser.add_argument("--pages", type=int, default=400_000)
+    parser.add_argument("--pages", type=int, default=A_DAY)
     parser.add_argument("--rows", type=int, default=1_000_000)
     given, rng = parser.parse_args(), random.Random(1)
     with TemporaryDirectory() as folder:
