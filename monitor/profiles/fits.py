@@ -25,7 +25,7 @@ from scoring.scorer import Scorer
 LARGE_PROFILE = 500_000  # characters; a smaller one is fitted again in a second or two
 SUPPLEMENT_SHARE = 0.1  # of its text, at most
 
-_PART_BYTES = 8 * 1024 * 1024  # a value is copied several times on its way, and neither database takes one of 1 GiB
+_PART_BYTES = 1024 * 1024  # a value is copied several times on its way, and neither database takes one of 1 GiB
 
 
 @dataclass(frozen=True)
