@@ -3,7 +3,9 @@ import os
 import threading
 from collections import Counter
 from contextlib import closing
+from functools import cache
 
+import httpx
 import pytest
 from hypothesis import settings
 
@@ -37,6 +39,17 @@ def isolated_environment(monkeypatch, tmp_path):
     monkeypatch.setenv("SEEPAGE_PUBLIC_WEB", "false")
     monkeypatch.setenv("SEEPAGE_ALLOW_NETWORKS", "127.0.0.0/8")
     monkeypatch.setenv("SEEPAGE_POLITE_DELAY", "0")
+
+
+@pytest.fixture(autouse=True)
+def certificates_read_once(monkeypatch):
+    """Each source reads all the trusted certificates, which takes longer than its requests on loopback."""
+    monkeypatch.setattr(httpx, "create_ssl_context", lambda: _certificates(os.environ.get("SSL_CERT_FILE")))
+
+
+@cache
+def _certificates(file, read=httpx.create_ssl_context):
+    return read()
 
 
 @pytest.fixture

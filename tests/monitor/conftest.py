@@ -1,9 +1,8 @@
 import pytest
 
 from monitor.settings import load_settings
-from monitor.store.database import Store
 from tests.support.command import seepage  # noqa: F401
-from tests.support.databases import copy_empty_database
+from tests.support.databases import copy_empty_database, open_store
 
 
 @pytest.fixture
@@ -15,6 +14,6 @@ def database():
 @pytest.fixture
 def store(database, tmp_path_factory):
     copy_empty_database(settings := load_settings(), tmp_path_factory)
-    store = Store(settings)
+    store = open_store(settings, "empty")
     yield store
     store.close()

@@ -5,16 +5,19 @@ import secrets
 import shutil
 from contextlib import contextmanager
 from functools import cache
+from unittest.mock import patch
 
 import pytest
 from sqlalchemy import URL, create_engine, make_url
 
-from monitor.store.database import key_path, prepare_home
+from monitor.store.database import Store, key_path, prepare_home
+from monitor.store.engines import connect
 from monitor.store.keys import create_key_file
 from monitor.store.migrations import migrate
 
 only_sqlite = pytest.mark.parametrize("database", ["sqlite"], indirect=True)
 only_postgresql = pytest.mark.parametrize("database", ["postgresql"], indirect=True)
+_compiled = {}
 
 
 @pytest.fixture(params=["sqlite", "postgresql"])
@@ -40,6 +43,22 @@ def fresh_postgresql():
         finally:
             connection.exec_driver_sql(f"DROP DATABASE {name} WITH (FORCE)")
     engine.dispose()
+
+
+def open_store(settings, kind):
+    """Opens a store that shares its compiled SQL with earlier ones of its kind, of which one may be open at a time.
+
+    Compiling anew would take a fifth of a test's time. Statements are cached by dialect, so that is shared too.
+    """
+
+    def connect_warm(url):
+        engine = connect(url)
+        statements, engine.dialect = _compiled.setdefault((kind, engine.name), ({}, engine.dialect))
+        engine.update_execution_options(compiled_cache=statements)
+        return engine
+
+    with patch("monitor.store.database.connect", connect_warm):
+        return Store(settings)
 
 
 def copy_empty_database(settings, tmp_path_factory):

@@ -14,6 +14,7 @@ from monitor.profiles.terms import parse_tripwire
 from monitor.scans.runner import run_scan
 from monitor.settings import Settings
 from monitor.store.database import Store
+from tests.support.databases import open_store
 from tests.support.web import Reply, Web
 
 PRICE = (
@@ -94,7 +95,7 @@ def build_sample_home(home):
 
 def copy_sample_home(tmp_path_factory, home):
     shutil.copytree(_built(tmp_path_factory.getbasetemp()), home, dirs_exist_ok=True)
-    return Store(settings_for(home))
+    return open_store(settings_for(home), "sample")
 
 
 @cache
