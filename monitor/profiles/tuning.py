@@ -112,7 +112,7 @@ def load_tuning(store: Store, profile_id: int, progress: Progress = no_progress)
     rows = (
         select(PageScores.page_id, PageScores.distance, PageScores.other_grounds, ignored, Finding.id, Finding.state)
         .add_columns(*(func.coalesce(flag, False) for flag in (IS_CLEARED, upheld, is_evidence)))
-        .add_columns(func.coalesce(Page.leads_to, Page.digest))
+        .add_columns(func.coalesce(Page.redirect_digest, Page.digest))
         .join_from(PageScores, Page)
         .outerjoin(Finding, same)
         .outerjoin(Evidence, Evidence.finding_id == Finding.id)
@@ -121,7 +121,7 @@ def load_tuning(store: Store, profile_id: int, progress: Progress = no_progress)
     by_destination: dict[str, PageDistance] = {}  # addresses that redirect to one page make one finding
     with store.read() as session:
         # Of a page's versions, the one that its finding rests on decides, or else the nearest.
-        nearest_first = rows.order_by(PageScores.distance, Page.leads_to.is_not(None), PageScores.page_id)
+        nearest_first = rows.order_by(PageScores.distance, Page.redirect_digest.is_not(None), PageScores.page_id)
         for *columns, decides, destination in session.connection().execute(nearest_first):
             if decides or destination not in by_destination:
                 by_destination[destination] = PageDistance(*columns)

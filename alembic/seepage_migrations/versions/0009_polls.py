@@ -33,7 +33,7 @@ def upgrade() -> None:
     _add_flags("watches", "is_behind", "is_down")
     _add_counts("watches", "backlog", "failures")
 
-    op.add_column("pages", sa.Column("leads_to", sa.String(32), index=True))
+    op.add_column("pages", sa.Column("redirect_digest", sa.String(32), index=True))
     op.add_column("versions", sa.Column("resembled", sa.LargeBinary()))
     op.execute("UPDATE versions SET scored_with = NULL WHERE resembles")  # to learn which profiles
     op.drop_column("versions", "resembles")

@@ -159,8 +159,10 @@ def _note_redirects(store: Store, session: Session, fetches: list[tuple[Frontier
         entry.page_id: canonical_or_placeholder(one.final_url) for entry, one in fetches if one.final_url != one.url
     }
     direct = [entry.page_id for entry, one in fetches if ends.get(entry.page_id, one.url) == one.url]
-    session.execute(update(Page).where(Page.id.in_(direct), Page.leads_to.is_not(None)).values(leads_to=None))
-    if moved := [{"id": page_id, "leads_to": store.digest(ends[page_id])} for page_id in ends.keys() - direct]:
+    session.execute(
+        update(Page).where(Page.id.in_(direct), Page.redirect_digest.is_not(None)).values(redirect_digest=None)
+    )
+    if moved := [{"id": page_id, "redirect_digest": store.digest(ends[page_id])} for page_id in ends.keys() - direct]:
         session.execute(update(Page), moved)
 
 

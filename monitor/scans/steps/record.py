@@ -44,7 +44,7 @@ class ScoreRecorder:
         rows = self._session.execute(waiting.where(FrontierEntry.id.in_(by_entry)).order_by(FrontierEntry.id))
         pages = [(entry, version) for entry, version in rows if version.id == by_entry[entry.id][0]]
         redirects = select(Page.id).where(
-            Page.id.in_([entry.page_id for entry, _ in pages]), Page.leads_to.is_not(None)
+            Page.id.in_([entry.page_id for entry, _ in pages]), Page.redirect_digest.is_not(None)
         )
         redirected = set(self._session.scalars(redirects))
         pages.sort(key=lambda page: page[0].page_id in redirected)  # so that a finding is made where its leak lies
@@ -115,8 +115,8 @@ class ScoreRecorder:
         """Returns the profile's finding at another address that ends at the same page, as by a redirect."""
         if seen.version.origin not in (ContentOrigin.FETCHED, ContentOrigin.ERROR):
             return None
-        end = seen.page.leads_to or seen.page.digest
-        pages = select(Page.id).where((Page.digest == end) | (Page.leads_to == end), Page.id != seen.page.id)
+        end = seen.page.redirect_digest or seen.page.digest
+        pages = select(Page.id).where((Page.digest == end) | (Page.redirect_digest == end), Page.id != seen.page.id)
         twins = select(Finding).filter_by(profile_id=profile_id, removed_at=None).where(Finding.page_id.in_(pages))
         return self._session.scalar(twins.limit(1))
 

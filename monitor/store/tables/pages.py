@@ -24,7 +24,7 @@ class Page(TableBase):
     digest: Mapped[Digest] = mapped_column(unique=True)
     site_digest: Mapped[Digest]  # of the host
     misses: Mapped[int] = mapped_column(default=0)  # scans in a row in which its site said that it is gone
-    leads_to: Mapped[Digest | None] = mapped_column(index=True)  # the digest of the URL that it last redirected to
+    redirect_digest: Mapped[Digest | None] = mapped_column(index=True)  # of the URL that it last redirected to
     found_on: Mapped[Secret | None]  # the URL of the page that last showed it as a picture, or listed it
     caption: Mapped[Secret | None]  # the title of the page that showed it
 
