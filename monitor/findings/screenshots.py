@@ -15,20 +15,24 @@ from monitor.outbound.config import policy
 from monitor.outbound.rendering import render_on_record
 from monitor.store.database import Store
 from monitor.store.locks import exclusive
-from monitor.store.tables.findings import Screenshot
-from monitor.store.tables.pages import Page
+from monitor.store.tables.findings import Evidence, Screenshot
+from monitor.store.tables.pages import Page, PageVersion
+
+SHOWN_TYPES = ("text/html", "text/plain")  # a browser shows them, and a listing would only name them
 
 
 def take_screenshot(store: Store, visible: Collection[int], finding_id: int) -> Screenshot:
-    """Visits the page, or the one that shows or lists it. Earlier screenshots stay. Raises SeepageError."""
+    """Visits the page, or for a file the one that shows or lists it. Earlier pictures stay. Raises SeepageError."""
     with store.read() as session:
         [finding] = inbox.visible_findings(session, visible, [finding_id])
         page = session.get_one(Page, finding.page_id)
+        headers = session.get_one(PageVersion, session.get_one(Evidence, finding_id).version_id).headers
     if finding.state not in CONFIRMED_STATES:
         raise SeepageError("Confirm the finding first: a screenshot is one more visit that the site can notice.")
     if finding.removed_at:
         raise SeepageError("The leak is gone from the page, so a screenshot would not show it.")
-    rules, url = policy(store.settings), page.found_on or page.url
+    is_shown = headers.get("content-type", "").lower().startswith(SHOWN_TYPES)
+    rules, url = policy(store.settings), page.url if is_shown else page.found_on or page.url
     if not browser.is_installed():
         raise SeepageError("A screenshot needs the browser extra and Chromium. `seepage doctor` says how to get them.")
     try:
