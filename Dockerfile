@@ -1,7 +1,7 @@
 FROM python:3.11-slim-bookworm AS build
 RUN python -m venv /opt/seepage
 COPY . /source
-RUN /opt/seepage/bin/pip install --no-cache-dir '/source[browser,ocr,postgres]'
+RUN /opt/seepage/bin/pip install --no-cache-dir -c /source/constraints.txt '/source[browser,ocr,postgres]'
 RUN SEEPAGE_MODEL_FOLDER=/opt/seepage/model /opt/seepage/bin/seepage model fetch \
     && chmod -R a+rX /opt/seepage/model
 

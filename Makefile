@@ -1,10 +1,11 @@
 PYTHON ?= python3
 BIN := .venv/bin
+EVERY_EXTRA := browser,ocr,postgres,dev
 # Python compiles the few modules that are used on first import, which is quicker than compiling all of them.
-INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --no-compile --editable
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --no-compile -c constraints.txt --editable
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run demo test lint model
+.PHONY: run demo test lint model constraints
 
 run: .venv/installed  ## Serve the dashboard and the daily schedule. The server takes up each model as it arrives
 	@$(BIN)/seepage model fetch & trap "kill $$! 2>/dev/null" EXIT INT TERM; $(BIN)/seepage serve
@@ -24,15 +25,21 @@ lint: .venv/installed-dev
 model: .venv/installed
 	$(BIN)/seepage model fetch
 
+constraints:  ## Renew constraints.txt with the newest versions that pyproject.toml allows. Then run every test
+	$(PYTHON) -m venv --clear .venv/newest
+	.venv/newest/bin/pip install --quiet --no-compile --editable '.[$(EVERY_EXTRA)]'
+	.venv/newest/bin/pip freeze --exclude-editable > constraints.txt
+	rm -r .venv/newest
+
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Seepage needs Python 3.11 or later. Name one with: make PYTHON=python3.11")'
 	$(PYTHON) -m venv .venv
 
-.venv/installed: pyproject.toml | $(BIN)/pip
+.venv/installed: pyproject.toml constraints.txt | $(BIN)/pip
 	@echo "Installing Seepage into .venv, which takes a minute or two."
 	$(INSTALL) '.[browser,ocr]'
 	@touch $@
 
-.venv/installed-dev: pyproject.toml | $(BIN)/pip
-	$(INSTALL) '.[browser,ocr,postgres,dev]'
+.venv/installed-dev: pyproject.toml constraints.txt | $(BIN)/pip
+	$(INSTALL) '.[$(EVERY_EXTRA)]'
 	@touch $@ .venv/installed
