@@ -106,12 +106,15 @@ class ConceptMatrix:
 
 def _best_pairs(query: _Query, inverted: csr_array, postings: int, most: int) -> Iterator[tuple[int, Ints]]:
     """Each row with its best sentences, by those of its concepts that promise most for the postings that they cost."""
+    lengths = inverted.indptr[query.concepts + 1] - inverted.indptr[query.concepts]
+    query, lengths = query.where(lengths > 0), lengths[lengths > 0]
     if not len(query.rows):
         return
-    lengths = inverted.indptr[query.concepts + 1] - inverted.indptr[query.concepts]
-    order = np.lexsort((lengths / query.nearness**NEARNESS_POWER, query.rows))
+    costs = (lengths / query.nearness**NEARNESS_POWER).astype(np.float32)
+    order = (query.rows << 32 | costs.view(np.int32)).argsort()  # a positive float sorts as its bits do
     read = running_sums(lengths[order])
-    kept = order[read[1:] - read[query.rows.searchsorted(query.rows)] <= postings]
+    firsts = query.rows.searchsorted(np.arange(query.rows[-1] + 1))
+    kept = order[read[1:] - read[firsts][query.rows] <= postings]
     starts = query.rows[kept].searchsorted(np.arange(query.rows[-1] + 2))
     indices = query.concepts[kept].astype(np.int32), starts.astype(np.int32)  # wider ones would widen the matrix's
     product = csr_array((query.weights[kept], *indices), shape=(len(starts) - 1, inverted.shape[0])) @ inverted
