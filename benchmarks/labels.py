@@ -15,11 +15,11 @@ from statistics import fmean
 
 from benchmarks.corpora import column
 from crawler.formats import read
+from scoring.decision.thresholds import LABELLED
 from scoring.inputs import Page
 from scoring.labels.classifier import shipped, vote
 from scoring.labels.cues import find_cues
 from scoring.labels.features import features
-from scoring.thresholds import LABELLED
 
 MARKINGS = json.loads(Path(__file__).with_suffix(".json").read_text(encoding="utf-8"))
 OPENING_SENTENCES = 15  # the paper's pattern matcher looks no further

@@ -11,7 +11,7 @@ from selectolax.lexbor import LexborHTMLParser
 from sklearn.feature_extraction.text import TfidfVectorizer
 
 from benchmarks.leakset.overlap import words
-from monitor.model import ABSENT, load_encoder
+from monitor.models.loading import ABSENT, load_encoder
 from monitor.settings import load_settings
 from scoring.numeric.arrays import Floats
 

@@ -20,7 +20,7 @@ from sklearn.metrics import roc_auc_score
 from benchmarks import topics
 from benchmarks.corpora import documents, load_synonyms, read_page, records, truth
 from monitor.analysis.evaluation import INNOCENT
-from scoring import fusion
+from scoring.decision import fusion
 from scoring.fitting import fit
 from scoring.inputs import Document, Page, Profile
 from scoring.scorer import Scorer

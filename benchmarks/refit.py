@@ -20,8 +20,9 @@ from sklearn.ensemble import GradientBoostingClassifier
 
 from benchmarks.corpora import documents, read_page, truth
 from monitor.analysis.evaluation import INNOCENT
-from monitor.model import ABSENT, load_encoder
+from monitor.models.loading import ABSENT, load_encoder
 from monitor.settings import load_settings
+from scoring.decision.thresholds import ALARM
 from scoring.inputs import Profile
 from scoring.matching.copies import verify_copies
 from scoring.matching.facts import verify_facts
@@ -35,7 +36,6 @@ from scoring.matching.templates import is_sibling
 from scoring.matching.verifier import MatchContext
 from scoring.retrieval.figures import FigureRetriever
 from scoring.retrieval.words import WordRetriever
-from scoring.thresholds import ALARM
 
 FALSE_ALARMS = 0.002  # of innocent pages on the documents' own subjects, each scored by a fit that did not see it
 SMALL_PROFILE = 5  # most users register a few documents and no public text, so each suite is also tried that way

@@ -27,8 +27,8 @@ from scoring.context.agw import AgwModel
 from scoring.context.corpus import TrainingCorpus
 from scoring.context.models import NAMES, ContextDetectors
 from scoring.context.passages import CandidatePassages
+from scoring.decision.thresholds import MAX_P_VALUE
 from scoring.inputs import Document, Page, Profile
-from scoring.thresholds import MAX_P_VALUE
 
 # The split that a leak comes from, and the share of its words replaced. None leaves the story whole.
 SCENARIOS = {"whole": ("test", None), "embedded": ("test", 0.0), "rephrased": ("test", 0.33), "known": ("train", 0.33)}

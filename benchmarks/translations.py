@@ -24,9 +24,9 @@ from benchmarks.scans import warc_record
 from benchmarks.speed import write_texts
 from crawler.formats import read
 from monitor.analysis.evaluation import INNOCENT
-from monitor.model import load_multilingual, translation_note
+from monitor.models.loading import load_multilingual, translation_note
 from monitor.settings import load_settings
-from scoring import verdict
+from scoring.decision import verdict
 from scoring.inputs import Document, Page, Profile
 from scoring.matching.matcher import IndexedDocuments, Matcher
 from scoring.results import MatchKind

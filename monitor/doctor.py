@@ -13,18 +13,19 @@ from crawler.formats import ocr, sevenzip_rar
 from crawler.policy import ProxyError
 from crawler.sources.base import SourceError
 from crawler.sources.registry import query_source
-from monitor import clock, model
+from monitor import clock
 from monitor.accounts.access import members
 from monitor.alerts.channels import list_channels
 from monitor.errors import SeepageError
+from monitor.models import loading
 from monitor.outbound.config import source_context
 from monitor.outbound.sources import list_sources
 from monitor.outbound.watches import list_watches
+from monitor.output.formatting import ago
 from monitor.profiles.catalogue import list_profiles
 from monitor.profiles.interruptions import CUT_SHORT, REMEDY, was_cut_short
 from monitor.profiles.queries.status import query_statuses
 from monitor.profiles.seals import stored_seal
-from monitor.rendering import ago
 from monitor.scans.control import OVERDUE, is_interrupted, last_scan
 from monitor.settings import CONFIG_FILE, Settings, load_settings
 from monitor.store.database import Store, is_set_up, key_path
@@ -78,11 +79,11 @@ def diagnose() -> Iterator[Diagnosis]:
 
 
 def _extras(settings: Settings) -> Iterator[Diagnosis]:
-    if missing := model.rewording_note(settings):
+    if missing := loading.rewording_note(settings):
         yield Diagnosis(NOTE, "model", missing)
     else:
-        yield Diagnosis(OK, "model", f"It is in {model.model_folder(settings)}.")
-    if missing := model.translation_note(settings):
+        yield Diagnosis(OK, "model", f"It is in {loading.model_folder(settings)}.")
+    if missing := loading.translation_note(settings):
         yield Diagnosis(NOTE, "languages", missing)
     else:
         yield Diagnosis(OK, "languages", "Translations are looked for.")

@@ -2,7 +2,7 @@
 
     retrieve    retrieval/          cheap indexes nominate a document and a place on the page
     verify      matching/           verifiers turn those candidates into matches
-    decide      verdict             from the matches and the `detectors`' scores, by the `thresholds`
+    decide      decision/           the verdict, from the matches and the `detectors`' scores
 
 `inputs` and `results` are the plain data that go in and come out. `comparison` takes one pair of texts through the same
 steps, and refines the boundaries with `alignment/`.

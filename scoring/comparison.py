@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass
 
-from scoring import verdict
 from scoring.alignment.aligning import align
+from scoring.decision import verdict
+from scoring.decision.thresholds import COMPARED_COPY_WORDS
 from scoring.inputs import Document, Page, Profile
 from scoring.matching.matcher import IndexedDocuments, Matcher
 from scoring.matching.rewording.encoder import Encoder
@@ -11,7 +12,6 @@ from scoring.multilingual.model import MultilingualModel
 from scoring.numeric.arrays import interval_mask
 from scoring.numeric.sequences import shared_runs
 from scoring.results import Match, MatchKind, Passage, Verdict
-from scoring.thresholds import COMPARED_COPY_WORDS
 
 
 @dataclass(frozen=True)

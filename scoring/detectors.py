@@ -9,8 +9,8 @@ from typing import Protocol
 
 import numpy as np
 
-from scoring import thresholds
 from scoring.context import models
+from scoring.decision import thresholds
 from scoring.fitting import FittedProfile
 from scoring.inputs import Page
 from scoring.labels.classifier import detect_label

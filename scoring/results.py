@@ -58,7 +58,7 @@ class Match:
     verbatim: float  # the share of their words that stand in the document's own order
     exposure: float  # the share of the document that they cover
     passages: tuple[Passage, ...]
-    verdict: Verdict = Verdict.CLEAR  # set by `scoring.verdict`
+    verdict: Verdict = Verdict.CLEAR  # set by `scoring.decision.verdict`
     kind: MatchKind = MatchKind.WORDING  # of most of the passages' words
     records: ExposedRecords | None = None
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Sequence
 
-from scoring import verdict
+from scoring.decision import verdict
 from scoring.detectors import DETECTORS, RANKING_DETECTORS, DetectorInput, near_miss_rule, page_label
 from scoring.fitting import FittedProfile
 from scoring.inputs import Page

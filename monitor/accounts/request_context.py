@@ -7,8 +7,8 @@ from fastapi import Request, Response
 
 from monitor.accounts import access, audit
 from monitor.accounts.users import Account
-from monitor.downloads import Download
 from monitor.errors import NotFoundError
+from monitor.output.downloads import Download
 from monitor.store.database import Store
 
 

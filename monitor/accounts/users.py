@@ -9,7 +9,7 @@ from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
 from monitor.errors import NotFoundError, SeepageError
-from monitor.rendering import plural
+from monitor.output.formatting import plural
 from monitor.store.database import Store
 from monitor.store.locks import exclusive
 from monitor.store.tables.accounts import Credential, ProfileMember, User

@@ -7,7 +7,7 @@ from monitor.alerts.outbox import FAILING_SCANS
 from monitor.alerts.senders import AlertMessage
 from monitor.alerts.webhooks import WebhookEvent
 from monitor.findings import inbox
-from monitor.rendering import plural, render
+from monitor.output.formatting import plural, render
 from monitor.reports.views import get_report
 from monitor.scans.history import get_scan, visible_problems
 from monitor.store.database import Store

@@ -9,7 +9,7 @@ from typing import Any
 
 from crawler.formats import ExtractedText
 from monitor.errors import SeepageError
-from monitor.model import Models, load_models
+from monitor.models.loading import Models, load_models
 from monitor.processes.child import Failure
 from monitor.processes.pool import ProcessPool
 from monitor.processes.reading import RawContent, read_content

@@ -11,7 +11,7 @@ from sklearn.metrics import auc, roc_auc_score, roc_curve
 from crawler.formats import Unreadable, read_table
 from monitor.analysis.corpus import read_corpus
 from monitor.errors import SeepageError
-from monitor.model import Models
+from monitor.models.loading import Models
 from monitor.processes.reading import RawContent
 from monitor.processes.scoring import ScoredPage, ScoreRequest, ScoringPool
 from monitor.progress import Progress, no_progress

@@ -5,7 +5,7 @@ from contextlib import ExitStack
 from threading import Lock, Timer
 
 from monitor.analysis.check import CheckResult, CheckTargets, check
-from monitor.model import load_models
+from monitor.models.loading import load_models
 from monitor.processes.scoring import ScoringPool
 from monitor.profiles.catalogue import list_profiles
 from monitor.profiles.fits import load_scorer

@@ -13,7 +13,7 @@ from monitor.errors import ConflictError
 from monitor.findings.history import describe
 from monitor.findings.inbox import visible_findings
 from monitor.findings.states import CONFIRMED_STATES, add_event
-from monitor.rendering import plural
+from monitor.output.formatting import plural
 from monitor.store.database import Store
 from monitor.store.locks import exclusive
 from monitor.store.tables.findings import Difference, EventKind, Evidence, Finding, FindingEvent, ReviewState

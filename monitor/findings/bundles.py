@@ -17,11 +17,11 @@ from sqlalchemy import select
 from sqlalchemy.orm import undefer
 
 from monitor import clock
-from monitor.downloads import Download
 from monitor.errors import NotFoundError, SeepageError
 from monitor.findings.states import IS_CONFIRMED, SEEN_BY_SCANS
 from monitor.findings.view import FindingView, VersionPassages, view
-from monitor.rendering import render, static_text
+from monitor.output.downloads import Download
+from monitor.output.formatting import render, static_text
 from monitor.store.database import Store
 from monitor.store.tables.findings import Finding, Screenshot
 from monitor.store.tables.pages import PageBody, PageVersion

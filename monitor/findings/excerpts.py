@@ -8,8 +8,8 @@ from itertools import count
 
 from crawler.formats import ExtractedText
 from monitor.profiles.stored_text import StoredText
+from scoring.decision.thresholds import MAX_P_VALUE
 from scoring.results import Assessment, MatchKind, Passage, Verdict
-from scoring.thresholds import MAX_P_VALUE
 
 CONTEXT = 160  # characters shown on either side of a passage
 OPENING = 600  # characters shown of a suspected page on which no detector points to a place

@@ -11,16 +11,16 @@ from sqlalchemy import select
 
 from crawler.formats import ExtractedText
 from monitor.analysis.check import CheckTargets, check
-from monitor.downloads import Download
 from monitor.errors import NotFoundError, SeepageError
 from monitor.findings.inbox import visible_findings
+from monitor.output.downloads import Download
+from monitor.output.formatting import plural
+from monitor.output.spreadsheets import safe_csv
 from monitor.processes.scoring import ScoreRequest
 from monitor.profiles.catalogue import profile_row
 from monitor.profiles.fits import load_fitted
 from monitor.profiles.stored_text import StoredText
 from monitor.profiles.tables import indexed_tables
-from monitor.rendering import plural
-from monitor.spreadsheets import safe_csv
 from monitor.store.database import Store
 from monitor.store.tables.pages import PageBody, PageVersion
 from monitor.store.tables.profiles import Profile

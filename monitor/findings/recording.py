@@ -28,7 +28,7 @@ from monitor.store.tables.findings import Difference, EventKind, Evidence, Findi
 from monitor.store.tables.pages import ContentOrigin, Page, PageBody, PageVersion
 from monitor.store.tables.profiles import Document
 from monitor.store.tables.queries import Query
-from scoring.fusion import fusion_of
+from scoring.decision.fusion import fusion_of
 from scoring.results import Assessment, MatchKind, Verdict
 
 MAX_TITLE = 300

@@ -12,7 +12,7 @@ from monitor.findings import inbox
 from monitor.findings.serialisation import load_assessment
 from monitor.store.database import Store
 from monitor.store.tables.findings import Evidence, Finding
-from scoring.verdict import gravest_first
+from scoring.decision.verdict import gravest_first
 
 _BATCH = 500  # pages
 

@@ -7,12 +7,12 @@ from sqlalchemy import select
 from crawler import browser
 from crawler.fetch import Fetcher, FetcherError
 from crawler.policy import ProxyError
-from monitor.downloads import Download
 from monitor.errors import NotFoundError, SeepageError
 from monitor.findings import inbox
 from monitor.findings.states import CONFIRMED_STATES
 from monitor.outbound.config import policy
 from monitor.outbound.rendering import render_on_record
+from monitor.output.downloads import Download
 from monitor.store.database import Store
 from monitor.store.locks import exclusive
 from monitor.store.tables.findings import Evidence, Screenshot

@@ -9,12 +9,12 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from zoneinfo import ZoneInfo
 
-from monitor.downloads import Download
 from monitor.errors import SeepageError
 from monitor.findings.excerpts import Quote
 from monitor.findings.states import CONFIRMED_STATES
 from monitor.findings.view import view
-from monitor.rendering import render
+from monitor.output.downloads import Download
+from monitor.output.formatting import render
 from monitor.store.database import Store
 
 MOST_PASSAGES = 10

@@ -11,7 +11,7 @@ from crawler.sources.base import FailureKind, SourceError
 from crawler.sources.registry import QUERY_SOURCES
 from monitor import clock
 from monitor.outbound.config import source_config
-from monitor.rendering import plural
+from monitor.output.formatting import plural
 from monitor.store.database import Store
 from monitor.store.tables.scans import LedgerEntry, SourceUsage
 from monitor.store.tables.searching import SearchFeature, SourceProof

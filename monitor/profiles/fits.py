@@ -8,7 +8,7 @@ from typing import overload
 from sqlalchemy import delete, func, insert, select
 from sqlalchemy.orm import Session
 
-from monitor.model import Models, load_models, load_multilingual
+from monitor.models.loading import Models, load_models, load_multilingual
 from monitor.profiles.catalogue import has_seal, profile_row
 from monitor.profiles.large_tables import split_earlier_documents
 from monitor.profiles.loading import load_profile, load_supplement, load_without_texts

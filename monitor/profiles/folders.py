@@ -10,11 +10,11 @@ from sqlalchemy import delete, select, update
 
 from monitor import clock
 from monitor.errors import ConflictError, NotFoundError, SeepageError
+from monitor.output.formatting import plural
 from monitor.profiles.ingest import IngestResult, RefusedFiles, absolute, add_files, sync_files
 from monitor.profiles.interruptions import PATIENCE, files_lock
 from monitor.profiles.skip_rules import check_excludes, is_excluded
 from monitor.progress import Progress, no_progress
-from monitor.rendering import plural
 from monitor.store.database import Store
 from monitor.store.tables.profiles import DocumentKind, Folder, Profile
 

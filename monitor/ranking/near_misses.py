@@ -18,8 +18,8 @@ from monitor.ranking.kept_pages import requests_for, require_revision
 from monitor.store.database import Store
 from monitor.store.tables.findings import EventKind, Evidence, Finding, ReviewState
 from monitor.store.tables.pages import Page, PageScores, PageVersion
+from scoring.decision.verdict import SUSPICION
 from scoring.results import Assessment, Verdict
-from scoring.verdict import SUSPICION
 
 WHY = "A reviewer picked this page out of the profile's near misses."
 _NOT_RANKED = "That page is not in the profile's ranking. It may have changed, or be no longer kept."

@@ -10,8 +10,8 @@ from monitor import clock
 from monitor.ranking.scores import METHODS
 from monitor.store.tables.findings import Evidence, Finding
 from monitor.store.tables.pages import Page, PageScores, ProfileRanking
+from scoring.decision.fusion import fuse
 from scoring.fitting import FittedProfile
-from scoring.fusion import fuse
 from scoring.terms import i2r
 
 MOST_PLACED = 5000  # of one profile's pages, by the verdict's score. Any others keep the link that they have alone

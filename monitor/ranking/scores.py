@@ -9,7 +9,7 @@ from sqlalchemy.orm import Session
 
 from monitor.processes.scoring import ScoredPage
 from monitor.store.tables.pages import PageScores, PageVersion
-from scoring.fusion import fusion_of
+from scoring.decision.fusion import fusion_of
 from scoring.results import Assessment, DetectorResult, MatchedGraph, Verdict
 
 METHODS = ("passages", "i2r", "coban", "linear")  # whose scores are columns; the hyperbolic one follows from a distance

@@ -8,7 +8,7 @@ from datetime import date
 from sqlalchemy import func, insert, select
 from sqlalchemy.orm import Session
 
-from monitor import model
+from monitor.models import loading
 from monitor.profiles.queries.status import covered_share, query_statuses
 from monitor.reports import warnings
 from monitor.reports.leaks import Line, leak_lines
@@ -97,9 +97,9 @@ def save(session: Session, drafted: ReportDraft) -> int:
 
 
 def _limits(settings: Settings, scans: Sequence[Scan]) -> Iterator[str]:
-    if note := model.translation_note(settings):
+    if note := loading.translation_note(settings):
         yield note
-    elif scans and scans[-1].started_at < model.multilingual_installed_at(settings):
+    elif scans and scans[-1].started_at < loading.multilingual_installed_at(settings):
         yield "Translations were not looked for until the multilingual model came. The next scan looks at kept pages."
 
 

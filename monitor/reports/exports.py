@@ -5,11 +5,11 @@ from collections.abc import Collection, Iterator
 from datetime import date
 from enum import StrEnum
 
-from monitor.downloads import Download
-from monitor.rendering import render, static_text
+from monitor.output.downloads import Download
+from monitor.output.formatting import render, static_text
+from monitor.output.spreadsheets import safe_csv
 from monitor.reports.views import ReportView, get_report
 from monitor.settings import Settings
-from monitor.spreadsheets import safe_csv
 from monitor.store.database import Store
 from monitor.store.tables.reports import ReportSection
 

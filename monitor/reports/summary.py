@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Literal
 
-from monitor.rendering import plural
+from monitor.output.formatting import plural
 from monitor.reports.parts import ReportCount, ReportPartData, WarningKind
 
 Tone = Literal["bad", "warning", "good"]

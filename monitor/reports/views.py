@@ -10,7 +10,7 @@ from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from monitor.findings import inbox
-from monitor.rendering import percent
+from monitor.output.formatting import percent
 from monitor.reports.leaks import BATCH, LEAK, STRONGEST, ReportedCopy, ReportedLeak
 from monitor.reports.parts import PART, ProfileCoverage, ReportCount, ReportPartData, ReportWarning, WarningKind
 from monitor.reports.summary import Tone, summarise, total_of

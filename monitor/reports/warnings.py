@@ -7,10 +7,10 @@ from sqlalchemy.orm import Session
 
 from monitor import clock
 from monitor.accounts.access import visible_to
+from monitor.output.formatting import plural
 from monitor.profiles.folders import folder_problems
 from monitor.profiles.interruptions import CUT_SHORT, REMEDY, was_cut_short
 from monitor.profiles.queries.gaps import gaps
-from monitor.rendering import plural
 from monitor.reports.parts import ReportWarning, WarningKind
 from monitor.scans.control import OVERDUE, last_scan
 from monitor.store.database import Store

@@ -9,7 +9,7 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from monitor import clock
-from monitor.model import Models
+from monitor.models.loading import Models
 from monitor.processes.scoring import ScoringPool
 from monitor.profiles.fits import LoadedScorer
 from monitor.progress import Progress, no_progress

@@ -7,7 +7,7 @@ from sqlalchemy import ColumnElement, case, delete, exists, func, select, update
 from sqlalchemy.orm import Session, aliased
 
 from crawler.urls import host
-from monitor.rendering import plural
+from monitor.output.formatting import plural
 from monitor.scans import frontier, leads
 from monitor.store.tables.frontier import IS_DONE, IS_UNFINISHED, FrontierEntry, FrontierState, FurtherLead
 from monitor.store.tables.pages import Page

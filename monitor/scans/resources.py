@@ -12,7 +12,7 @@ from weakref import WeakSet
 from crawler.browser import Renderer
 from crawler.fetch import Fetcher
 from crawler.sources.base import FailureKind, SourceError
-from monitor.model import load_models
+from monitor.models.loading import load_models
 from monitor.outbound import throttle
 from monitor.outbound.config import policy
 from monitor.processes.child import GIB, Failure, ResourceLimits

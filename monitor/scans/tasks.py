@@ -14,7 +14,7 @@ from sqlalchemy.orm import Session
 from crawler.policy import ProxyError
 from crawler.sources.base import FailureKind, SourceError
 from monitor.errors import NotFoundError, SeepageError, describe_crash
-from monitor.model import load_models
+from monitor.models.loading import load_models
 from monitor.profiles.fits import active_revisions
 from monitor.scans import frontier, retention
 from monitor.scans.context import ScanContext, ScanStoppedError

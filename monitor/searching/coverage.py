@@ -8,7 +8,7 @@ from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from monitor import clock
-from monitor.rendering import plural
+from monitor.output.formatting import plural
 from monitor.searching.forecast import WEEK, PassForecast
 from monitor.store.database import Store
 from monitor.store.tables.profiles import Profile

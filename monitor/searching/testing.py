@@ -10,7 +10,7 @@ from monitor import clock
 from monitor.errors import NotFoundError
 from monitor.outbound.config import policy
 from monitor.outbound.sources import FeatureProof, engines_note, source_row, unproven
-from monitor.rendering import plural
+from monitor.output.formatting import plural
 from monitor.scans.problems import PROXY_REMEDY, record_health
 from monitor.searching.client import SearchClient
 from monitor.searching.controls import Controls

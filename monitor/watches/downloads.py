@@ -8,7 +8,7 @@ from crawler.sources.base import SourceError, SourceRequest
 from monitor import clock
 from monitor.outbound.config import source_context
 from monitor.outbound.ledger import record_outgoing
-from monitor.rendering import plural
+from monitor.output.formatting import plural
 from monitor.scans.resources import shared_resources
 from monitor.store.database import Store
 from monitor.watches.kinds import KINDS, interval_text

@@ -6,7 +6,7 @@ from datetime import timedelta
 from typing import TYPE_CHECKING
 
 from monitor.errors import SeepageError
-from monitor.rendering import plural
+from monitor.output.formatting import plural
 
 if TYPE_CHECKING:
     from monitor.store.tables.scans import Watch

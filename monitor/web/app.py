@@ -11,8 +11,8 @@ from starlette.formparsers import MultiPartParser
 
 from monitor.api.app import create_api
 from monitor.errors import NotFoundError, SeepageError
+from monitor.output.formatting import TEMPLATES
 from monitor.profiles.interruptions import discard_abandoned
-from monitor.rendering import TEMPLATES
 from monitor.store.database import Store
 from monitor.web.form_posts import RecentPosts
 from monitor.web.jobs import JobRegistry

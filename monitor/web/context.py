@@ -18,7 +18,7 @@ from monitor.accounts import credentials
 from monitor.accounts.credentials import CredentialKind
 from monitor.accounts.request_context import RequestContext
 from monitor.errors import NotFoundError, SeepageError
-from monitor.model import model_notes
+from monitor.models.loading import model_notes
 from monitor.profiles.catalogue import list_profiles
 from monitor.store.database import Store
 from monitor.store.tables.profiles import Profile

@@ -6,6 +6,7 @@ from typing import Any
 from fastapi import APIRouter, Response
 
 from monitor.errors import SeepageError
+from monitor.output.formatting import plural
 from monitor.profiles.catalogue import get_profile
 from monitor.profiles.ingest import IngestResult
 from monitor.profiles.interruptions import CUT_SHORT, REMEDY, was_cut_short
@@ -13,7 +14,6 @@ from monitor.profiles.queries.status import query_status
 from monitor.profiles.registration import refresh
 from monitor.profiles.seals import sealed_counts
 from monitor.progress import Progress
-from monitor.rendering import plural
 from monitor.store.tables.profiles import DocumentKind
 from monitor.web.context import PageContext, require_visible_profile, signed_in_router
 from monitor.web.jobs import RedirectResult

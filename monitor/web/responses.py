@@ -12,7 +12,7 @@ import turbohtml
 from fastapi import Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
 
-from monitor.rendering import render
+from monitor.output.formatting import render
 from monitor.reports.summary import Tone
 from monitor.store.database import Store
 from monitor.web.form_state import Draft, prepare_forms

@@ -9,12 +9,12 @@ from statistics import fmean
 
 import numpy as np
 
+from scoring.decision.thresholds import CERTAIN_CUE, SURE_CUE
 from scoring.inputs import Page
 from scoring.labels.cues import CuePhrase, find_cues
 from scoring.labels.features import features
 from scoring.numeric.arrays import Floats
 from scoring.results import DetectorResult, Highlights
-from scoring.thresholds import CERTAIN_CUE, SURE_CUE
 
 WEIGHTS_FILE = Path(__file__).with_name("svm.json")
 

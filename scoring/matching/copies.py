@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from scoring import thresholds
+from scoring.decision import thresholds
+from scoring.decision.thresholds import COPY_WORDS, LONG_RUN
 from scoring.matching.passages import PassageMatch
 from scoring.matching.span import TextSpan
 from scoring.matching.verifier import MatchContext
@@ -13,7 +14,6 @@ from scoring.numeric.groups import first_of_each, indices_by_group
 from scoring.numeric.sequences import SharedRuns, shared_runs, true_ranges
 from scoring.retrieval.words import WordCandidates
 from scoring.text.boilerplate import boilerplate_probability
-from scoring.thresholds import COPY_WORDS, LONG_RUN
 
 SEED = 6
 SHOWN_WORDS = 10  # beside a copy, shorter runs are shown too

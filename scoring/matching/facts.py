@@ -11,7 +11,7 @@ from functools import cache, cached_property
 
 import numpy as np
 
-from scoring import thresholds
+from scoring.decision import thresholds
 from scoring.matching.particulars import FigureArrays
 from scoring.matching.passages import PassageMatch
 from scoring.matching.span import TextSpan

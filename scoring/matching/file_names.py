@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from scoring import thresholds
+from scoring.decision import thresholds
 from scoring.matching.passages import PassageMatch
 from scoring.matching.verifier import MatchContext
 from scoring.numeric.arrays import Ints

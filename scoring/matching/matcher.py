@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+from scoring.decision.thresholds import ALARM, SIBLING_CONFIDENCE
 from scoring.inputs import Page, Profile
 from scoring.matching.passages import PassageMatch, combine
 from scoring.matching.registry import METHODS, RETRIEVERS, Indexes, open_retriever
@@ -15,7 +16,6 @@ from scoring.multilingual.model import MultilingualModel
 from scoring.results import Match
 from scoring.retrieval.batch import PageBatch
 from scoring.retrieval.documents import DocumentStore, ProfileTexts
-from scoring.thresholds import ALARM, SIBLING_CONFIDENCE
 
 
 @dataclass(frozen=True)

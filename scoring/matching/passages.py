@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from scoring.decision.thresholds import ALARM
 from scoring.matching.span import TextSpan
 from scoring.results import ExposedRecords, Match, MatchKind, Passage
 from scoring.retrieval.documents import DocumentStore
-from scoring.thresholds import ALARM
 
 EXPLAINED_SHARE = 0.8
 JOINING_GAP = 80  # characters

@@ -6,7 +6,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from scoring import thresholds
+from scoring.decision import thresholds
 from scoring.matching.passages import PassageMatch
 from scoring.matching.verifier import MatchContext, Verifier
 from scoring.numeric.arrays import Flags, interval_mask

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from scoring.decision.thresholds import COPY_WORDS, LONG_RUN
 from scoring.matching import copies
 from scoring.matching.passages import PassageMatch
 from scoring.matching.span import TextSpan
@@ -16,7 +17,6 @@ from scoring.numeric.arrays import Ints, ranges
 from scoring.numeric.groups import indices_by_group
 from scoring.results import Passage
 from scoring.retrieval.fingerprints import PAIR, RUN, FingerprintCandidates
-from scoring.thresholds import COPY_WORDS, LONG_RUN
 
 MARGIN = 120  # words on either side, by which boilerplate is recognised
 

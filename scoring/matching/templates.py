@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from scoring import thresholds
+from scoring.decision import thresholds
 from scoring.matching.particulars import Agreement, Particulars
 from scoring.matching.passages import PassageMatch
 from scoring.matching.span import TextSpan

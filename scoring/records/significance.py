@@ -9,7 +9,7 @@ import math
 
 import numpy as np
 
-from scoring import thresholds
+from scoring.decision import thresholds
 from scoring.numeric.arrays import Floats, Ints
 from scoring.numeric.groups import best_of_each, indices_by_group
 from scoring.records.cells import Kind

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from scoring.decision.thresholds import MIN_RECORDS
 from scoring.inputs import Page
 from scoring.numeric.arrays import Hashes, Ints, distinct, group_starts, interval_mask
 from scoring.numeric.groups import concatenate_hashes, first_of_each, indices_by_group
@@ -21,7 +22,6 @@ from scoring.retrieval.batch import PageBatch
 from scoring.retrieval.documents import ProfileTexts
 from scoring.retrieval.inverted_index import KEY_MASK, VALUE_MASK, CoarseIndex, InvertedIndex
 from scoring.retrieval.retriever import Candidates
-from scoring.thresholds import MIN_RECORDS
 
 CROWD, CROWD_WORDS = 15, 150  # so many hits of one crowded field, within so many words
 LIST_CHARACTERS = 1000  # within which a list has `MIN_RECORDS` numbers, or a crowd of them

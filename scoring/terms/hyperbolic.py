@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from scoring import thresholds
+from scoring.decision import thresholds
 from scoring.numeric.arrays import Floats
 from scoring.terms.vectors import TermSpace, distance_at
 

@@ -9,9 +9,9 @@ from dataclasses import replace
 
 import pytest
 
-from monitor import checksums, model
 from monitor.errors import SeepageError
-from monitor.model_fetching import ENGLISH, fetch_models
+from monitor.models import checksums, loading
+from monitor.models.fetching import ENGLISH, fetch_models
 from monitor.settings import load_settings
 from scoring.multilingual.model import FILES, LEXICON_FILE
 from tests.support.models import install_models, multilingual
@@ -24,23 +24,23 @@ def junk(folder, names):
 
 
 def test_ten_junk_bytes_are_no_model(seepage):
-    junk(model.model_folder(settings := load_settings()), model.ENGLISH_FILES)
-    junk(model.multilingual_folder(settings), [*FILES, model.MANIFEST_FILE])
-    assert model.load_models(settings).present == (False, False)
+    junk(loading.model_folder(settings := load_settings()), loading.ENGLISH_FILES)
+    junk(loading.multilingual_folder(settings), [*FILES, loading.MANIFEST_FILE])
+    assert loading.load_models(settings).present == (False, False)
     assert seepage("doctor").out.count("is damaged") == 2
 
 
 def test_one_changed_byte_of_the_multilingual_model_is_noticed():
-    (folder := model.multilingual_folder(settings := load_settings())).mkdir(parents=True)
-    for name in {*FILES, model.MANIFEST_FILE} - {LEXICON_FILE}:
+    (folder := loading.multilingual_folder(settings := load_settings())).mkdir(parents=True)
+    for name in {*FILES, loading.MANIFEST_FILE} - {LEXICON_FILE}:
         (folder / name).symlink_to(multilingual().folder / name)
     shutil.copy(multilingual().folder / LEXICON_FILE, folder)
-    assert model.load_multilingual(settings)
+    assert loading.load_multilingual(settings)
     before = (folder / LEXICON_FILE).stat()
     with (folder / LEXICON_FILE).open("r+b") as file:
         file.write(b"x")
     os.utime(folder / LEXICON_FILE, ns=(before.st_atime_ns, before.st_mtime_ns))
-    assert "damaged" in model.translation_note(settings)
+    assert "damaged" in loading.translation_note(settings)
 
 
 def test_a_file_that_passed_is_not_read_again_by_the_next_process(tmp_path, monkeypatch):
@@ -48,7 +48,7 @@ def test_a_file_that_passed_is_not_read_again_by_the_next_process(tmp_path, monk
     (path := tmp_path / "file").write_bytes(b"weights")
     digest = hashlib.sha256(b"weights").hexdigest()
     assert checksums.has_sha256(path, digest)
-    again = "import sys, pathlib; from monitor import checksums as c; c.sha256_of = None"
+    again = "import sys, pathlib; from monitor.models import checksums as c; c.sha256_of = None"
     again += "; assert c.has_sha256(pathlib.Path(sys.argv[1]), sys.argv[2])"
     subprocess.run([sys.executable, "-c", again, path, digest], check=True)
 
@@ -65,14 +65,14 @@ def hub(monkeypatch):
         (local_dir / name).write_bytes(sent[name])
 
     monkeypatch.setattr("huggingface_hub.hf_hub_download", download)
-    monkeypatch.setattr("monitor.model.ENGLISH_FILES", digests)
-    monkeypatch.setattr("monitor.model_fetching.ENGLISH", replace(ENGLISH, digests=digests))
+    monkeypatch.setattr("monitor.models.loading.ENGLISH_FILES", digests)
+    monkeypatch.setattr("monitor.models.fetching.ENGLISH", replace(ENGLISH, digests=digests))
     monkeypatch.setenv("SEEPAGE_TRANSLATIONS", "false")
     return sent
 
 
 def test_fetch_replaces_a_damaged_file_and_leaves_out_what_is_not_wanted(hub, seepage):
-    junk(folder := model.model_folder(load_settings()), ["weights"])
+    junk(folder := loading.model_folder(load_settings()), ["weights"])
     run = seepage("model", "fetch")
     assert (run.status, (folder / "weights").read_bytes()) == (0, b"right")
     assert "SEEPAGE_TRANSLATIONS is false" in run.err
@@ -85,7 +85,7 @@ def test_a_failed_download_names_its_cause_and_leaves_no_model(hub, sent, cause)
     hub.update(sent)
     with pytest.raises(SeepageError, match=cause):
         fetch_models(settings := load_settings(), print)
-    assert not (model.model_folder(settings) / "weights").exists()
+    assert not (loading.model_folder(settings) / "weights").exists()
 
 
 def test_fetch_needs_no_hub_once_the_models_are_there(monkeypatch, seepage):

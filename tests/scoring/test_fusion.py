@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from scoring.fusion import fuse
+from scoring.decision.fusion import fuse
 from scoring.terms import i2r
 
 SCORES = st.fixed_dictionaries(

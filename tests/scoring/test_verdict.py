@@ -1,8 +1,8 @@
 import pytest
 
+from scoring.decision.verdict import decide
 from scoring.results import DetectorResult, Match, Verdict
 from scoring.terms.hyperbolic import HyperbolicMeasure
-from scoring.verdict import decide
 
 MEASURE = HyperbolicMeasure(1.5, 0.6)
 

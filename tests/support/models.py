@@ -5,7 +5,7 @@ from functools import cache
 
 import pytest
 
-from monitor.model import load_multilingual, model_folder
+from monitor.models.loading import load_multilingual, model_folder
 from monitor.settings import Settings
 
 _INSTALLED = Settings(model_folder=os.environ.get("SEEPAGE_MODEL_FOLDER"), translations=True)

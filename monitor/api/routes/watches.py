@@ -121,7 +121,7 @@ def metrics(ctx: Context) -> Response:
     """Give metrics for Prometheus. They hold no name or address."""
     from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
-    from monitor.metrics import SeepageCollector
+    from monitor.api.metrics import SeepageCollector
 
     return Response(generate_latest(SeepageCollector(ctx.store, ctx.visible)), media_type=CONTENT_TYPE_LATEST)
 

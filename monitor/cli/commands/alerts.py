@@ -9,7 +9,7 @@ import typer
 
 from monitor.cli.common import AsJson, open_store
 from monitor.cli.output import finish, note, print_records, say
-from monitor.rendering import plural
+from monitor.output.formatting import plural
 
 if TYPE_CHECKING:
     from monitor.store.database import Store

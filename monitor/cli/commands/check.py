@@ -11,7 +11,7 @@ from monitor.cli.commands.records import save_records
 from monitor.cli.common import AsJson, open_store
 from monitor.cli.output import finish, note, print_json, progress_bar, say
 from monitor.errors import SeepageError
-from monitor.rendering import plural
+from monitor.output.formatting import plural
 
 if TYPE_CHECKING:
     from monitor.analysis.check import CheckResult
@@ -38,8 +38,8 @@ def check(
     as_json: AsJson = False,
 ) -> None:
     """Score pages against your profiles now. Stores no finding."""
-    from monitor import model
     from monitor.analysis import check
+    from monitor.models import loading
     from monitor.profiles.catalogue import find_profile, list_profiles
 
     targets = check.find_targets(pages)
@@ -67,7 +67,7 @@ def check(
         note(f"Skipped {plural(len(targets.skipped), 'hidden file or folder', 'hidden files or folders')}.")
     if not verdicts:
         raise SeepageError("There is no page there to check.")
-    for text in model.model_notes(store.settings):
+    for text in loading.model_notes(store.settings):
         note(text)
     if not as_json:
         note(f"{plural(verdicts.total(), 'page')}: {', '.join(f'{n:,} {name}' for name, n in verdicts.items())}.")

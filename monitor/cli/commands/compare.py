@@ -8,7 +8,7 @@ import typer
 from monitor.cli.common import AsJson
 from monitor.cli.output import finish, note, print_json, progress_bar, say
 from monitor.errors import SeepageError
-from monitor.rendering import plural
+from monitor.output.formatting import plural
 
 if TYPE_CHECKING:
     from monitor.analysis.compare import ComparisonResult
@@ -24,7 +24,7 @@ def compare(
 ) -> None:
     """Show the passages that two files share. Needs no profile."""
     from monitor.analysis.compare import compare_pairs, read_pairs
-    from monitor.model import translation_note
+    from monitor.models.loading import translation_note
     from monitor.settings import load_settings
 
     if page and document and not listing:

@@ -7,7 +7,7 @@ import typer
 
 from monitor.cli.common import AsJson, ProfileName, open_profile
 from monitor.cli.output import print_json, print_table, progress_bar, say
-from monitor.rendering import plural
+from monitor.output.formatting import plural
 
 if TYPE_CHECKING:
     from monitor.analysis.drill import DrillResult

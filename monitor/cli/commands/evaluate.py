@@ -19,16 +19,16 @@ def evaluate(
     as_json: AsJson = False,
 ) -> None:
     """Measure every detector on pages that you labelled, and draw their ROC curves."""
-    from monitor import model
     from monitor.analysis import evaluation
-    from monitor.rendering import render
+    from monitor.models import loading
+    from monitor.output.formatting import render
     from monitor.settings import load_settings
 
     settings = load_settings()
-    for text in model.model_notes(settings):
+    for text in loading.model_notes(settings):
         note(text)
     with progress_bar() as progress:
-        result = evaluation.evaluate(folder, model.load_models(settings), progress)
+        result = evaluation.evaluate(folder, loading.load_models(settings), progress)
     for path, reason in result.unreadable:
         note(f"Could not read {path}: {reason}")
     print_json(asdict(result)) if as_json else _show(result)

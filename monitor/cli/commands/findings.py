@@ -10,7 +10,7 @@ import typer
 from monitor.cli.common import AsJson, every_profile, open_store
 from monitor.cli.output import local_time, note, print_json, print_table, say
 from monitor.errors import SeepageError
-from monitor.rendering import percent, plural
+from monitor.output.formatting import percent, plural
 
 if TYPE_CHECKING:
     from enum import StrEnum

@@ -10,8 +10,8 @@ app = typer.Typer(no_args_is_help=True, help="The embedding models, which find t
 @app.command()
 def fetch() -> None:
     """Download the models into your cache, unless they are there and intact. No text of yours is sent."""
-    from monitor.model import model_folder, model_notes
-    from monitor.model_fetching import fetch_models
+    from monitor.models.fetching import fetch_models
+    from monitor.models.loading import model_folder, model_notes
     from monitor.settings import load_settings
 
     fetch_models(settings := load_settings(), note)

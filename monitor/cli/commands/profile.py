@@ -8,7 +8,7 @@ import typer
 from monitor.cli.commands import profile_add, profile_contents, profile_folders, records, seal
 from monitor.cli.common import AsJson, ProfileName, Yes, confirm, open_profile, open_store, refresh_profile
 from monitor.cli.output import note, print_fields, print_records, say
-from monitor.rendering import plural
+from monitor.output.formatting import plural
 
 if TYPE_CHECKING:
     from monitor.profiles.queries.status import QueryStatus

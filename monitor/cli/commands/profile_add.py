@@ -11,8 +11,8 @@ from monitor.cli.commands.records import show_tables
 from monitor.cli.common import ProfileName, open_store, parse_moment
 from monitor.cli.output import finish, note, progress_bar, say
 from monitor.errors import NotFoundError, SeepageError
+from monitor.output.formatting import plural
 from monitor.progress import Progress
-from monitor.rendering import plural
 
 if TYPE_CHECKING:
     from monitor.profiles.ingest import IngestResult

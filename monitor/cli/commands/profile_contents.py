@@ -7,7 +7,7 @@ import typer
 from monitor.cli.common import AsJson, ProfileName, open_profile, parse_moment, refresh_profile, row_id
 from monitor.cli.output import local_time, note, print_records, progress_bar, say
 from monitor.errors import SeepageError
-from monitor.rendering import plural
+from monitor.output.formatting import plural
 
 app = typer.Typer()
 

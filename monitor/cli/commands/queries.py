@@ -11,7 +11,7 @@ import typer
 from monitor.cli.common import AsJson, ProfileName, Yes, confirm, open_profile, refresh_profile, row_id
 from monitor.cli.output import note, print_records, progress_bar, say
 from monitor.errors import SeepageError
-from monitor.rendering import plural
+from monitor.output.formatting import plural
 
 if TYPE_CHECKING:
     from monitor.profiles.queries.editing import Disclosure

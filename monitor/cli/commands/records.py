@@ -10,7 +10,7 @@ import typer
 from monitor.cli.common import AsJson, ProfileName, every_profile, open_profile, open_store, refresh_profile
 from monitor.cli.output import finish, note, print_json, print_table, progress_bar, say
 from monitor.errors import SeepageError
-from monitor.rendering import plural
+from monitor.output.formatting import plural
 
 if TYPE_CHECKING:
     from monitor.findings.exposed_rows import RowExport

@@ -11,7 +11,7 @@ import typer
 from monitor.cli.common import AsJson, every_profile, open_store
 from monitor.cli.output import note, print_records, print_table, say
 from monitor.errors import SeepageError
-from monitor.rendering import plural
+from monitor.output.formatting import plural
 
 if TYPE_CHECKING:
     from monitor.reports.leaks import ReportedLeak

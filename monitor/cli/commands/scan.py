@@ -7,7 +7,7 @@ import typer
 from monitor.cli.commands.alerts import send_due
 from monitor.cli.common import AsJson, every_profile, open_store, row_id
 from monitor.cli.output import ExitStatus, finish, note, print_json, print_records, progress_bar, say
-from monitor.rendering import plural
+from monitor.output.formatting import plural
 
 if TYPE_CHECKING:
     from monitor.store.tables.scans import Scan
@@ -21,7 +21,7 @@ def scan(
     as_json: AsJson = False,
 ) -> None:
     """Search, read every watch, crawl and score, to the end. Resumes a scan that was cut short."""
-    from monitor import model
+    from monitor.models import loading
     from monitor.profiles.queries.gaps import gaps
     from monitor.scans.control import stop_scan
     from monitor.scans.runner import run_scan
@@ -38,7 +38,7 @@ def scan(
     print_json(_record(done)) if as_json else _show(done)
     for gap in unsearched:
         note(f"{gap.message} {gap.remedy}")
-    for text in model.model_notes(store.settings):
+    for text in loading.model_notes(store.settings):
         note(text)
     if any(problem.kind is ProblemKind.FATAL for problem in done.problems):
         raise typer.Exit(ExitStatus.ERROR)

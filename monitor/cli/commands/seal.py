@@ -11,7 +11,7 @@ from monitor.cli.commands.queries import show_approved, show_disclosure
 from monitor.cli.common import ProfileName, confirm, open_store, refresh_profile
 from monitor.cli.output import finish, note, print_table, progress_bar, say
 from monitor.errors import SeepageError
-from monitor.rendering import plural
+from monitor.output.formatting import plural
 
 if TYPE_CHECKING:
     from monitor.analysis.corpus import Corpus

@@ -8,7 +8,7 @@ import typer
 
 from monitor.cli.common import open_store
 from monitor.cli.output import progress_bar, say
-from monitor.rendering import plural
+from monitor.output.formatting import plural
 
 Port = Annotated[
     int | None, typer.Option(metavar="N", min=0, max=65535, help="In place of SEEPAGE_PORT; 0 takes any free one.")

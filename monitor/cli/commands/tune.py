@@ -8,7 +8,7 @@ import typer
 from monitor.cli.common import AsJson, ProfileName, open_profile, refresh_profile
 from monitor.cli.output import print_json, print_records, progress_bar, say
 from monitor.errors import SeepageError
-from monitor.rendering import plural
+from monitor.output.formatting import plural
 
 if TYPE_CHECKING:
     from monitor.profiles.tuning import PageDistance, TuningData

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from sqlalchemy import exists, func, select
 from sqlalchemy.orm import Session
 
+from monitor.output.formatting import plural
 from monitor.profiles.catalogue import has_seal
 from monitor.profiles.loading import load_without_texts
 from monitor.profiles.queries.approvals import IS_ACTIVE, is_waiting, recipients
 from monitor.profiles.queries.shared_names import served_by_names
 from monitor.profiles.queries.status import is_sendable
-from monitor.rendering import plural
 from monitor.store.database import Store
 from monitor.store.tables.profiles import Document, DocumentKind, Profile, QueryMode
 from monitor.store.tables.queries import ProposalState, Query

@@ -8,12 +8,12 @@ from fastapi import Form, Response
 from pydantic import Field
 
 from monitor.errors import SeepageError
+from monitor.output.formatting import plural
 from monitor.profiles import documents, folders
 from monitor.profiles.ingest import IngestResult
 from monitor.profiles.queries.status import coverage_by_document
 from monitor.profiles.registration import ProfileAdditions, refresh, register
 from monitor.progress import Progress
-from monitor.rendering import plural
 from monitor.store.tables.profiles import DocumentKind, Folder
 from monitor.web.context import Context, PageContext
 from monitor.web.forms import Files, Id, Ids, PageNumber, ticked, uploads

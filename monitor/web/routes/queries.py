@@ -5,11 +5,11 @@ from typing import Annotated, Literal
 from fastapi import Form, Query, Response
 
 from monitor.errors import SeepageError
+from monitor.output.formatting import plural
 from monitor.profiles import organisation
 from monitor.profiles.queries import approvals, editing
 from monitor.profiles.queries.gaps import unsendable_terms
 from monitor.profiles.queries.proposals import is_outdated
-from monitor.rendering import plural
 from monitor.web.context import Context, PageContext
 from monitor.web.forms import Id, Ids, OptionalId, PageNumber, RowId, Text, Texts, ticked
 from monitor.web.profile_pages import profile_heading, profile_router, refresh_and_notify

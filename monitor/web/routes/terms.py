@@ -3,9 +3,9 @@
 from fastapi import Response
 
 from monitor.errors import SeepageError
+from monitor.output.formatting import plural
 from monitor.profiles import terms
 from monitor.profiles.term_input import TermInput, format_weight, parse_aliases, parse_weight
-from monitor.rendering import plural
 from monitor.store.tables.profiles import Term
 from monitor.web.context import Context, PageContext
 from monitor.web.forms import Files, Id, Ids, PageNumber, Text, typed_terms

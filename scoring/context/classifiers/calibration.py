@@ -3,9 +3,9 @@
 import numpy as np
 
 from scoring.context.corpus import TrainingCorpus
+from scoring.decision.thresholds import MIN_FIELD_SHARE, MIN_PUBLIC_TEXTS, MIN_TOLD_APART
 from scoring.numeric.arrays import Floats
 from scoring.numeric.groups import top_indices
-from scoring.thresholds import MIN_FIELD_SHARE, MIN_PUBLIC_TEXTS, MIN_TOLD_APART
 
 CLEAR_MARGIN = 0.02  # a confidential document is told apart if it outscores all but this share of the public ones
 FIELD_WORDS = 100

@@ -15,12 +15,12 @@ from scoring.context.classifiers.ngrams import LONGEST, NgramFeatures, naive_bay
 from scoring.context.classifiers.prefilter_rule import NEVER_MET, fit_prefilter_rule
 from scoring.context.corpus import SECTION_WORDS, TrainingCorpus, cut, phrases
 from scoring.context.explanations import top_terms_reason
+from scoring.decision.thresholds import MIN_LIKENESS
 from scoring.inputs import Page
 from scoring.numeric.arrays import Flags, Floats, Hashes, Ints, group_starts, lookup
 from scoring.numeric.groups import group_numbers
 from scoring.results import DetectorResult, Highlights
 from scoring.retrieval.prefilter import PrefilterRule
-from scoring.thresholds import MIN_LIKENESS
 
 FOLDS = 5
 UNKNOWN_SCALE = 0.5  # a feature that was seen in one section at most has no weight, but still dilutes the others

@@ -5,13 +5,13 @@ from functools import cached_property
 
 import numpy as np
 
+from scoring.decision.thresholds import REWORDING_RARE_WORDS, STANDARD_RARE_WORDS
 from scoring.matching.passages import PassageMatch
 from scoring.matching.rewording.likelihood import LikelihoodRatios, likelihood_ratios
 from scoring.matching.span import TextSpan
 from scoring.numeric.arrays import Flags, Hashes
 from scoring.numeric.sequences import SharedRuns, max_subarray, max_subarray_sum, shared_runs
 from scoring.text.boilerplate import boilerplate_probability
-from scoring.thresholds import REWORDING_RARE_WORDS, STANDARD_RARE_WORDS
 
 ORDINARY = 6.0  # nats of surprise; a telling word has more
 MARGIN = 6  # words on either side, since a passage's stop words run on past its last content word

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from scoring.decision.thresholds import ALARM
 from scoring.matching.passages import PassageMatch
 from scoring.matching.rewording.candidate import RewordingCandidate
 from scoring.matching.rewording.classifier import load_classifier
@@ -16,7 +17,6 @@ from scoring.matching.verifier import MatchContext
 from scoring.numeric.arrays import Ints
 from scoring.numeric.groups import best_of_each, top_indices
 from scoring.retrieval.words import WINDOW, WordCandidates
-from scoring.thresholds import ALARM
 
 FLOOR_SHARE, MAX_FLOOR = 0.7, 13  # a candidate's least log-likelihood ratio, from the floor of its retrieval
 MARGIN = 100  # words of the page on either side of the retrieved window

@@ -9,10 +9,10 @@ from itertools import pairwise
 
 import numpy as np
 
+from scoring.decision.thresholds import TRANSLATED_SIMILARITY, TRANSLATION_EVIDENCE
 from scoring.matching.translation.alignment import SentencePair
 from scoring.numeric.arrays import Flags, Floats
 from scoring.numeric.sequences import max_subarray
-from scoring.thresholds import TRANSLATED_SIMILARITY, TRANSLATION_EVIDENCE
 
 FULL_WEIGHT = 40  # nats in a sentence's concepts, about those of twelve words; one that says less proves less
 GAP_COST = 0.1

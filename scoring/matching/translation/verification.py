@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from scoring.decision.thresholds import ALARM, TRANSLATED_SENTENCES, TRANSLATED_SIMILARITY, TRANSLATION_EVIDENCE
 from scoring.matching.passages import PassageMatch
 from scoring.matching.span import TextSpan
 from scoring.matching.translation.alignment import ANY_WAY, SentencePair, align, best_pair
@@ -14,7 +15,6 @@ from scoring.matching.verifier import MatchContext
 from scoring.numeric.arrays import Flags
 from scoring.results import MatchKind, Passage
 from scoring.retrieval.concepts import ConceptCandidates
-from scoring.thresholds import ALARM, TRANSLATED_SENTENCES, TRANSLATED_SIMILARITY, TRANSLATION_EVIDENCE
 
 PATIENCE, BULK_PATIENCE = 3, 1  # candidates that are no translation before the rest, which are weaker, are let go
 SENTENCES_PER_PATIENCE = 300  # a longer page gets more

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 from scoring.context import corpus
 from scoring.context.models import NAMES, ContextDetectors
+from scoring.decision.thresholds import MAX_P_VALUE
 from scoring.fitting import fit
 from scoring.inputs import Document, Page, Profile
 from scoring.numeric.packing import pack, unpack
@@ -17,7 +18,6 @@ from scoring.results import Verdict
 from scoring.scorer import Scorer
 from scoring.sealing.file import dump, load
 from scoring.sealing.seal import SealedProfile
-from scoring.thresholds import MAX_P_VALUE
 from tests.support.prose import prose
 
 

@@ -4,7 +4,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from monitor.model import load_encoder
+from monitor.models.loading import load_encoder
 from monitor.settings import Settings
 from scoring.inputs import Document, Page, Profile
 from scoring.matching.matcher import IndexedDocuments, Matcher

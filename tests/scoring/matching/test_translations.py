@@ -3,8 +3,8 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from scoring import verdict
 from scoring.comparison import compare
+from scoring.decision import verdict
 from scoring.inputs import Document, Page, Profile
 from scoring.matching.matcher import IndexedDocuments, Matcher
 from scoring.matching.translation.similarity import Stretch

@@ -7,7 +7,7 @@ from urllib.parse import quote
 
 import pytest
 
-from scoring import verdict
+from scoring.decision import verdict
 from scoring.inputs import Document, Page, Profile
 from scoring.matching.matcher import IndexedDocuments, Matcher
 from scoring.records import values

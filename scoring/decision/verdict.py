@@ -10,10 +10,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from scoring import thresholds
+from scoring.decision import thresholds
+from scoring.decision.thresholds import ALARM, MAX_P_VALUE
 from scoring.results import DetectorResult, Match, MatchKind, Verdict
 from scoring.terms.hyperbolic import HyperbolicMeasure
-from scoring.thresholds import ALARM, MAX_P_VALUE
 
 SUSPICION = 0.25  # the least score of a suspected page
 

@@ -8,9 +8,9 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from monitor import model
-from monitor.checksums import has_sha256, sha256_of
 from monitor.errors import SeepageError
+from monitor.models import loading
+from monitor.models.checksums import has_sha256, sha256_of
 from monitor.settings import Settings
 from scoring.multilingual.model import FILES, VOCABULARY_FILE
 
@@ -25,7 +25,9 @@ class PublishedModel:
     megabytes: int
 
 
-ENGLISH = PublishedModel("Xenova/all-MiniLM-L6-v2", "751bff37182d3f1213fa05d7196b954e230abad9", model.ENGLISH_FILES, 24)
+ENGLISH = PublishedModel(
+    "Xenova/all-MiniLM-L6-v2", "751bff37182d3f1213fa05d7196b954e230abad9", loading.ENGLISH_FILES, 24
+)
 MULTILINGUAL = PublishedModel(
     "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
     "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
@@ -41,12 +43,12 @@ Announce = Callable[[str], None]
 
 def fetch_models(settings: Settings, announce: Announce) -> None:
     """Gets what is wanted, and missing or damaged. Of two commands that run at once, one waits for the other."""
-    if not model.load_encoder(settings):
-        with _locked(folder := model.model_folder(settings)):
+    if not loading.load_encoder(settings):
+        with _locked(folder := loading.model_folder(settings)):
             _download(ENGLISH, folder, announce)
-    if settings.translations and not model.load_multilingual(settings):
-        with _locked(folder := model.multilingual_folder(settings)):
-            if not model.load_multilingual(settings):
+    if settings.translations and not loading.load_multilingual(settings):
+        with _locked(folder := loading.multilingual_folder(settings)):
+            if not loading.load_multilingual(settings):
                 _install_multilingual(folder, announce)
 
 
@@ -59,7 +61,7 @@ def _install_multilingual(folder: Path, announce: Announce) -> None:
     """The manifest is written last, so that a running server never takes up half a model."""
     from scoring.multilingual.conversion import convert
 
-    manifest = folder / model.MANIFEST_FILE
+    manifest = folder / loading.MANIFEST_FILE
     manifest.unlink(missing_ok=True)
     _download(MULTILINGUAL, folder, announce)
     announce("Converting the multilingual model, which takes half a minute.")

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import platformdirs
 
-from monitor.checksums import has_sha256
+from monitor.models.checksums import has_sha256
 from monitor.settings import Settings
 from scoring.matching.rewording.encoder import MODEL_FILE, TOKENIZER_FILE, Encoder, OnnxEncoder
 from scoring.multilingual.model import FILES, VERSION, MultilingualModel

@@ -8,10 +8,10 @@ confidence in the page's closest passage by a noisy OR, so either can lift a pag
 import math
 from collections.abc import Mapping
 
+from scoring.decision.thresholds import ALARM
+from scoring.decision.verdict import SUSPICION
 from scoring.results import Assessment
 from scoring.terms.hyperbolic import DEFAULT_RADIUS, similarities
-from scoring.thresholds import ALARM
-from scoring.verdict import SUSPICION
 
 # Of the hyperbolic similarity, ln(1 + I²R), ln(1 + CoBAn), and the linear classifier's score, which is log-odds.
 HYPERBOLIC, I2R, COBAN, LINEAR, INTERCEPT = 0.5, 1.5, 0.2, 1.2, -12.0

@@ -1,0 +1,1 @@
+"""The embedding models: fetching, verifying and loading them."""

@@ -1,0 +1,1 @@
+"""What is written for people: words and templates, spreadsheets, and files to download."""
