@@ -16,6 +16,8 @@ import pytest
 from bs4 import BeautifulSoup
 from typer.main import get_command
 
+from crawler.browser import is_installed as has_browser
+from crawler.browser.chromium import playwright_folder
 from crawler.formats import ocr
 from monitor.accounts import credentials, links, users
 from monitor.cli.app import app
@@ -189,6 +191,7 @@ def test_nothing_escapes(postgresql_traffic, tmp_path, monkeypatch):
             "PYTHONPATH": str(HERE / "witness"),
             "PYTHONDONTWRITEBYTECODE": "1",
             "XDG_CACHE_HOME": str(cache),
+            "PLAYWRIGHT_BROWSERS_PATH": playwright_folder(),
             **dict.fromkeys(("TMPDIR", "HOME", "XDG_DATA_HOME"), str(scratch)),
         }
         name = f"{MARKER} merger"
@@ -218,6 +221,7 @@ def test_nothing_escapes(postgresql_traffic, tmp_path, monkeypatch):
             ["review", "note", 1, "--text", SECRET],
             ["bundle", 1, "-o", tmp_path / "exported"],
             ["takedown", 1],
+            ["ranking", name],
             ["user", "add", f"{MARKER} two"],
             *([listing] for listing in ("findings", "scans", "ledger", "report", "reports", "doctor")),
             ["profile", "delete", "unapproved", "--yes"],
@@ -229,9 +233,11 @@ def test_nothing_escapes(postgresql_traffic, tmp_path, monkeypatch):
             with with_worker(environment, store, tmp_path / "worker.log"):
                 unasked = run_commands(environment, *commands)
             exposed = next(row.id for row in inbox(store, [1]) if row.records)
+            shown = next(row.id for row in inbox(store, [1]) if row.url == leak)
             later = [
                 ["restore", saved / "backup", "--key", store.keyring.path],
                 ["records", exposed, "-o", tmp_path / "exported.csv"],
+                *([["review", "confirm", shown], ["screenshot", shown]] if has_browser() else []),
             ]
             unasked += run_commands(environment | restored, *later)
             with serving(environment, tmp_path / "serve.log") as browser:
@@ -244,7 +250,7 @@ def test_nothing_escapes(postgresql_traffic, tmp_path, monkeypatch):
         witnessed[kind].append(what)
     log = "".join(path.read_text() for path in tmp_path.glob("*.log"))
     untried = set(get_command(app).commands) - {command[0] for command in commands + later} - {"serve", "worker"}
-    assert untried == TAKE_NO_SECRET
+    assert untried == TAKE_NO_SECRET | (set() if has_browser() else {"screenshot"})
     assert engine.queries and mail.received and hook.log and witnessed["program"] and "failed" in log
 
     assert [path for path, data in on_disk.items() if holds_secret(data, LEAK_PATH)] == []

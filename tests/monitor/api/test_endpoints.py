@@ -174,7 +174,7 @@ def test_a_restricted_profile_shows_nowhere_to_others(api, scanned_store):
         elif method == "get":
             text = api.get(path).text.replace('\\"', '"')
             assert not any(secret in text for secret in ("Halden", "board-paper", query["text"])), path
-    assert api.get("/scans/1").json()["new_findings"] is None
+    assert api.get("/scans/1").json()["new_findings"] == len(every_page(api, "/findings"))
     assert api.post("/checks", json={"texts": [PRICE], "profile_ids": [1]}).status_code == 404
     assert api.post("/checks", json={"texts": [PRICE]}).json()[0]["verdict"] == "clear"
 

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from sqlalchemy import select, update
 
 from monitor.errors import NotFoundError
-from monitor.findings import review
+from monitor.findings import inbox, review
 from monitor.profiles import catalogue
 from monitor.reports import building
 from monitor.reports.exports import ExportFormat, export
@@ -123,7 +123,7 @@ def test_a_report_lists_the_strongest_suspected_and_the_unreadable(scanned_store
     assert {row.verdict for row in report.new} == {"copied", "reworded", "suspected"}
     assert all(row.tripped for row in report.new if row.verdict == "suspected")
     strongest, second = report.suspected
-    assert strongest.score >= second.score
+    assert [strongest.id, second.id] == [row.id for row in inbox.inbox(scanned_store, [2]) if not row.tripped][:2]
     assert [one.url.rpartition("/")[2] for one in report.unreadable] == ["members"]
 
     review.dismiss(scanned_store, BOTH, [strongest.id, report.new[0].id], "analyst", "Not ours")
