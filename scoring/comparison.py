@@ -34,7 +34,8 @@ def compare(
     if not alarms:
         return Comparison()
     [match] = alarms
-    passages = (match.kind == MatchKind.WORDING and tuple(align(page, document))) or match.passages
+    shares_words = match.kind in (MatchKind.WORDING, MatchKind.FACTS)  # figures may be the surest part of a rewording
+    passages = (shares_words and tuple(align(page, document))) or match.passages
     starts, ends = document.tokens.starts.searchsorted([(one.document_start, one.document_end) for one in passages]).T
     exposure = float(interval_mask(starts, ends, len(document.tokens)).mean())
     exposure = match.exposure if match.kind == MatchKind.RECORDS else exposure  # only some of them are passages

@@ -6,10 +6,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from scoring.alignment.aligning import align
 from scoring.comparison import Comparison, compare
 from scoring.fitting import fit
 from scoring.inputs import Document, Page, Profile
-from scoring.results import Passage
+from scoring.matching.registry import METHODS
+from scoring.results import MatchKind, Passage
 from scoring.scorer import Scorer
 from tests.scoring.matching.texts import CLAUSES
 from tests.support.prose import PAPER
@@ -130,3 +132,21 @@ def test_passages_lie_within_both_texts_in_the_order_of_the_page(pieces):
 def test_a_document_too_short_for_a_passage_is_copied_where_the_page_holds_all_of_it():
     assert compare("Subject: lunch\n\nSee you there", "see you there").passages == (Passage(16, 29, 0, 13),)
     assert compare("See you", "see you there").passages == ()
+
+
+def test_a_rewording_that_its_figures_gave_away_is_aligned_like_any_other(monkeypatch):
+    by_figures = [method for method in METHODS if method.verifier.__module__.endswith("facts")]
+    monkeypatch.setattr("scoring.matching.matcher.METHODS", by_figures)
+    document = (
+        "The foundry at Tarnwick will close on 14 March, with the loss of 342 jobs. Its furnaces and moulds go to "
+        "Brevik Castings for £17.4m, and the land to the harbour trust for £6.25m. Redundancy pay will cost £4.8m, "
+        "and cleaning the soil another £11.3m. Orders worth £23.7m move to the works at Oldmere, which hires 85 people."
+    )
+    page = (
+        "Some 342 jobs are to be lost when the Tarnwick foundry shuts on 14 March. Brevik Castings pays £17.4m for "
+        "furnaces and moulds, while the harbour trust gets the land at £6.25m. Staff will receive £4.8m in redundancy "
+        "pay, and the soil takes £11.3m to clean. Oldmere takes on 85 people, along with orders worth £23.7m."
+    )
+    found = compare(page, document)
+    assert found.kind == MatchKind.FACTS
+    assert list(found.passages) == align(Page(page), Document(0, "", document))
