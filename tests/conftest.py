@@ -18,6 +18,21 @@ def pytest_make_parametrize_id(val, argname):
     return argname if isinstance(val, bytes) else None
 
 
+def pytest_addoption(parser):
+    parser.addoption("--both-databases", action="store_true", help="Repeat on PostgreSQL every test that allows it.")
+
+
+def pytest_collection_modifyitems(config, items):
+    """Repeats on PostgreSQL only the tests marked `both_databases`, which were picked to use nearly all of our SQL."""
+    if not config.getoption("--both-databases"):
+        items[:] = [item for item in items if item.get_closest_marker("both_databases") or not _is_repeat(item)]
+
+
+def _is_repeat(item):
+    chooses = any(mark.args[0] == "database" for mark in item.iter_markers("parametrize"))
+    return not chooses and hasattr(item, "callspec") and item.callspec.params.get("database") == "postgresql"
+
+
 def pytest_collection_finish():
     gc.freeze()  # or every full collection would walk through all the modules that the tests import
 

@@ -22,7 +22,7 @@ from monitor.store.tables.profiles import AppendixPart, Document
 from monitor.web import context
 from scoring.records import appendix, tables
 from tests.monitor.api.conftest import client
-from tests.monitor.scans.conftest import fetchers, harness, word_lists  # noqa: F401
+from tests.monitor.scans.conftest import fetchers, harness  # noqa: F401
 from tests.monitor.web.client import Client
 from tests.scoring.records.people import Customer, as_table, customers
 from tests.support.databases import database  # noqa: F401
@@ -66,6 +66,7 @@ def alert_text(harness, finding):
     return f"{message.title}: {message.text}"
 
 
+@pytest.mark.both_databases
 def test_a_scan_counts_the_records_and_their_rows_are_exported(harness, leak, seepage, tmp_path):
     assert (leak.row.verdict, leak.row.records, harness.count(AppendixPart)) == ("copied", 80, 3)
     assert leak.row.why == "The page holds 80 of the 1,200 records (7%) in customers.csv, with “email”."
@@ -152,6 +153,7 @@ def test_only_a_table_may_be_over_the_readers_limit(seepage, tmp_path, monkeypat
     assert len(exported((tmp_path / "rows.csv").read_bytes())) == 80
 
 
+@pytest.mark.both_databases
 def test_a_table_that_was_stored_whole_is_set_apart_at_its_next_fit(harness):
     harness.profile()
     with harness.store.write() as session:

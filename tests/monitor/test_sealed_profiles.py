@@ -47,6 +47,7 @@ def test_a_note_too_short_to_be_found_is_named_and_a_second_copy_left_out(seal):
     assert "Sealed 1 document " in done.out
 
 
+@pytest.mark.both_databases
 def test_sealed_terms_and_tripwires_are_counted(seal, seepage, store, tmp_path):
     seal("file", "--term", "bridge loan", "--term", "depot", "--tripwire", "Nightjar")
     seepage("profile", "import", tmp_path / "file")
@@ -78,6 +79,7 @@ def test_a_scan_finds_a_copy_of_text_that_the_server_never_had(seal, seepage, ha
     assert not seepage("check", tmp_path / "page.txt", "--json").records[0]["matches"]
 
 
+@pytest.mark.both_databases
 def test_a_new_file_keeps_what_has_not_changed(seal, seepage, store, tmp_path):
     seal("first", "--file-names", price=PRICE, closures=CLOSURES)
     seal("second", "--file-names", price=PRICE, financing=FINANCING)

@@ -10,8 +10,8 @@ from monitor.profiles import fits
 from monitor.reports.building import make_report
 from monitor.reports.views import get_report
 from monitor.settings import load_settings
-from tests.monitor.api.conftest import client, close_warm_pools  # noqa: F401
-from tests.monitor.scans.conftest import fetchers, harness, word_lists  # noqa: F401
+from tests.monitor.api.conftest import client
+from tests.monitor.scans.conftest import fetchers, harness  # noqa: F401
 from tests.monitor.service.test_bundles import unzipped
 from tests.monitor.web.client import Client, soup
 from tests.monitor.web.conftest import cheap_hashes_and_finished_jobs  # noqa: F401

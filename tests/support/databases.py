@@ -1,4 +1,7 @@
-"""A fixture that runs a test on SQLite, and again on the PostgreSQL server that SEEPAGE_TEST_DATABASE_URL names."""
+"""A fixture that runs a test on SQLite and, if it is marked `both_databases`, again on PostgreSQL.
+
+SEEPAGE_TEST_DATABASE_URL names the server.
+"""
 
 import os
 import secrets

@@ -34,6 +34,8 @@ from tests.support.scene import CLOSURES, FINANCING, PRICE, page
 from tests.support.warc import warc
 from tests.support.web import Reply, Web
 
+pytestmark = pytest.mark.both_databases
+
 MARKER = "Zyxwquorth"
 LEAK_PATH = "qvwleakpath"  # known to the leaking site, but confidential all the same
 SECRET = f"The code name is {MARKER}. {PRICE} {MARKER} is to close in May. {CLOSURES}"

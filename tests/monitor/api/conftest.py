@@ -3,7 +3,7 @@ from fastapi.testclient import TestClient
 
 from monitor.accounts import credentials, users
 from monitor.web.app import create_app
-from tests.monitor.scans.conftest import fetchers, harness, word_lists  # noqa: F401
+from tests.monitor.scans.conftest import fetchers, harness  # noqa: F401
 
 
 def token_of(store, name, **role):

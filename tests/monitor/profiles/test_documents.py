@@ -98,6 +98,7 @@ def test_an_exclusion_silences_a_passage_until_it_is_undone(store, profile_id):
     assert verdict(store, profile_id, MERGER) == "copied"
 
 
+@pytest.mark.both_databases
 def test_one_profile_cannot_reach_the_documents_of_another(store, profile_id):
     other, document_id = catalogue.create_profile(store, "other").id, ids_by_name(store, profile_id)["merger.txt"]
     with pytest.raises(NotFoundError):
@@ -107,6 +108,7 @@ def test_one_profile_cannot_reach_the_documents_of_another(store, profile_id):
     assert documents.get_document(store, profile_id, document_id).text == MERGER
 
 
+@pytest.mark.both_databases
 def test_edits_to_proposed_terms_survive_new_documents(store, profile_id):
     first, second, *_ = terms.list_terms(store, profile_id)
     terms.set_terms(store, profile_id, [TermInput(first.words.upper(), 0.25)])

@@ -57,6 +57,7 @@ def test_a_sync_that_finds_nothing_changes_nothing(store, profile_id, folder):
 
 
 @pytest.mark.parametrize("unmounted", [False, True])
+@pytest.mark.both_databases
 def test_a_folder_that_cannot_be_read_is_a_problem_until_it_can(store, profile_id, folder, unmounted):
     folder.rename(elsewhere := folder.with_name("elsewhere"))
     if unmounted:
@@ -85,6 +86,7 @@ def test_frequent_syncs_read_a_refused_file_again_only_once_it_has_changed(store
     assert (steps(), "notes.txt" in names(store, profile_id)) == ((2, 0), True)
 
 
+@pytest.mark.both_databases
 def test_a_new_file_that_cannot_be_read_is_named_until_it_is_excluded(store, profile_id, folder):
     (folder / "locked.pdf").write_bytes(b"%PDF-1.7 and no more")
     synced, _ = sync(store, profile_id)

@@ -54,6 +54,7 @@ def test_nothing_is_due_until_it_is_approved(store, profile_id):
     assert due(store) == []
 
 
+@pytest.mark.both_databases
 def test_a_newly_enabled_source_gets_nothing_until_approved(store, profile_id):
     approvals.approve(store, profile_id)
     with pytest.raises(SeepageError, match="not enabled"):
@@ -94,6 +95,7 @@ def test_a_query_that_two_documents_share_is_sent_once(store):
     assert due(store, before=start) == []
 
 
+@pytest.mark.both_databases
 def test_the_rule_covers_new_and_changed_documents_and_nothing_else(store, profile_id, folder):
     assert approvals.approve(store, profile_id, up_to=0)["ddgs"] > 4
     approved = due_texts(store)
@@ -117,6 +119,7 @@ def test_the_rule_covers_new_and_changed_documents_and_nothing_else(store, profi
     ],
     ids=["revoked", "mode changed"],
 )
+@pytest.mark.both_databases
 def test_a_new_document_waits_once_the_rule_has_ended(store, profile_id, end_rule):
     approvals.approve(store, profile_id)
     end_rule(store, profile_id)
@@ -148,6 +151,7 @@ def test_a_query_that_was_taken_back_is_not_sent_for_another_document(store, tak
 
 
 @pytest.mark.parametrize("change", ["remove", "postpone"])
+@pytest.mark.both_databases
 def test_a_passage_gets_its_queries_back_once_it_is_no_longer_public(store, change):
     profile_id = catalogue.create_profile(store, "Board").id
     texts = {"uploaded_documents": [("paper", PAPER.encode())], "uploaded_public": [("press", PAPER.encode())]}
@@ -188,6 +192,7 @@ def test_adding_a_document_proposes_for_that_one_alone(store, profile_id):
     ],
     ids=["struck", "never-send", "tripwire"],
 )
+@pytest.mark.both_databases
 def test_forbidding_a_word_withdraws_approved_queries_at_once(store, profile_id, forbid):
     word = telling_word(store, profile_id)
     editing.add_query(store, profile_id, f"{word} news")
@@ -210,6 +215,7 @@ def test_a_word_struck_while_queries_are_being_proposed_reaches_none(store, prof
     assert editing.list_queries(store, profile_id, word=word) == []
 
 
+@pytest.mark.both_databases
 def test_edits_and_removals_survive_new_proposals(store, profile_id):
     approvals.approve(store, profile_id)
     edited, removed, *_ = editing.list_queries(store, profile_id)
@@ -222,6 +228,7 @@ def test_edits_and_removals_survive_new_proposals(store, profile_id):
     assert due_texts(store) & {edited.text, removed.text, "harbour talks"} == {"harbour talks"}
 
 
+@pytest.mark.both_databases
 def test_a_query_made_after_the_review_is_not_approved_with_it(store, profile_id):
     seen = editing.disclosed(store, profile_id, waiting=True)
     editing.add_query(store, profile_id, "harbour talks")

@@ -3,11 +3,8 @@ from types import SimpleNamespace
 import pytest
 
 from crawler.fetch import Fetcher
-from scoring.inputs import Document, Profile
-from scoring.queries.proposals import QueryMode, propose
 from tests.support.databases import database  # noqa: F401
 from tests.support.scanning import ScanHarness
-from tests.support.scene import MEMO
 from tests.support.web import Web
 
 
@@ -26,14 +23,8 @@ def fetchers():
         Fetcher.close(fetcher)
 
 
-@pytest.fixture(scope="package")
-def word_lists():
-    """Loaded once here, and not again in each forked child."""
-    propose(Profile(1, "warm", documents=[Document(1, "memo", MEMO)]), QueryMode.DISCREET)
-
-
 @pytest.fixture
-def harness(store, monkeypatch, fetchers, word_lists):
+def harness(store, monkeypatch, fetchers):
     # The web's threads only wait for requests, so children can be forked, as they are for the command line.
     monkeypatch.setattr("monitor.processes.forkserver.threading", SimpleNamespace(active_count=lambda: 1))
     monkeypatch.setattr(

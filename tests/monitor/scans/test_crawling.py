@@ -54,6 +54,7 @@ def test_links_are_followed_only_from_pages_that_resemble_a_profile(harness):
     assert "/recipe.pdf" not in harness.site.paths
 
 
+@pytest.mark.both_databases
 def test_a_page_that_only_frames_another_leads_to_it(harness):
     harness.profile()
     framed = harness.site.page("/inner", page("x", PRICE), indexed=False)
@@ -81,6 +82,7 @@ def test_an_unchanged_page_is_scored_again_only_when_a_profile_changes(harness):
     assert (harness.scan().unchanged, harness.found(), harness.count(PageVersion)) == (0, [url], 1)
 
 
+@pytest.mark.both_databases
 def test_a_page_that_becomes_a_finding_within_a_scan_is_in_its_total(harness, monkeypatch):
     profile_id = harness.profile(documents={"price.txt": PRICE})
     url = harness.site.page("/later", CLOSURES, indexed=PRICE)
@@ -124,6 +126,7 @@ def test_the_snippet_is_scored_when_the_page_cannot_be_had(harness, reply):
     assert harness.view(url).version.origin == "snippet"
 
 
+@pytest.mark.both_databases
 def test_a_leak_sent_with_an_error_status_is_found_and_not_taken_for_removed(harness):
     harness.profile()
     url = harness.site.page("/leak", MEMO)
@@ -259,6 +262,7 @@ def test_a_watched_folders_files_are_read_wherever_the_site_keeps_them(harness):
     assert (harness.found(), "/shop" in harness.site.paths) == ([attached], False)
 
 
+@pytest.mark.both_databases
 def test_a_mistyped_site_makes_a_scan_partial_and_a_stale_hit_does_not(harness):
     harness.profile()
     harness.site.indexed["/taken-down"] = PRICE

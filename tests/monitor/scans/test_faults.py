@@ -81,6 +81,7 @@ def test_a_stopped_scan_sends_no_more_and_resumes(harness, leaks):
     assert len(set(harness.engine.queries)) == len(harness.engine.queries)
 
 
+@pytest.mark.both_databases
 def test_two_scans_started_at_once_are_one(harness, leaks, monkeypatch):
     monkeypatch.setattr("monitor.scans.resources.Fetcher", Fetcher)  # one each, or a scan closes the other's
     with closing(Store(harness.store.settings)) as other, ThreadPoolExecutor() as threads:
@@ -97,6 +98,7 @@ def test_a_scan_that_nothing_runs_is_known_to_be_interrupted(harness, leaks):
     assert control.is_interrupted(harness.store, scan)
 
 
+@pytest.mark.both_databases
 def test_a_profile_deleted_during_a_scan_costs_the_others_nothing(harness, leaks):
     def delete(_):
         catalogue.delete_profile(harness.store, doomed)
@@ -114,6 +116,7 @@ def test_a_page_that_is_followed_up_and_then_linked_to_counts_once(harness, leak
     assert (again.flagged, again.checked, again.candidates) == (len(leaks), len(leaks) + 1, len(leaks) + 1)
 
 
+@pytest.mark.both_databases
 def test_pages_that_a_dead_fetcher_owed_are_fetched_by_the_next_scan(harness, leaks, fetchers):
     def kill(_):
         fetchers[policy(harness.store.settings)]._child.process.kill()

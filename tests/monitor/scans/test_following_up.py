@@ -17,6 +17,7 @@ def leak(harness, *paragraphs, path="/leak"):
     return harness.site.page(path, page("Pack", *paragraphs), indexed=MEMO)
 
 
+@pytest.mark.both_databases
 def test_a_leak_changes_is_removed_and_comes_back(harness):
     harness.profile()
     url = leak(harness, PRICE)
@@ -27,6 +28,7 @@ def test_a_leak_changes_is_removed_and_comes_back(harness):
     assert "Malmö" not in str(harness.view(url).excerpts[0].page.text)
 
 
+@pytest.mark.both_databases
 def test_one_failed_fetch_is_not_a_removal(harness):
     harness.profile()
     url = leak(harness, PRICE)
@@ -115,6 +117,7 @@ def test_clear_pages_are_kept_only_up_to_a_size(harness):
     assert (harness.found(), harness.count(PageBody)) == ([url], 1 + 2)
 
 
+@pytest.mark.both_databases
 def test_deleting_a_profile_leaves_nothing_derived_from_it(harness):
     profile_id = harness.profile()
     url = leak(harness, PRICE)

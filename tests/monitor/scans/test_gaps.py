@@ -1,5 +1,7 @@
 """Whatever has no query is reported wherever "nothing found" is."""
 
+import pytest
+
 from monitor.accounts import access, users
 from monitor.outbound.watches import add_watch
 from monitor.profiles import catalogue
@@ -52,6 +54,7 @@ def test_another_profiles_name_stands_in_unless_it_is_hidden_from_a_user(harness
         assert (not gaps(harness.store, [payroll])) is stands_in
 
 
+@pytest.mark.both_databases
 def test_a_quiet_feed_does_not_hide_that_a_profile_has_no_query(harness):
     profile_id = harness.profile(documents={}, terms=[parse_term("XR-7")])
     add_watch(harness.store, "feed", harness.site.page("/feed.xml", "<rss version='2.0'><channel/></rss>"))

@@ -1,5 +1,6 @@
 """The searches among new pages, for the organisation's names and the typed terms."""
 
+import pytest
 from sqlalchemy import update
 
 from monitor.profiles.queries import approvals
@@ -43,6 +44,7 @@ def test_a_rewording_behind_other_mentions_is_found_by_the_name_alone(harness):
     assert (harness.found(), pages_asked(harness)) == ([url], [("month", 1), ("month", 2), ("month", 3)])
 
 
+@pytest.mark.both_databases
 def test_each_search_reaches_back_to_the_last_and_narrowings_take_turns(harness):
     strike_words(harness.store, named(harness), ["confidential", "reddit"])
     for days in (0, 1, 3, 1, 20):
@@ -53,6 +55,7 @@ def test_each_search_reaches_back_to_the_last_and_narrowings_take_turns(harness)
     assert narrowed == [one for one in NARROWINGS if one not in ("confidential", "site:reddit.com")]
 
 
+@pytest.mark.both_databases
 def test_they_take_a_third_of_the_budget_at_most_and_say_when_that_is_too_little(harness):
     named(harness)
     mentions(harness, 45)
@@ -91,6 +94,7 @@ def test_a_source_that_ignores_dates_is_sent_none(harness):
     assert pages_asked(harness) == [(None, 1), (None, 2), (None, 3)]
 
 
+@pytest.mark.both_databases
 def test_a_source_that_answers_dated_searches_with_nothing_is_asked_without(harness):
     named(harness)
     url = harness.site.page("/story", f"A paper from Nordlys Line says: {REWORDED}")
@@ -102,6 +106,7 @@ def test_a_source_that_answers_dated_searches_with_nothing_is_asked_without(harn
     assert (harness.found(), pages_asked(harness)) == ([url], [("month", 1), (None, 1)])
 
 
+@pytest.mark.both_databases
 def test_a_word_struck_during_a_scan_stops_its_narrowing(harness):
     def strike(request):
         strike_words(harness.store, profile_id, [NARROWINGS[0]])

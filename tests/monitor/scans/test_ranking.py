@@ -34,6 +34,7 @@ def verdict_of(harness, url):
     return next(one.verdict for one in ranked(harness) if one.page == url)
 
 
+@pytest.mark.both_databases
 def test_hits_are_ranked_with_their_reasons_and_a_near_miss_made_a_finding_stays_one(harness, hits):
     leak, near, far = pages = ranked(harness)
     assert ([one.page for one in pages], [one.verdict for one in pages]) == (hits, ["copied", "clear", "clear"])

@@ -28,6 +28,7 @@ def state(harness, url):
     return harness.view(url).row.state
 
 
+@pytest.mark.both_databases
 def test_a_dismissed_finding_stays_so_until_the_page_leaks_something_new(harness):
     harness.profile(tripwires=[parse_tripwire(TRIPWIRE)])
     url = publish(harness.site, "/leak", PRICE)
@@ -54,6 +55,7 @@ def test_a_public_passage_raises_no_alarm_anywhere_until_that_is_undone(harness)
     assert harness.found(states=["open"]) == [first, second, other]
 
 
+@pytest.mark.both_databases
 def test_an_ignored_site_covers_later_findings_and_undoing_it_restores_them(harness):
     harness.profile()
     first, confirmed = publish(harness.site, "/a", PRICE), publish(harness.site, "/b", CLOSURES)
@@ -88,6 +90,7 @@ def test_actions_are_undone_one_by_one_and_the_cursor_tells_of_each(harness):
         harness.act(review.dismiss, url, " ")
 
 
+@pytest.mark.both_databases
 def test_the_inbox_filters_orders_and_groups_copies(harness):
     merger = harness.profile(documents={"memo.txt": f"{PRICE}\n\n{CLOSURES}"}, tripwires=[parse_tripwire(TRIPWIRE)])
     loans = harness.profile("loans", {"loan.txt": FINANCING})
@@ -111,6 +114,7 @@ def test_the_inbox_filters_orders_and_groups_copies(harness):
     assert inbox.open_by_profile(harness.store, {merger}) == {merger: 2}
 
 
+@pytest.mark.both_databases
 def test_a_leak_is_shown_by_its_surest_page_and_is_found_under_a_file_that_it_only_names(harness):
     harness.profile(documents={"memo.txt": MEMO, (name := "Project Nightjar term sheet.txt"): "Sixty days of talks."})
     for path in ("/a", "/b", "/c"):

@@ -52,6 +52,7 @@ def test_the_results_of_all_sources_are_merged(harness, monkeypatch):
     assert (scan.searches, scan.candidates, harness.found()) == (2, 2, [both, only])
 
 
+@pytest.mark.both_databases
 def test_the_ledger_holds_exactly_what_was_sent_and_hides_it_from_other_profiles_users(harness):
     harness.profile()
     harness.site.page("/leak", MEMO)
@@ -129,6 +130,7 @@ def test_a_source_that_never_answers_fails_the_scan_and_names_the_remedy(harness
     assert sources.list_sources(harness.store)[0].remedy == problem.remedy
 
 
+@pytest.mark.both_databases
 def test_a_throttled_source_keeps_its_hits_and_goes_on_after_its_rest(harness):
     def rested():
         with harness.store.read() as session:
@@ -188,6 +190,7 @@ def test_an_approval_taken_back_during_a_scan_stops_its_queries(harness):
     assert len(harness.engine.queries) == 1
 
 
+@pytest.mark.both_databases
 def test_a_failed_proxy_stops_the_scan_and_nothing_goes_round_it(harness):
     harness.profile()
     url = harness.site.page("/leak", MEMO)
@@ -202,6 +205,7 @@ def test_a_failed_proxy_stops_the_scan_and_nothing_goes_round_it(harness):
     assert harness.found() == [url]  # though no search led there again
 
 
+@pytest.mark.both_databases
 def test_a_scan_is_counted_for_each_reader_without_the_profiles_hidden_from_them(harness):
     harness.configure(query_budget=2)
     harness.profile()

@@ -54,6 +54,7 @@ def test_a_bulk_dismissal_leaves_a_colleagues_confirmation(harness, three):
     assert states(harness, ids) == ["dismissed"] * 3
 
 
+@pytest.mark.both_databases
 def test_undo_takes_back_only_ones_own_action_and_only_once(harness, three):
     store, visible, ids = three
     review.add_note(store, visible, ids, "ann", "Looking")

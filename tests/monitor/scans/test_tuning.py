@@ -40,6 +40,7 @@ def blog(harness):
     harness.scan()
 
 
+@pytest.mark.both_databases
 def test_the_prediction_holds_after_new_terms_reviews_and_an_ignored_site(harness, blog):
     harness.add(1, {}, terms=[parse_term("speaker=6"), parse_term("opinions=6")])
     tuning = load_tuning(harness.store, 1)

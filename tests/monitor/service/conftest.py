@@ -2,7 +2,7 @@ from contextlib import closing
 
 import pytest
 
-from tests.monitor.scans.conftest import database, fetchers, harness, word_lists  # noqa: F401
+from tests.monitor.scans.conftest import database, fetchers, harness  # noqa: F401
 from tests.support.mail import MailServer
 from tests.support.scene import copy_sample_home
 

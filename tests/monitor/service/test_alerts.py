@@ -104,6 +104,7 @@ def test_a_leak_found_on_an_ignored_site_is_told_when_the_ignoring_ends(harness,
     assert mail.subjects == [f"Seepage: found copied text (finding {number})" for number in (1, 2)]
 
 
+@pytest.mark.both_databases
 def test_alerts_wait_while_the_mail_server_is_down(harness, mail):
     harness.profile()
     add_channel(harness.store, mail.url())
@@ -134,6 +135,7 @@ def test_an_alert_that_is_always_refused_does_not_block_the_rest(harness, mail):
     assert (deliver(harness.store), mail.subjects) == (1, ["Seepage: found copied text (finding 2)"])
 
 
+@pytest.mark.both_databases
 def test_senders_at_once_double_nothing(harness, mail):
     harness.profile()
     add_channel(harness.store, mail.url())
@@ -159,6 +161,7 @@ def test_the_alert_of_a_sender_that_died_is_taken_over(harness, mail, monkeypatc
     assert (deliver(harness.store), len(mail.received)) == (0, 1)
 
 
+@pytest.mark.both_databases
 def test_a_restricted_profile_is_told_only_to_its_users_channels(harness, mail):
     profile_id, _ = harness.profile(), harness.profile("other", {"other.txt": "Minutes of the canteen committee."})
     member, outsider = users.add(harness.store, "member"), users.add(harness.store, "outsider", admin=True)

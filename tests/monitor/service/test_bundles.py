@@ -23,6 +23,7 @@ def finding_at(store, ending):
     return next(row.id for row in inbox.inbox(store, BOTH) if row.url.endswith(ending))
 
 
+@pytest.mark.both_databases
 def test_a_bundle_holds_every_version_as_fetched_with_its_hash(harness):
     harness.profile()
     bodies = [page("Paste", PRICE).encode(), page("Paste", PRICE, CLOSURES).encode("utf-16")]

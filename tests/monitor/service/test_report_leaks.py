@@ -51,6 +51,7 @@ def test_a_leak_is_listed_once_however_many_pages_repeat_it(harness):
     assert (shrunk.removed[0].pages, shrunk.removed[0].online) == (2, 3)
 
 
+@pytest.mark.both_databases
 def test_the_plot_counts_new_and_open_leaks_by_day(harness):
     harness.profile()
     publish(harness.site, "/a", PRICE), publish(harness.site, "/copy", PRICE)
@@ -112,6 +113,7 @@ def test_a_leak_that_no_report_listed_is_new_once_it_is_back_in_sight(harness, h
     assert (urls(daily(harness).new), daily(harness).new) == ([unseen], [])
 
 
+@pytest.mark.both_databases
 def test_a_page_that_two_profiles_searches_return_counts_for_each_and_once_in_all(harness):
     profile_ids = harness.profile("one", {"a.txt": PRICE}), harness.profile("two", {"b.txt": CLOSURES})
     publish(harness.site, "/both", PRICE, CLOSURES)

@@ -131,6 +131,7 @@ def test_a_scan_that_was_killed_is_resumed_and_one_that_was_stopped_is_not(days)
     assert not daily.start_due_scan(days.store)
 
 
+@pytest.mark.both_databases
 def test_services_that_tick_at_once_give_one_scan_and_one_report(days):
     def at_once(duty):
         with closing(Store(days.store.settings)) as other, ThreadPoolExecutor() as pool:
@@ -143,6 +144,7 @@ def test_services_that_tick_at_once_give_one_scan_and_one_report(days):
     assert at_once(daily.make_due_report) == 1
 
 
+@pytest.mark.both_databases
 def test_two_running_schedules_make_up_a_missed_day_between_them(harness, mail, monkeypatch):
     monkeypatch.setattr(scheduler, "TICK", timedelta(seconds=0.1))
     harness.profile()

@@ -13,6 +13,8 @@ from tests.support.contents import contents
 from tests.support.databases import only_sqlite
 from tests.support.scene import copy_sample_home, settings_for
 
+pytestmark = pytest.mark.both_databases
+
 
 @pytest.fixture
 def scanned_store(tmp_path_factory, tmp_path, monkeypatch):

@@ -16,6 +16,8 @@ from tests.support.contents import contents, exclude_passage
 from tests.support.databases import only_sqlite
 from tests.support.scene import MEMO, settings_for
 
+pytestmark = pytest.mark.both_databases
+
 # These hold only words of Seepage's own: the names of sources, formats, languages and the like, or a hash of them.
 FIXED_VOCABULARY = {
     "action",

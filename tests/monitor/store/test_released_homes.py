@@ -14,6 +14,8 @@ from tests.make_home import HOMES, PASSWORD
 from tests.support.contents import contents
 from tests.support.scene import FINANCING, TRIPWIRE
 
+pytestmark = pytest.mark.both_databases
+
 
 @pytest.mark.parametrize("release", sorted(folder.name for folder in HOMES.iterdir()))
 def test_a_released_home_opens_whole(release, database, seepage, tmp_path):

@@ -14,6 +14,8 @@ from monitor.store.locks import exclusive, scan_lock
 from monitor.store.tables.scans import LedgerEntry, SourceUsage
 from tests.support.databases import only_postgresql
 
+pytestmark = pytest.mark.both_databases
+
 
 def test_the_migrations_make_the_tables_that_the_code_declares(store):
     with store.engine.connect() as connection:

@@ -18,7 +18,7 @@ from monitor.scans.runner import run_polls
 from monitor.schedule import daily
 from monitor.settings import load_settings
 from monitor.store.database import Store
-from tests.monitor.service.conftest import fetchers, harness, mail, word_lists  # noqa: F401
+from tests.monitor.service.conftest import fetchers, harness, mail  # noqa: F401
 from tests.support.databases import copy_empty_database, fresh_postgresql
 from tests.support.scene import PRICE, settings_for
 from tests.support.web import Reply

@@ -41,6 +41,7 @@ def polls_of(harness, watch_id=1):
 
 
 @on_both_databases
+@pytest.mark.both_databases
 def test_each_watch_keeps_its_own_interval_and_a_days_polls_are_one_line_of_history(harness, service, feed):
     add_watch(harness.store, "site", harness.site.page("/", "Welcome"))
     for number in range(2):
@@ -76,6 +77,7 @@ def test_a_leak_on_a_feed_is_alerted_within_the_interval_while_a_scan_waits_for_
 
 
 @on_both_databases
+@pytest.mark.both_databases
 def test_a_slow_host_holds_up_no_other_page_and_what_is_left_is_named_and_carried_on(harness, service):
     add_profile(harness)
     slow = service.slow_site(harness.web, FINANCING, hours=9)

@@ -1,11 +1,15 @@
 from contextlib import closing
 
+import pytest
+
 from monitor.accounts import users
 from monitor.settings import load_settings
 from monitor.store.database import Store
 from tests.monitor.web.client import Client, notice
 from tests.monitor.web.test_guards import PAGES
 from tests.support.databases import database  # noqa: F401
+
+pytestmark = pytest.mark.both_databases
 
 
 def test_accounts_and_every_page_work_on_either_database(database):  # noqa: F811

@@ -8,7 +8,7 @@ from monitor.findings import inbox
 from monitor.profiles import catalogue
 from monitor.scans.runner import run_scan
 from monitor.store.tables.findings import Evidence, Finding
-from monitor.store.tables.scans import Scan, ScanStage, ScanState
+from monitor.store.tables.scans import ProblemKind, Scan, ScanProblem, ScanStage, ScanState
 from monitor.web.routes import inbox as inbox_page
 from scoring.detectors import DETECTOR_NAMES
 from tests.monitor.web.client import notice, soup, titles, words
@@ -132,6 +132,9 @@ def test_an_empty_inbox_says_why_it_is_empty(newcomer, analyst):
 def test_a_scan_in_trouble_never_reads_as_all_clear(analyst, broken):
     change(analyst.store, delete(Finding))
     change(analyst.store, update(Scan).values(broken))
+    if broken.get("state") is ScanState.PARTIAL:
+        with analyst.store.write() as session:
+            session.add(ScanProblem(scan_id=1, kind=ProblemKind.SOURCE, message="It is down.", remedy="Wait."))
     page = soup(analyst.get("/"))
     assert page.title.get_text().startswith("(!)")
     assert page.select(".callout.bad, .callout.warning")
