@@ -85,7 +85,7 @@ def test_a_running_server_takes_the_model_up_and_shows_the_pairs(harness, seepag
         lambda pool, all_: score(pool, (bulk.add((one.content.name, one.bulk)) or one for one in all_)),
     )
     harness.scan()
-    assert bulk == {("leak", False), ("1", True)}
+    assert bulk == {("leak", False), ("1", True), ("1", False)}  # what passes the screen is scored in full
     monkeypatch.setattr(ScoringPool, "score", score)
     assert (harness.found(), through_the_api()) == ([url, "http://news.example/1"], "reworded")
     assert UNLOOKED not in analyst.read("/")
