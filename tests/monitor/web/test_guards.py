@@ -82,7 +82,7 @@ def test_a_restricted_profile_is_hidden_everywhere_even_from_an_administrator(an
         assert [trace for trace in traces if trace in shown] == [], path
     for method, path in (route for route in ROUTES if route[1].startswith("/profiles/1")):
         assert (outsider.get if method == "GET" else outsider.submit)(path).status_code == 404, path
-    assert f" {len(inbox.inbox(analyst.store, [2]))} New findings" in outsider.read("/scans/1")
+    assert f"New findings{len(inbox.inbox(analyst.store, [2]))} " in outsider.read("/scans/1")
     for finding_id in merger_findings(analyst.store):
         for path in (path for path in PAGES if path.startswith("/findings/1") and not path.endswith("step")):
             assert outsider.get(path.replace("1", str(finding_id), 1)).status_code == 404, path
