@@ -26,6 +26,10 @@ FILE_NAMES, FILE_NAMES_A_DECADE, FILE_NAME_PAIRS = 4, 2, 1000
 
 # Rewordings.
 REWORDING_RARE_WORDS, STANDARD_RARE_WORDS = 2, 4  # the second amid boilerplate, which shares none however long it is
+# A run of so many words, with no name or figure, is a set phrase unless it has more rare words, more shared words
+# beside it, or more evidence in all.
+SET_PHRASE_WORDS, SET_PHRASE_RARE_WORDS, BESIDE_SET_PHRASE = range(6, 14), 1, 2
+SET_PHRASE_EVIDENCE = 60  # nats
 
 # Facts.
 AGREEING_FIGURES = 2

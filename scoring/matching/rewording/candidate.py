@@ -5,16 +5,18 @@ from functools import cached_property
 
 import numpy as np
 
-from scoring.decision.thresholds import REWORDING_RARE_WORDS, STANDARD_RARE_WORDS
+from scoring.decision import thresholds
 from scoring.matching.passages import PassageMatch
-from scoring.matching.rewording.likelihood import LikelihoodRatios, likelihood_ratios
+from scoring.matching.rewording.likelihood import LikelihoodRatios, likelihood_ratios, ordered_likelihood_ratios
 from scoring.matching.span import TextSpan
 from scoring.numeric.arrays import Flags, Hashes
 from scoring.numeric.sequences import SharedRuns, max_subarray, max_subarray_sum, shared_runs
 from scoring.text.boilerplate import boilerplate_probability
+from scoring.text.names import names_in
 
-ORDINARY = 6.0  # nats of surprise; a telling word has more
+ORDINARY, RARE = 6.0, 10.5  # nats of surprise; a telling word has more than the first
 MARGIN = 6  # words on either side, since a passage's stop words run on past its last content word
+ORDER_MARGIN = 30  # words on either side in which a stretch in the same order may go on
 VERBATIM_RUN = 5
 
 
@@ -35,9 +37,8 @@ class RewordingCandidate:
     ) -> "RewordingCandidate | None":
         """`free` marks the words of the page's span that no other passage has claimed. `floor` is the least ratio."""
         same = page.roots[:, None] == source.roots
-        if (
-            max_subarray_sum(likelihood_ratios(same, page).total) < floor
-        ):  # most end here, before the cost of finding what is public
+        # Most end here, before the cost of finding what is public.
+        if max_subarray_sum(likelihood_ratios(same, page).total) < floor:
             return None
         same[~(page.private & free & ~page.in_address)[page.content]] = False
         same[:, ~source.private[source.content]] = False
@@ -47,7 +48,8 @@ class RewordingCandidate:
         if forward.total[stretch].sum() < floor:
             return None
         is_standard = boilerplate_probability(page.boilerplate_density[page.content[stretch]]).any()
-        if np.count_nonzero(telling[stretch]) < (STANDARD_RARE_WORDS if is_standard else REWORDING_RARE_WORDS):
+        least = thresholds.STANDARD_RARE_WORDS if is_standard else thresholds.REWORDING_RARE_WORDS
+        if np.count_nonzero(telling[stretch]) < least:
             return None
         inside = np.zeros_like(same)
         inside[stretch] = same[stretch]
@@ -55,7 +57,24 @@ class RewordingCandidate:
         source_stretch = max_subarray(backward.total)
         if source_stretch.start == source_stretch.stop:
             return None
-        return cls(document, page, source, same, forward, backward, stretch, source_stretch)
+        found = cls(document, page, source, same, forward, backward, stretch, source_stretch)
+        return None if found._is_set_phrase() else found
+
+    def _is_set_phrase(self) -> bool:
+        """Whether all that agrees is one sentence that anyone might write: "Terms of the deal were not disclosed"."""
+        page, (start, _, length) = self.page, next(iter(self.runs), (0, 0, 0))
+        if length not in thresholds.SET_PHRASE_WORDS:
+            return False
+        start += self.widened(MARGIN).start
+        run = slice(start, start + length)
+        inside, shared = page.content_among(run), self.forward.shared & self.forward.fresh
+        beside = shared[self.stretch].sum() - shared[inside].sum()
+        return bool(
+            beside <= thresholds.BESIDE_SET_PHRASE
+            and (page.surprise[inside] > RARE).sum() <= thresholds.SET_PHRASE_RARE_WORDS
+            and not (page.is_number | names_in(page.text, page.tokens, page.language))[run].any()
+            and self.ordered_gain < thresholds.SET_PHRASE_EVIDENCE
+        )
 
     @property
     def words(self) -> slice:
@@ -74,6 +93,18 @@ class RewordingCandidate:
         page = np.where(self.page.private, self.page.tokens.stems, 0)
         source = np.where(self.source.private, self.source.tokens.stems, 1)
         return page, source
+
+    @cached_property
+    def same_stems(self) -> Flags:
+        """All words of the page by those of the source."""
+        page, source = self.stems
+        same: Flags = page[:, None] == source
+        return same
+
+    @cached_property
+    def ordered_gain(self) -> float:
+        """The log-likelihood ratio of the passage when its stop words count too, and all must keep their order."""
+        return max_subarray_sum(ordered_likelihood_ratios(self.same_stems, self.page)[self.widened(ORDER_MARGIN)])
 
     @cached_property
     def runs(self) -> SharedRuns:

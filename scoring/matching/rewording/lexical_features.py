@@ -7,18 +7,17 @@ import numpy as np
 
 from scoring.matching.facts import FactSheet, word_evidence
 from scoring.matching.particulars import Agreement, Particulars
-from scoring.matching.rewording.candidate import MARGIN, ORDINARY, RewordingCandidate
-from scoring.matching.rewording.likelihood import continuing, likelihood_ratios, ordered_likelihood_ratios
+from scoring.matching.rewording.candidate import MARGIN, ORDINARY, RARE, RewordingCandidate
+from scoring.matching.rewording.likelihood import continuing, likelihood_ratios
 from scoring.matching.span import TextSpan
 from scoring.numeric.arrays import Hashes
 from scoring.numeric.sequences import max_subarray_sum
 from scoring.text.language import stem_rarities
 
 LENIENCE = 0.45  # the share of its cost that a new word keeps, as in a loose retelling
-RARE, VERY_RARE = 10.5, 11.5  # nats of surprise
+VERY_RARE = 11.5  # nats of surprise
 NEARBY = 8  # content words on either side of the source's passage
 PRIOR_SHARED, PRIOR_WORDS = 1, 10  # steady a share that is taken over few words
-ORDER_MARGIN = 30  # words on either side in which a stretch in the same order may go on
 SHORT_RUN = 3
 DIAGONAL_WIDTH = 3
 MAX_RARITY, PRIOR_RARITY, ALIKE_DICE = 6, 20, 0.3  # for Dice's coefficient of two sentences, by their words' rarities
@@ -72,13 +71,12 @@ def _vocabulary(found: RewordingCandidate) -> dict[str, float]:
 
 def _order(found: RewordingCandidate) -> dict[str, float]:
     page, source = found.stems
-    same = page[:, None] == source
     # Swapping words for synonyms leaves the rest, stop words too, on one diagonal of the matrix.
-    rows, columns = np.nonzero(same[found.widened(MARGIN)])
+    rows, columns = np.nonzero(found.same_stems[found.widened(MARGIN)])
     on_diagonals = np.bincount(columns - rows + len(page), minlength=DIAGONAL_WIDTH)
     by_chance = DIAGONAL_WIDTH * len(rows) / len(source)
     return {
-        "ordered_gain": max_subarray_sum(ordered_likelihood_ratios(same, found.page)[found.widened(ORDER_MARGIN)]),
+        "ordered_gain": found.ordered_gain,
         "longest_run": found.runs.lengths.max(initial=1),
         "runs": len(found.runs.lengths),
         "words_in_runs": found.words_in_runs(SHORT_RUN),

@@ -156,6 +156,30 @@ class TestStockText:
     def test_a_standard_clause_is_no_evidence(self):
         assert alarms(index(f"{DEAL}\n\n{texts.CLAUSE}"), among_other_text(texts.CLAUSE)) == []
 
+    @pytest.mark.parametrize(
+        "sentence",
+        [
+            "Terms of the acquisition were not disclosed.",
+            "A spokesman for the company declined to comment.",
+            "Please do not hesitate to contact me if you have any further questions.",
+            "The health and safety of our employees is our top priority.",
+        ],
+    )
+    def test_a_sentence_that_anyone_might_write_is_no_evidence(self, sentence):
+        company = index(f"{DEAL} {sentence}", *map(filler, range(50)))
+        assert alarms(company, f"Oakhurst Bakeries said it has bought a small flour mill. {sentence}") == []
+
+    @pytest.mark.parametrize(
+        "sentence",
+        [
+            "We will close the plant at Tarnbridge before the end of winter.",
+            "We will cut 340 jobs at the plant before the end of winter.",
+        ],
+    )
+    def test_one_with_a_name_or_a_figure_is(self, sentence):
+        company = index(f"{DEAL} {sentence}", *map(filler, range(50)))
+        assert len(alarms(company, f"Oakhurst Bakeries said it has bought a small flour mill. {sentence}")) == 1
+
     def test_a_long_run_of_clauses_is_a_copy_though_public_text_has_some_of_its_phrases(self):
         words = texts.CLAUSES.split()
         phrases = [Document(n, "", " ".join(words[start : start + 8])) for n, start in enumerate(range(30, 150, 45))]
