@@ -58,7 +58,7 @@ def _examine_page(reading: ExtractedText, file: RawFile, options: LiveOptions) -
         file.data
     )
     is_walled = reading.wall not in (None, SCRIPT_WALL)
-    is_thin = walls.prose_length(reading.text[: reading.shown_end]) <= shells.MOST_TEXT
+    is_thin = not walls.has_prose(reading.text[: reading.shown_end], shells.MOST_TEXT)
     may_be_shell = is_thin and not (listed or is_walled) and _HAS_SCRIPT.search(file.data)
     if not (has_pictures or may_be_shell):
         return replace(reading, resources=PageResources(listed=listed))

@@ -134,7 +134,7 @@ def split(markup: bytes) -> SplitPage:
         raise Unreadable(f"holds more than {MAX_TAGS:,} tags")
     aside: dict[int, list[bytes]] = defaultdict(list)
     shown = _set_aside(_MARKUP.sub(_SET_ASIDE + b"$2", markup.replace(b"\0", b"")), aside)
-    _set_aside(_ATTRIBUTES.sub(_SET_ASIDE, b">".join(aside[ord(_TAG[1])])), aside)
+    _set_aside(_ATTRIBUTES.sub(_SET_ASIDE, b">".join(dict.fromkeys(aside[ord(_TAG[1])]))), aside)
 
     def decoded(kind: str) -> list[str]:
         return unescape(b"\0".join(aside[ord(kind[1])]).decode()).split("\0")

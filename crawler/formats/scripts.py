@@ -12,7 +12,6 @@ from urllib.parse import unquote_plus
 
 import pcre2
 
-from crawler.formats.decoding import repair_surrogates
 from crawler.formats.pasted import BASE64_SIGNATURES
 
 _MAX_NESTING = 4
@@ -70,34 +69,36 @@ _KIND = pcre2.compile(
 
 
 def prose(scripts: list[bytes], strings: list[str], text_of: Callable[[str], str]) -> list[str]:
-    """The passages of prose in these scripts, and among these strings. `text_of` reads markup."""
-    found: list[str] = []
-    markup: list[str] = []
-    strings = [*strings, _unescaped(_STRINGS, scripts)]
+    """The passages of prose in these scripts, and among these strings, each once. `text_of` reads markup."""
+    found: list[bytes] = []
+    markup: list[bytes] = []
+    unsorted = ["\0".join(dict.fromkeys(strings)).encode(), _unescaped(_STRINGS, scripts)]
     for _ in range(_MAX_NESTING):
         kinds: dict[str, list[bytes]] = {kind: [] for kind in "JCMPUB"}
-        for piece in _KIND.sub(b"$*MARK$1", "\0".join(["", *strings]).encode()).split(b"\0")[1:]:
+        for piece in dict.fromkeys(_KIND.sub(b"$*MARK$1", b"\0".join([b"", *unsorted])).split(b"\0")[1:]):
             kinds[chr(piece[0])].append(piece[1:])
-        found += map(bytes.decode, kinds["P"])
-        markup += map(bytes.decode, kinds["M"])
-        strings = [unquote_plus(string.decode()) for string in kinds["U"]]
+        found += kinds["P"]
+        markup += kinds["M"]
+        unsorted = [unquote_plus(string.decode()).encode() for string in kinds["U"]]
         for block in kinds["B"]:
-            if (digits := block.decode()).startswith(BASE64_SIGNATURES):
-                found.append(digits)
+            if block.decode().startswith(BASE64_SIGNATURES):
+                found.append(block)
             else:
                 with suppress(ValueError):
-                    strings.append(binascii.a2b_base64(digits + "==").decode())
+                    unsorted.append(binascii.a2b_base64(block + b"==").decode().encode())
         if kinds["J"]:
-            strings.append(_unescaped(_STRINGS_IN_JSON, kinds["J"]))
+            unsorted.append(_unescaped(_STRINGS_IN_JSON, kinds["J"]))
         if kinds["C"]:
-            strings.append(_unescaped(_STRINGS, kinds["C"]))
-        if not strings:
+            unsorted.append(_unescaped(_STRINGS, kinds["C"]))
+        if not unsorted:
             break
-    return [*found, text_of("<p>".join(markup))] if markup else found
+    passages = list(map(bytes.decode, found))
+    return [*passages, text_of(b"<p>".join(markup).decode())] if markup else passages
 
 
-def _unescaped(pattern: pcre2.Pattern, sources: list[bytes]) -> str:
+def _unescaped(pattern: pcre2.Pattern, sources: list[bytes]) -> bytes:
     """The strings that the pattern finds, with NUL between them."""
     strings = pattern.sub(b"$1\0", b"\0".join([b"", *sources]))
     as_json = _NOT_JSON.sub(b"$*MARK", strings).decode()
-    return repair_surrogates(json.loads(f'"{as_json}"', strict=False))
+    unescaped: str = json.loads(f'"{as_json}"', strict=False)
+    return unescaped.encode(errors="replace")  # escapes can spell half a surrogate pair

@@ -6,6 +6,7 @@ about CAPTCHAs, is never one.
 
 import re
 from collections.abc import Callable
+from itertools import accumulate
 
 from turbohtml import Document
 
@@ -46,7 +47,7 @@ _FORWARDING_ELEMENTS = "meta[http-equiv=refresh i][content*=url i],frame[src],if
 
 def detect(title: str, shown: str, embedded: list[str], parse: Callable[[], Document]) -> str | None:
     """Why this page is a wall, if it is. `parse` gives its untouched tree."""
-    if len(shown) > _MAX_WALL_LENGTH or prose_length(shown) > _MAX_PROSE:
+    if len(shown) > _MAX_WALL_LENGTH or has_prose(shown, _MAX_PROSE):
         return None
     document = parse()
     if _is_challenge(title, shown, document):
@@ -55,13 +56,15 @@ def detect(title: str, shown: str, embedded: list[str], parse: Callable[[], Docu
         return "the page asks for a login"
     if len(shown) < _SENTENCE and _forwards(document) and not shells.has_empty_mount_point(document):
         return FORWARDING_WALL
-    if prose_length("\n".join(embedded)) < _BARE_PAGE and shells.is_shell(document):
+    if not has_prose("\n".join(embedded), _BARE_PAGE) and shells.is_shell(document):
         return SCRIPT_WALL
     return None
 
 
-def prose_length(text: str) -> int:
-    return sum(len(line) for line in text.split("\n") if len(line) >= _SENTENCE and line.count("/") < 3)
+def has_prose(text: str, above: int = 0) -> bool:
+    """Whether its sentences have more than so many characters."""
+    lengths = (len(line) for line in text.split("\n") if len(line) >= _SENTENCE and line.count("/") < 3)
+    return any(total > above for total in accumulate(lengths))
 
 
 def _is_challenge(title: str, shown: str, document: Document) -> bool:
@@ -75,7 +78,7 @@ def _is_challenge(title: str, shown: str, document: Document) -> bool:
 def _is_login(title: str, shown: str, document: Document) -> bool:
     if not document.select_one("input[type=password i]"):
         asks_for_name = _SIGN_IN.search(title) and document.select_one("input[type=email i],[autocomplete~=username]")
-        return bool(asks_for_name or (not prose_length(shown) and _SIGN_IN_FIRST.search(f"{title}\n{shown}")))
+        return bool(asks_for_name or (not has_prose(shown) and _SIGN_IN_FIRST.search(f"{title}\n{shown}")))
     heading = document.select_one("h1")
     if _SIGN_IN.search(f"{title}\n{heading.text if heading else ''}") or _SIGN_IN_FIRST.search(shown):
         return True

@@ -94,7 +94,7 @@ def encoded_blocks(text: str, starts: Ints, ends: Ints) -> Iterator[Edit]:
 def _decode_base64(block: str) -> str | None:
     """The text in a block, which may be cut off at either end or run into the next word; None if it holds no text."""
     digits = "".join(block.split()).translate(_URL_SAFE).rstrip("=")
-    if len(digits) < BASE64_WORD or digits.islower() or digits.isupper():
+    if len(digits) < BASE64_WORD or digits[1:].islower() or digits.isupper():
         return None
     for skipped in range(4):
         sample = _decode(digits[skipped : skipped + _BASE64_SAMPLE])[2:-1]
