@@ -13,7 +13,7 @@ from scoring.numeric.arrays import Flags
 from scoring.text.segmentation import Sentences, split_sentences
 from scoring.text.tokens import Tokens
 
-MAX_CLAIMED = 0.5  # of the words of a sentence that can still be paired
+MAX_CLAIMED = 0.2  # of the words of a sentence that can still be paired; a quotation would pass for its own translation
 
 
 @dataclass(frozen=True)

@@ -78,6 +78,16 @@ def test_a_rewording_is_no_translation_though_other_languages_are_registered():
     assert MatchKind.TRANSLATION not in kinds
 
 
+def test_a_quotation_that_breaks_off_makes_no_translation_of_what_follows_it():
+    quoted = PAPER[: PAPER.index(" year.")]
+    next_line = (
+        "Viele Arbeitnehmer in der Region machen sich in diesem Jahr große Sorgen um ihre Stellen und um die Zukunft."
+    )
+    page = f"{GARDEN_DE}\n\n{quoted}\n{next_line} {GARDEN_DE}"
+    [match] = alarms(index(PAPER), page)
+    assert (match.verdict, pairs(match, page, PAPER)) == (Verdict.COPIED, [(quoted, quoted)])
+
+
 @pytest.mark.parametrize("name", translated.STANDARD)
 def test_standard_wording_is_no_evidence_in_either_direction(name):
     english, other = translated.STANDARD[name]
