@@ -12,6 +12,7 @@ from scoring.retrieval.documents import DocumentStore
 from scoring.text import boilerplate
 from scoring.text.language import root_rarities
 from scoring.text.sentences import sentence_openings
+from scoring.text.stock_phrases import stock_phrases
 from scoring.text.tokens import Tokens
 
 SHORT_SENTENCE, LONG_SENTENCE = 5, 40  # words
@@ -32,8 +33,9 @@ class TextSpan:
 
     @cached_property
     def private(self) -> Flags:
-        """The words that are neither public text nor part of a licence header or disclaimer."""
-        return ~(self.store.public.cover(self.tokens, self.when) | boilerplate.notices(self.tokens))
+        """The words that are not public text, stock phrases or part of a licence header or disclaimer."""
+        public = self.store.public.cover(self.tokens, self.when)
+        return ~(public | stock_phrases(self.tokens) | boilerplate.notices(self.tokens))
 
     @cached_property
     def in_address(self) -> Flags:

@@ -163,9 +163,15 @@ class TestStockText:
             "A spokesman for the company declined to comment.",
             "Please do not hesitate to contact me if you have any further questions.",
             "The health and safety of our employees is our top priority.",
+            "All staff are reminded to keep their passes with them.",
+            "Should you require any further information, please don't hesitate to get in touch with us. Thank you for "
+            "your continued support, and we look forward to hearing from you.",
+            "The minutes of the last meeting were approved as a true and accurate record. There being no other "
+            "business, the meeting was adjourned.",
+            "Click to edit Master title style. Click to edit Master text styles. Second level. Third level. Fourth level.",
         ],
     )
-    def test_a_sentence_that_anyone_might_write_is_no_evidence(self, sentence):
+    def test_wording_that_anyone_might_write_is_no_evidence(self, sentence):
         company = index(f"{DEAL} {sentence}", *map(filler, range(50)))
         assert alarms(company, f"Oakhurst Bakeries said it has bought a small flour mill. {sentence}") == []
 
@@ -179,6 +185,11 @@ class TestStockText:
     def test_one_with_a_name_or_a_figure_is(self, sentence):
         company = index(f"{DEAL} {sentence}", *map(filler, range(50)))
         assert len(alarms(company, f"Oakhurst Bakeries said it has bought a small flour mill. {sentence}")) == 1
+
+    def test_the_letter_above_a_stock_close_is(self):
+        letter = f"{RECALL} If you have any questions, please do not hesitate to contact me."
+        [match] = alarms(index(letter), among_other_text(letter))
+        assert RECALL.rstrip(".") in quoted(match, among_other_text(letter), letter)[0][0]
 
     def test_a_long_run_of_clauses_is_a_copy_though_public_text_has_some_of_its_phrases(self):
         words = texts.CLAUSES.split()
