@@ -9,6 +9,7 @@ from sqlalchemy import func, insert, select
 from sqlalchemy.orm import Session
 
 from monitor.models import loading
+from monitor.output.formatting import plural
 from monitor.profiles.queries.status import covered_share, query_statuses
 from monitor.reports import warnings
 from monitor.reports.leaks import Line, leak_lines
@@ -22,12 +23,13 @@ from monitor.store.database import Store
 from monitor.store.locks import exclusive
 from monitor.store.tables.findings import FindingEvent
 from monitor.store.tables.frontier import FrontierEntry
-from monitor.store.tables.profiles import Profile
+from monitor.store.tables.profiles import Document, DocumentKind, Profile
 from monitor.store.tables.reports import Report, ReportLine, ReportPart
 from monitor.store.tables.scans import IS_POLL, Scan, ScanCoverage
 
 UNREADABLE_LISTED = 25  # for each profile; the scan's own page has them all
 BY_HAND_LISTED = 500  # with those that a person can open, who would not find them otherwise
+PARTLY_READ_LISTED = 5  # for each profile; its Documents page has them all
 
 Parts = defaultdict[int | None, ReportPartData]  # by profile
 
@@ -78,6 +80,7 @@ def draft(store: Store, day: date | None) -> ReportDraft:
         for note in scans[-1].notes if scans else ():
             parts[note.profile_id].notes.append(note.message)
         parts[None].limits += _limits(store.settings, scans)
+        _add_partly_read(session, parts)
     return ReportDraft(report, parts, lines)
 
 
@@ -136,6 +139,20 @@ def _add_coverage(store: Store, session: Session, parts: Parts, scans: Sequence[
         )
         if status.approved and not profile.paused:
             part.counts[ReportCount.UNSEARCHED] = status.unsearched
+
+
+def _add_partly_read(session: Session, parts: Parts) -> None:
+    """A limit and no warning: a locked annex may never be read, and the rest of its file is still worth watching."""
+    for profile in session.scalars(select(Profile).where(~Profile.paused)).all():
+        documents = select(Document.name, Document.not_read).filter_by(profile_id=profile.id)
+        rows = session.execute(documents.filter_by(kind=DocumentKind.CONFIDENTIAL).order_by(Document.id.desc()))
+        if gaps := [f"{name} ({not_read[0]})" for name, not_read in rows if not_read]:
+            listed = "; ".join(gaps[:PARTLY_READ_LISTED]) + "; and more" * (len(gaps) > PARTLY_READ_LISTED)
+            parts[profile.id].counts[ReportCount.PARTLY_READ] = len(gaps)
+            parts[profile.id].limits.append(
+                f"In “{profile.name}”, {plural(len(gaps), 'document')} could be read only in part, "
+                f"so a leak of the rest would be missed: {listed}."
+            )
 
 
 def _add_unreadable(session: Session, parts: Parts, scans: Sequence[Scan]) -> None:

@@ -64,6 +64,7 @@ class ReportCount(StrEnum):
     SUSPECTED = "suspected"  # pages, newly
     UNREADABLE = "unreadable"
     UNSEARCHED = "unsearched"  # documents without a query, in a profile that has some
+    PARTLY_READ = "partly_read"  # documents, of active profiles
 
 
 @dataclass

@@ -75,6 +75,8 @@ def _limits(total: Counter[ReportCount]) -> str:
     limits = [f"{total[ReportCount.UNREADABLE]:,} unreadable"] if total[ReportCount.UNREADABLE] else []
     if total[ReportCount.UNSEARCHED]:
         limits.append(f"{plural(total[ReportCount.UNSEARCHED], 'document')} without a query")
+    if total[ReportCount.PARTLY_READ]:
+        limits.append(f"{plural(total[ReportCount.PARTLY_READ], 'document')} watched only in part")
     return f" ({'; '.join(limits)})" if limits else ""
 
 

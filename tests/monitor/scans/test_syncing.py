@@ -18,6 +18,7 @@ from monitor.store.tables.scans import Scan
 from tests.monitor.profiles.texts import GARDEN
 from tests.monitor.watches.conftest import wait_for
 from tests.support.databases import only_sqlite
+from tests.support.files import zip_of
 from tests.support.scene import MEMO
 
 
@@ -73,3 +74,14 @@ def test_a_folder_that_was_not_synced_is_a_problem_of_the_scan_and_once_of_the_r
     assert [warning.message for warning in report.troubles if warning.fault == "folder"] == [problem.message]
     with files_lock(harness.store, 1):
         assert "were not synced" in harness.scan().problems[0].message
+
+
+@only_sqlite
+def test_the_report_names_a_file_that_a_sync_read_only_in_part(harness, folder):
+    add_watch(harness.store, "site", harness.site.page("/", "The canteen is open as usual."))
+    (folder / "pack.zip").write_bytes(zip_of({"garden.txt": GARDEN, "annex.pdf": b"%PDF-1.4"}))
+    harness.scan()
+    report = get_report(harness.store, harness.visible, report_id := make_report(harness.store))
+    assert "(1 document watched only in part)" in report.sentence
+    assert "would be missed: pack.zip (annex.pdf: a damaged PDF)." in "".join(report.limits)
+    assert "pack.zip" not in str(get_report(harness.store, [], report_id))
