@@ -138,6 +138,8 @@ def _show(shown: "FindingView", zone: ZoneInfo) -> None:
     say(f"Finding {row.id}, {row.verdict} ({row.score:.2f}), {row.state}, in the profile {row.profile}")
     note(f"This is up to change {row.leak_change}, for `seepage review --seen`.")
     say(row.url)
+    if row.found_on:
+        say(f"Found on {row.found_on}")
     say(row.why)
     for match in (match for match in shown.assessment.matches if match.records):
         say(f"Exposed columns of {match.document}: {', '.join(match.records.columns if match.records else ())}")
@@ -160,6 +162,8 @@ def _show(shown: "FindingView", zone: ZoneInfo) -> None:
         say("The page itself could not be read. This is what the search showed of it.")
     elif shown.version.origin == "brought":
         say("This is a feed's or an archive's copy of the page.")
+    elif shown.version.is_picture:
+        say("The leak is a picture, such as a screenshot. This is its text as OCR read it.")
     if shown.copies:
         say(f"{plural(row.copies, 'copy', 'copies')}: {', '.join(f'{one.id} on {one.site}' for one in shown.copies)}")
         say(f"First seen on {row.leak_first_site}, {local_time(row.leak_first_seen_at, zone)}")

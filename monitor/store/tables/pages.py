@@ -64,6 +64,11 @@ class PageVersion(TableBase):
     resources: Mapped[SecretJson | None]  # its pictures and listed files, with its title; None until looked for
     picture_text: Mapped[Secret | None]  # of a picture that was read whole, so that it needs OCR only once
 
+    @property
+    def is_picture(self) -> bool:
+        declared = self.headers.get("content-type", "")
+        return self.picture_text is not None or (declared.startswith("image/") and "svg" not in declared)
+
 
 class PageBody(TableBase):
     __tablename__ = "bodies"

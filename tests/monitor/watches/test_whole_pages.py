@@ -84,7 +84,7 @@ def test_a_poll_reads_the_shells_and_pictures_that_a_feed_leads_to(harness, serv
         assert {shell, first, second} <= set(harness.found())
 
 
-def test_pictures_past_the_budget_are_named_and_each_scan_gets_further(harness, ocr_runs):
+def test_pictures_past_the_budget_are_named_and_each_scan_gets_further(harness, ocr_runs, seepage):
     site = harness.site
     profile_id = harness.profile(approved=False)
     photograph, shot = site.page("/view.png", PHOTOGRAPH), site.page("/shot.png", SCREENSHOT)
@@ -97,6 +97,9 @@ def test_pictures_past_the_budget_are_named_and_each_scan_gets_further(harness, 
     assert unread(harness, harness.scan()).keys() == {others[0]}
     row = harness.view(shot).row
     assert (row.title, row.found_on) == ("Seen on a train", f"{site.url}/")
+    told = seepage("findings", str(row.id)).out
+    assert f"Found on {site.url}/\n" in told
+    assert "The leak is a picture" in told
     harness.add(profile_id, {"more.txt": "The canteen will serve herring on Fridays, until the kitchen is rebuilt."})
     harness.scan()
     assert (harness.history(shot), ocr_runs(), "/logo.png" in site.paths) == (["new"], 1, False)
