@@ -18,6 +18,7 @@ from monitor.store.database import Store
 from monitor.store.tables.profiles import QueryMode, Severity
 
 SAMPLES = Path(__file__).with_name("samples")
+ORGANISATION = "Quillon Power"
 
 _BATTERY_TERMS = ("sulphide separator=3", "pilot line=2", "dendrite=2", "cell yield=2", "stack pressure", "dry room")
 
@@ -44,14 +45,14 @@ def demo_home() -> Iterator[Store]:
 
 def register_samples(store: Store, progress: Progress) -> None:
     public = [SAMPLES / "public"]
-    acquisition = ProfileAdditions(organisation=["Quillon Power"], documents=[SAMPLES / "acquisition"], public=public)
+    acquisition = ProfileAdditions(organisation=[ORGANISATION], documents=[SAMPLES / "acquisition"], public=public)
     battery = ProfileAdditions(
         terms=[parse_term(term) for term in _BATTERY_TERMS],
         tripwires=[parse_tripwire("Project Firecrest")],
         documents=[SAMPLES / "battery"],
         public=public,
     )
-    customers = ProfileAdditions(organisation=["Quillon Power"], documents=[SAMPLES / "customers"])
+    customers = ProfileAdditions(organisation=[ORGANISATION], documents=[SAMPLES / "customers"])
     for name, additions, severity, mode in (
         ("Velmora acquisition", acquisition, Severity.CRITICAL, QueryMode.THOROUGH),
         ("Solid-state battery", battery, Severity.HIGH, QueryMode.DISCREET),

@@ -44,6 +44,7 @@ def demo(
     """
     from monitor.accounts import links, users
     from monitor.demo.company import demo_home, register_samples
+    from monitor.demo.tour import describe_findings
     from monitor.reports.building import make_report
     from monitor.scans.runner import run_scan
     from monitor.web import server
@@ -55,12 +56,14 @@ def demo(
             register_samples(store, progress)
             scan = run_scan(store, progress)
         say(f"{plural(scan.searches, 'search', 'searches')} led to {plural(scan.checked, 'page')}.")
+        for line in describe_findings(store):
+            say(line)
         make_report(store)
         store.settings.port = port
         link = links.sign_in_link(store, users.add(store, "demo", admin=True))
 
         def announce() -> None:
-            say(f"See what was found with this link, which works once: {store.settings.link(link)}")
+            say(f"See the evidence with this link, which works once: {store.settings.link(link)}")
             say("Ctrl+C ends the demo and removes all that it stored.")
             sys.stdout.flush()
 
