@@ -2,7 +2,7 @@
 
 It goes to strangers, so it holds only what the page itself shows: the address, when it was seen, and the page's own
 words at each end of a passage. It names no profile or document, and never points to a tripwire, a term or a
-file's name.
+file's name. Records are counted and not quoted, since they hold other people's addresses and passwords.
 """
 
 from collections.abc import Collection
@@ -16,6 +16,7 @@ from monitor.findings.view import view
 from monitor.output.downloads import Download
 from monitor.output.formatting import render
 from monitor.store.database import Store
+from scoring.results import MatchKind
 
 MOST_PASSAGES = 10
 QUOTED = 50  # characters at each end of a passage
@@ -44,14 +45,15 @@ def draft_notice(store: Store, visible: Collection[int], finding_id: int) -> Tak
         raise SeepageError("The leak is gone from the page, so there is nothing to take down.")
     if not (confidential := [excerpt for excerpt in finding.excerpts if not excerpt.exclusion_id]):
         raise SeepageError("All that the page now shows has been declared public, so there is nothing to take down.")
-    matched = (excerpt.page for excerpt in confidential if excerpt.document_name and not excerpt.is_phrase)
-    quotes = sorted(matched, key=lambda quote: quote.start)
+    matched = [excerpt for excerpt in confidential if excerpt.document_name and not excerpt.is_phrase]
+    quotes = sorted((one.page for one in matched if one.kind != MatchKind.RECORDS), key=lambda quote: quote.start)
     body = render(
         "export/takedown.txt",
         ZoneInfo("UTC"),
         url=row.url,
         version=finding.version,
         passages=list(map(_locate, quotes[:MOST_PASSAGES])),
+        records=row.records if len(quotes) < len(matched) else 0,
         further=len(quotes[MOST_PASSAGES:]),
     )
     return TakedownNotice(finding_id, f"Request to remove confidential material from {row.site}", body)

@@ -13,6 +13,7 @@ from crawler.formats import limits
 from monitor.accounts import access, audit, users
 from monitor.alerts.messages import compose
 from monitor.findings import review
+from monitor.findings.takedown import draft_notice
 from monitor.outbound.watches import add_watch
 from monitor.profiles import catalogue, large_tables
 from monitor.profiles.documents import list_documents
@@ -72,6 +73,10 @@ def test_a_scan_counts_the_records_and_their_rows_are_exported(harness, leak, se
     assert leak.row.why == "The page holds 80 of the 1,200 records (7%) in customers.csv, with “email”."
     assert leak.excerpts[1].document.text == ",".join(LEAKED[1])
     assert "A page holds 80 records from your confidential tables." in alert_text(harness, leak)
+
+    harness.act(review.confirm, leak.row.url)
+    notice = draft_notice(harness.store, harness.visible, leak.row.id).text
+    assert ("lists 80 records" in notice, "@" in notice, "hunter2" in notice) == (True, False, False)
 
     assert seepage("records", leak.row.id, "-o", tmp_path / "rows.csv").status == 0
     rows = exported((tmp_path / "rows.csv").read_bytes())
