@@ -35,14 +35,14 @@ async def go_to_provider(request: Request, next: str = "/", connect: str = "") -
     except SeepageError as error:
         return await run_in_threadpool(login_page, request, next, error=str(error), status=502)
     attempt = urlencode({"secret": secret, "next": next, "connect": connect})
-    set_cookie(request, response, _attempt_cookie(request), attempt, ATTEMPT_LIFETIME)
+    set_cookie(request, response, _attempt_cookie(request, provider.state(secret)), attempt, ATTEMPT_LIFETIME)
     return response
 
 
 @router.get("/callback")
 async def return_from_provider(request: Request, state: str = "", code: str = "") -> Response:
     store, address, provider = store_of(request), client_address(request), _provider(request)
-    attempt = dict(parse_qsl(request.cookies.get(_attempt_cookie(request), "")))
+    attempt = dict(parse_qsl(request.cookies.get(_attempt_cookie(request, state), "")))
     secret, wanted = attempt.get("secret", ""), attempt.get("next", "/")
     try:
         if not (secret and hmac.compare_digest(state.encode(), provider.state(secret).encode())):
@@ -57,7 +57,7 @@ async def return_from_provider(request: Request, state: str = "", code: str = ""
         response = await run_in_threadpool(_enter, request, identity, wanted, attempt.get("connect"))
     except SeepageError as error:
         return await run_in_threadpool(login_page, request, wanted, error=str(error), status=400)
-    response.delete_cookie(_attempt_cookie(request))
+    response.delete_cookie(_attempt_cookie(request, state))
     return response
 
 
@@ -89,5 +89,6 @@ def _provider(request: Request) -> "IdentityProvider":
     return provider
 
 
-def _attempt_cookie(request: Request) -> str:
-    return cookie_name(store_of(request)) + "_sso"
+def _attempt_cookie(request: Request, state: str) -> str:
+    """Each attempt has a cookie of its own, so that two tabs can sign in at once."""
+    return f"{cookie_name(store_of(request))}_sso_{state[:12]}"

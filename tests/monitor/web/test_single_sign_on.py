@@ -122,7 +122,8 @@ def test_an_answer_counts_only_once_and_only_in_the_browser_that_asked(store, pr
     invite(store)
     client, other = Client(store), Client(store)
     callback = at_provider(client, provider.add_person(ADDRESS))
-    other.get("/login/sso", follow_redirects=False)
+    for tab in (other, client):  # the second leaves this browser's first attempt as it is
+        tab.get("/login/sso", follow_redirects=False)
     assert "begun elsewhere" in words(other.get(callback))
     assert "did not sign you in" in words(client.get(callback.replace("code=", "error=")))
     other.cookies = dict(client.cookies)
