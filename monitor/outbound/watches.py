@@ -44,7 +44,10 @@ def add_watch(
 
 def change_watch(store: Store, watch_id: int, *, depth: int | None = None, interval: timedelta | None = None) -> Watch:
     with exclusive(store) as session:
-        _change(watch := row_by_id(session, Watch, watch_id, "watch"), depth, interval)
+        watch = row_by_id(session, Watch, watch_id, "watch")
+        if depth and watch.kind != "site":
+            raise SeepageError(f"Only a site has a depth, and watch {watch_id} is not one.")
+        _change(watch, depth, interval)
     return watch
 
 

@@ -41,6 +41,12 @@ def name_of(watch: "Watch") -> str:
     return f"Watch {watch.id} ({f'{watch.kind} {watch.target}'.partition('?')[0].strip()})"
 
 
+def reading_of(watch: "Watch") -> str:
+    """Returns how often and how deep it is read, such as "every 5 minutes"."""
+    depth = f", to a depth of {watch.depth}" if watch.kind == "site" else ""
+    return f"every {interval_text(watch.interval).removeprefix('1 ')}{depth}"
+
+
 def parse_interval(written: str) -> timedelta:
     """Reads an interval such as `5m`, `2 hours` or `day`."""
     if not (parts := _INTERVAL.fullmatch(written.strip())):

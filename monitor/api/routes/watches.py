@@ -16,7 +16,7 @@ from monitor.searching.testing import SourceTestResult, try_source
 from monitor.store.tables import scans as tables
 from monitor.watches import downloads
 from monitor.watches.health import WatchState, state_of
-from monitor.watches.kinds import LONGEST_INTERVAL, MINUTE
+from monitor.watches.kinds import LONGEST_INTERVAL, MINUTE, reading_of
 
 router = token_router("watches")
 
@@ -83,7 +83,7 @@ def estimate_watch(ctx: Context, new: NewWatch) -> downloads.DownloadEstimate:
 def change_watch(ctx: Context, watch_id: Id, change: WatchChange) -> Watch:
     """Change a watch's interval, or a site's depth."""
     watch = watches.change_watch(ctx.store, watch_id, depth=change.depth, interval=_interval(change))
-    ctx.audit()
+    ctx.audit(reading_of(watch))
     return _shown(watch)
 
 

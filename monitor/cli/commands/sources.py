@@ -88,13 +88,13 @@ def change_watches(
 ) -> None:
     """Change how often these are read, or how deep."""
     from monitor.outbound.watches import change_watch
-    from monitor.watches.kinds import interval_text, name_of, parse_interval
+    from monitor.watches.kinds import name_of, parse_interval, reading_of
 
     interval = parse_interval(every) if every else None
     with open_store() as store:
         for watch_id in dict.fromkeys(ids):
             changed = change_watch(store, watch_id, depth=depth, interval=interval)
-            say(f"{name_of(changed)} is read every {interval_text(changed.interval).removeprefix('1 ')}.")
+            say(f"{name_of(changed)} is read {reading_of(changed)}.")
 
 
 @watch.command("list")

@@ -8,9 +8,8 @@ from fastapi import Form, Response
 from monitor.errors import SeepageError
 from monitor.outbound import watches
 from monitor.progress import Progress
-from monitor.store.tables.scans import Watch
 from monitor.watches import downloads
-from monitor.watches.kinds import KINDS, interval_text, parse_interval
+from monitor.watches.kinds import KINDS, parse_interval, reading_of
 from monitor.web.context import Context, require_admin, signed_in_router
 from monitor.web.forms import Id, Text
 from monitor.web.jobs import PageResult, RedirectResult
@@ -49,13 +48,13 @@ def add_watch(
     notice = "Its first poll starts now."
     if not agreed:
         notice = downloads.estimate(ctx.store, kind, target, watch.interval).description
-    return ctx.done(notice, LIST, detail=f"watch {watch.id}, {_described(watch)}")
+    return ctx.done(notice, LIST, detail=f"watch {watch.id}, {reading_of(watch)}")
 
 
 @router.post("/{watch_id}")
 def change_watch(ctx: Context, watch_id: Id, every: Text = "", depth: Annotated[int | None, Form()] = None) -> Response:
     interval = _interval(every) or KINDS[watches.get_watch(ctx.store, watch_id).kind].interval
-    now = _described(watches.change_watch(ctx.store, watch_id, depth=depth, interval=interval))
+    now = reading_of(watches.change_watch(ctx.store, watch_id, depth=depth, interval=interval))
     return ctx.done(f"Watch {watch_id} is now read {now}.", detail=now)
 
 
@@ -69,10 +68,6 @@ def poll_watch(ctx: Context, watch_id: Id) -> Response:
 def remove_watch(ctx: Context, watch_id: Id) -> Response:
     watches.remove_watch(ctx.store, watch_id)
     return ctx.done("It is no longer watched. Its findings stay.")
-
-
-def _described(watch: Watch) -> str:
-    return f"every {interval_text(watch.interval)}" + (f", to a depth of {watch.depth}" if watch.kind == "site" else "")
 
 
 def _interval(written: str) -> timedelta | None:

@@ -7,7 +7,7 @@ import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
 from monitor import clock
-from monitor.accounts import users
+from monitor.accounts import audit, users
 from monitor.outbound.watches import add_watch, list_watches
 from tests.monitor.api.conftest import client
 from tests.monitor.watches.conftest import add_profile
@@ -62,6 +62,8 @@ def test_watches_and_sources_in_the_api(harness, service, tmp_path):
     assert "5 minutes" in api.post("/watches/estimate", json=new).json()["description"]
     assert api.post("/watches", json=new).json()["state"] == "untried"
     assert api.patch("/watches/1", json={"interval_minutes": 60}).json()["interval_minutes"] == 60
+    assert "Only a site has a depth" in api.patch("/watches/1", json={"depth": 3}).json()["error"]
+    assert audit.entries(harness.store)[0].subject == "/api/watches/1 every hour"
     service.poll()
     assert [one["state"] for one in api.get("/watches").json()["items"]] == ["answering"]
     assert [(one["polls"], one["new_findings"]) for one in api.get("/scans?watch_id=1").json()["items"]] == [(1, 1)]

@@ -225,7 +225,7 @@ def test_a_message_says_what_a_watch_now_is_and_adding_it_again_changes_nothing(
     assert "watch 1 already" in notice(add.send(target="http://127.0.0.1/"))
     assert "You changed nothing" in notice(Form(newcomer, "/sources", "/watches/1").send(_save=""))
     emptied = Form(newcomer, "/sources", "/watches/1").send(_save="", every="")
-    assert "every 1 day, to a depth of 4" in notice(emptied)
+    assert "every day, to a depth of 4" in notice(emptied)
 
 
 def test_a_change_elsewhere_on_the_page_refuses_nothing(analyst):
