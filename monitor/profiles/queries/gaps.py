@@ -48,12 +48,13 @@ def gaps(store: Store, profile_ids: Collection[int]) -> list[QueryGap]:
         exists().where(own, sendable, Query.document_id.is_(None)).label("stand_in"),
         exists().where(own, is_waiting(sources)).label("waiting"),
         exists().where(ProposalState.profile_id == Profile.id, ProposalState.withdrew_legacy).label("withdrew"),
+        exists().where(own, sendable, Query.legacy).label("sends_legacy"),
     ).where(Profile.id.in_(profile_ids), ~Profile.paused, Profile.query_mode != QueryMode.NONE)
     with store.read() as session:
         found, served = [], served_by_names(session, store.settings)
         for row in session.execute(coverage.order_by(Profile.id)):
-            if row.withdrew:
-                found.append(_withdrawal(session, row.id, row.name))
+            if row.withdrew or row.sends_legacy:
+                found.append(_legacy(session, row.id, row.name, withdrew=row.withdrew))
             elif (row.unsearched or not row.searched) and (row.waiting or not (row.stand_in or row.id in served)):
                 found.append(_gap(store, row.id, row.name, row.unsearched, waiting=row.waiting))
         return found
@@ -84,8 +85,9 @@ def is_served_by_names(store: Store, profile_id: int) -> bool:
         return profile_id in served_by_names(session, store.settings)
 
 
-def _withdrawal(session: Session, profile_id: int, name: str) -> QueryGap:
-    message = f"The default queries of Seepage 1.0.0 told what a document is about, so those of “{name}” are withdrawn."
+def _legacy(session: Session, profile_id: int, name: str, *, withdrew: bool) -> QueryGap:
+    fate = f"so those of “{name}” are withdrawn" if withdrew else f"and those of “{name}” are still being sent"
+    message = f"The default queries of Seepage 1.0.0 told what a document is about, {fate}."
     if has_seal(session, profile_id):
         remedy = "Have its owner seal it again with this release, and replace the file."
     else:

@@ -65,6 +65,15 @@ def test_unsent_ones_are_withdrawn_and_the_owner_is_told_until_the_rule_is_appro
     assert all(query.approved_for for query in editing.list_queries(store, 2))  # those of terms stay
 
 
+def test_the_owner_is_told_too_if_all_had_been_sent_and_so_go_on(upgraded):
+    store = upgraded("UPDATE approvals SET last_sent_at = '2027-01-01 02:00:00'")
+    propose_queries(store, MERGER)
+    [gap] = gaps(store, [MERGER])
+    assert ("still being sent" in gap.message, "Approve the rule" in gap.remedy) == (True, True)
+    approvals.approve(store, MERGER)
+    assert telling(store) == gaps(store, [MERGER]) == []
+
+
 def test_a_thorough_profile_keeps_its_queries(upgraded):
     assert len(telling(upgraded("UPDATE profiles SET query_mode = 'THOROUGH'"))) > 1
 
