@@ -40,7 +40,7 @@ def test_a_channel_is_tested_as_it_is_added_and_its_secret_is_not_shown_again(ne
         site.route("/s3cret", Reply("busy", 500), Reply("ok"))
         reply = newcomer.submit("/alerts", url=f"json://{site.host}:{site.port}/s3cret", topics="leaks")
         assert "its test failed" in notice(reply)
-        assert "Failing" in words(reply)
+        assert all(said in words(reply) for said in ("Failing", "Channel 1"))
         reply = newcomer.submit("/alerts/1/test")
         assert "was delivered" in notice(reply)
         assert "s3cret" not in reply.text
