@@ -57,9 +57,13 @@ def scans(
     as_json: AsJson = False,
 ) -> None:
     """List past scans, with their problems."""
+    from monitor.outbound.watches import get_watch
     from monitor.scans import control, history
 
     with open_store() as store:
+        empty = "There has been no scan yet."
+        if watch_id:
+            empty = f"`serve` has not polled watch {get_watch(store, watch_id).id} lately. Scans read it too."
         listed = (
             [history.get_scan(store, scan_id)] if scan_id else history.list_scans(store, watch_id=watch_id, limit=limit)
         )
@@ -68,7 +72,7 @@ def scans(
             print_records(map(vars, pages), as_json, empty=f"Scan {listed[0].id} lists no page as unreadable.")
             return
         records = [_record(one) | {"state": control.state_of(store, one)} for one in listed]
-    print_records(records if as_json else map(_table_row, records), as_json, empty="There has been no scan yet.")
+    print_records(records if as_json else map(_table_row, records), as_json, empty=empty)
 
 
 def ledger(

@@ -82,7 +82,7 @@ def _named(store: "Store", pages: list["PageDistance"]) -> list[dict[str, Any]]:
 
 def _show(record: dict[str, Any]) -> None:
     pages, smallest = plural(record["pages"], "scanned page"), record["smallest_radius"]
-    say(f"Two or more of the terms stand on {pages}. Under a radius of {smallest:.3f}, the farthest score 0.")
+    say(f"Two or more of the terms stand on {pages}. A radius below {smallest:.3f} would score the farthest 0.")
     measures = [{"values": which} | record[which] for which in ("now", "suggested", "new") if record.get(which)]
     for table in filter(None, [[] if "new" in record else record["curve"], measures]):
         say()

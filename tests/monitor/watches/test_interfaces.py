@@ -54,6 +54,12 @@ def test_the_dashboard_asks_before_it_follows_the_news(harness, analyst):
     assert [watch.target for watch in list_watches(harness.store)] == [news.url]
 
 
+def test_the_command_line_tells_a_watch_without_polls_from_an_unknown_one(harness, seepage):
+    add_watch(harness.store, "site", harness.site.url)
+    assert "has not polled watch 1" in seepage("scans", "--watch", 1).err
+    assert "There is no watch 2" in seepage("scans", "--watch", 2).err
+
+
 def test_watches_and_sources_in_the_api(harness, service, tmp_path):
     add_profile(harness)
     api, feed = client(harness.store), Feed(harness.site)
