@@ -75,7 +75,7 @@ def _check_profiles(store: Store, session: Session, scan: Scan, *, watched: bool
         if coverage.approved:
             searching.append((profile, coverage))
         elif not (watched or coverage.searches):
-            cause = "it has no approved query for an enabled source, and nothing else is watched"
+            cause = "it has no approved query for an enabled source, and no watch is answering"
             message = f"Nothing watches the profile “{profile.name}”: {cause}."
             remedy = "Approve its queries, or watch a site, feed or archive, or pause the profile."
             add_problem(session, scan, ProblemKind.UNWATCHED, message, remedy, profile_id=profile.id)
