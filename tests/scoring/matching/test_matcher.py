@@ -168,7 +168,7 @@ class TestStockText:
             "your continued support, and we look forward to hearing from you.",
             "The minutes of the last meeting were approved as a true and accurate record. There being no other "
             "business, the meeting was adjourned.",
-            "Click to edit Master title style. Click to edit Master text styles. Second level. Third level. Fourth level.",
+            "Click to edit Master title style Click to edit Master text styles Second level Third level Fourth level",
         ],
     )
     def test_wording_that_anyone_might_write_is_no_evidence(self, sentence):
