@@ -16,7 +16,7 @@ from scoring.terms.tripwires import FittedTripwire, fit_tripwires
 from scoring.terms.vectors import TermSpace
 from scoring.text import tokens
 
-_METHOD = 1  # raise it when fitting gives other values in the same fields
+_METHOD = 2  # raise it when fitting gives other values in the same fields
 
 
 class StaleFitError(ValueError):

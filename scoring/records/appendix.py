@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 from scoring.inputs import AppendixPart
 from scoring.records.indexing import can_be_found
-from scoring.records.tables import BLOCK_ROWS, TABLE_END, RowBlock, Table, split_tables
+from scoring.records.tables import TABLE_END, RowBlock, Table, split_tables
 from scoring.text.language import DEFAULT, stem_rarities
 
 MAX_PROSE = 20_000_000  # characters of long cells, which can be quoted and so stay in the text as well
@@ -75,7 +75,7 @@ class _Splitter:
             self._keep(piece)
         elif piece.table is self._large:
             self._move(piece, "")
-        elif len(piece.rows) == BLOCK_ROWS and can_be_found(piece, stem_rarities(DEFAULT)):
+        elif piece.is_full and can_be_found(piece, stem_rarities(DEFAULT)):
             self._large = piece.table
             self._move(piece, f"\n{TABLE_END}")
         else:

@@ -9,6 +9,7 @@ import numpy as np
 
 from scoring.numeric.arrays import MIXER, Flags, Hashes, Ints
 from scoring.records.dates import date_in, day_number
+from scoring.records.numerals import plain
 from scoring.text.tokens import Tokens, tokenize
 
 MAX_DIGITS = 18  # of a longer number, the last ones
@@ -135,7 +136,9 @@ def word_keys(tokens: Tokens, owners: Ints, cells: int) -> Hashes:
 def _number_in(cell: str) -> int:
     if cell.isascii() and cell.isdigit():
         return int(cell[-MAX_DIGITS:])
-    cell = cell.removesuffix(".0")  # a whole number that was saved as a float
+    cell = plain(cell)
+    if len(cell) <= MAX_DIGITS and cell.isascii() and (digits := cell.replace(".", "", 1)).isdigit():
+        return int(digits)  # the commonest amounts, without the patterns' cost
     if len(cell) > 50 or not (runs := _DIGIT_RUN.findall(cell)):
         return NO_NUMBER
     digits, letters = "".join(_DIGITS.findall(runs[-1])), len(_LETTER.findall(cell))

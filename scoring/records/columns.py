@@ -12,6 +12,7 @@ import numpy as np
 from scoring.records import cells, headings
 from scoring.records.cells import Kind
 from scoring.records.headings import heading_says
+from scoring.records.numerals import plain
 from scoring.text.language import WordRarities
 
 SAMPLED_ROWS = 1000
@@ -24,6 +25,7 @@ MAX_NAME_WORDS = 8
 MAX_HEADING = 100  # characters
 RARE_WORD = 6.0  # see `WordRarities`
 
+_DAY_NUMBERS = range(10_000, 60_000)  # 1927 to 2064
 _AMOUNT = re.compile(
     r"[-+(]?[^\d\s]{0,3} ?(?:\d+[.,]\d+|\d{1,3}(?:[,.'’ ]\d{3})+[.,]\d\d?|\d{1,3}(?:,\d{3})+|\d+ ?%)\D{0,4}|[$€£¥].*"
 )
@@ -70,6 +72,14 @@ class ColumnSample:
         """Such as keys, hashes and passwords."""
         return 2 * sum(bool(_CODE.fullmatch(cell)) for cell in self.cells) > len(self.cells)
 
+    @property
+    def holds_days(self) -> bool:
+        """Whether its numbers are dates, as a spreadsheet stores them."""
+        if heading_says(self.heading, headings.DATE):
+            return True
+        is_event = heading_says(self.heading, headings.EVENT) and not heading_says(self.heading, headings.IDENTIFIER)
+        return is_event and all(one in _DAY_NUMBERS for one in cells.numbers_in(self.cells, self.kind).tolist())
+
     def holds_rare_words(self, rarities: WordRarities) -> bool:
         tokens, owners = cells.words_in(self.cells)
         rarest = np.zeros(len(self.cells))
@@ -82,8 +92,8 @@ class ColumnSample:
                 return self.distinct >= MIN_DISTINCT_IF_LONG
             case Kind.NUMBER:
                 least = MIN_DISTINCT_IF_LONG if self.digits >= LONG_DIGITS else MIN_DISTINCT
-                is_day_number = heading_says(self.heading, headings.DATE)
-                return not is_day_number and self.distinct >= least and max(map(len, self.cells)) >= MIN_DIGITS
+                long = sum(len(cell) >= MIN_DIGITS for cell in self.cells)
+                return not self.holds_days and self.distinct >= least and long > MIN_KIND_SHARE * len(self.cells)
             case Kind.WORDS:
                 is_name = self.words > 1 and heading_says(self.heading, headings.NAME)
                 least = MIN_DISTINCT_IF_LONG if is_name else MIN_DISTINCT
@@ -166,7 +176,7 @@ def _samples(heading: str, column: Sequence[str]) -> list[ColumnSample]:
     kinds = {cell: cells.kind_of(cell) for cell in set(column)}
     counts = Counter(kind for cell in column if (kind := kinds[cell]))
     by_kind = {
-        kind: [cell for cell in column if kinds[cell] is kind]
+        kind: [plain(cell) if kind is Kind.NUMBER else cell for cell in column if kinds[cell] is kind]
         for kind, count in counts.most_common()
         if count >= max(MIN_KIND_SHARE * counts.total(), min(MIN_CELLS, MIN_FILLED * len(column)))
     }
@@ -182,5 +192,5 @@ def _kind_of_numbers(heading: str, numbers: Sequence[str]) -> Kind:
         return Kind.PHONE
     if heading_says(heading, headings.AMOUNT):
         return Kind.AMOUNT
-    amounts = sum(bool(_AMOUNT.fullmatch(one.removesuffix(".0"))) for one in numbers)
+    amounts = sum(bool(_AMOUNT.fullmatch(one)) for one in numbers)
     return Kind.AMOUNT if 3 * amounts > len(numbers) and not heading_says(heading, headings.IDENTIFIER) else Kind.NUMBER

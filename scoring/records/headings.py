@@ -14,6 +14,8 @@ AMOUNT = """amount salary pay bonus balance price cost total value revenue sales
 EMAIL = "email mail courriel correo"
 IDENTIFIER = "id no nr number account key code ref nummer numéro número konto"
 DATE = "date born birth dob datum fecha"
+EVENT = """joined since created updated modified opened closed signed hired started start ended end due renewal renews
+    expiry expires ordered paid shipped delivered"""  # may head a date
 _OTHER = """password address street city town country department title role status type
     notes description category team"""
 

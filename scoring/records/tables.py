@@ -11,6 +11,7 @@ from itertools import islice, takewhile
 from scoring.records.cells import Kind, kind_of
 from scoring.records.headings import is_known_heading
 from scoring.records.layouts import INSERT, SQL, Layout, is_terse, split_lines
+from scoring.records.totals import total_rows
 from scoring.text.tokens import tokenize
 
 BLOCK_ROWS = 10_000
@@ -53,13 +54,14 @@ class Table:
 
 @dataclass
 class RowBlock:
-    """Some of a table's rows. `lines` are all that they span, headings and empty lines too."""
+    """Some of a table's rows. `lines` are all that they span, headings, totals and empty lines too."""
 
     table: Table
     lines: list[str] = field(default_factory=list)
     rows: list[list[str]] = field(default_factory=list)
     starts: list[int] = field(default_factory=list)  # of each row, in characters
     ends: list[int] = field(default_factory=list)
+    is_full: bool = False  # so the table may go on in another
 
     def long_cells(self) -> Iterator[str]:
         """Those that are prose. Chinese and Japanese have no spaces, and about a word to a character."""
@@ -248,10 +250,17 @@ def _blocks(text: _Lines, table: Table) -> Iterator[RowBlock]:
                 block.ends.append(text.offset + len(row.rstrip("\r\n")))
         block.lines.append(text.take(row, lines))
         if len(block.rows) == BLOCK_ROWS:
-            yield block
+            block.is_full = True
+            yield _without_totals(block)
             block = RowBlock(table)
     if block.lines:
-        yield block
+        yield _without_totals(block)
+
+
+def _without_totals(block: RowBlock) -> RowBlock:
+    for at in total_rows(block.rows, end_table=not block.is_full):
+        del block.rows[at], block.starts[at], block.ends[at]
+    return block
 
 
 def _repeats_headings(cells: list[str], headings: list[str]) -> bool:

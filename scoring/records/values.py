@@ -14,6 +14,7 @@ from scoring.numeric.arrays import Flags, Hashes, Ints, interval_mask, ranges
 from scoring.numeric.sequences import running_sums
 from scoring.records import cells, dates
 from scoring.records.cells import MAX_DIGITS, MAX_GAP, MAX_WORDS, POWERS
+from scoring.records.numerals import EXPONENTIAL
 from scoring.text.tokens import Tokens
 
 MAX_GROUPS = 8  # of digits in one number
@@ -100,7 +101,7 @@ class Stretch:
 
     @cached_property
     def numbers(self) -> Numbers:
-        """Every run of groups of digits, and the long ones once more without a country's calling code."""
+        """Every run of groups of digits, the long ones once more without a calling code, and numbers with exponents."""
         if not len(places := self.digit_places):
             return _NO_NUMBERS
         gaps = places[1:] - places[:-1]
@@ -116,7 +117,12 @@ class Stretch:
         if len(long := cells.may_have_country_code(values).nonzero()[0]):
             values = np.concatenate([values, cells.without_country_code(values[long])])
             first, last = np.concatenate([first, first[long]]), np.concatenate([last, last[long]])
-        return Numbers(values, places[first], places[last] + 1)
+        starts, ends = places[first], places[last] + 1
+        if ("E+" in self.text or "e+" in self.text) and (raised := list(EXPONENTIAL.finditer(self.text))):
+            values = np.concatenate([values, cells.numbers_in([one[0] for one in raised], cells.Kind.NUMBER)])
+            starts = np.concatenate([starts, [one.start() for one in raised]])
+            ends = np.concatenate([ends, [one.end() for one in raised]])
+        return Numbers(values, starts, ends)
 
     @cached_property
     def dates(self) -> Numbers:

@@ -21,7 +21,7 @@ from monitor.profiles.tables import list_tables
 from monitor.store.tables.alerts import Alert
 from monitor.store.tables.profiles import AppendixPart, Document
 from monitor.web import context
-from scoring.records import appendix, tables
+from scoring.records import tables
 from tests.monitor.api.conftest import client
 from tests.monitor.scans.conftest import fetchers, harness  # noqa: F401
 from tests.monitor.web.client import Client
@@ -38,8 +38,7 @@ on_sqlite = pytest.mark.parametrize("database", ["sqlite"])
 @pytest.fixture(autouse=True)
 def small_blocks(monkeypatch):
     """So that these customers are a large table, in several parts."""
-    for module in (tables, appendix):
-        monkeypatch.setattr(module, "BLOCK_ROWS", 500)
+    monkeypatch.setattr(tables, "BLOCK_ROWS", 500)
 
 
 def dump(rows):

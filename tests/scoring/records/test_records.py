@@ -210,10 +210,15 @@ class TestSheets:
         export = as_csv([("account", "renewal"), *((row[0], spelt(row[1])) for row in self.rows)])
         assert exposed(matcher(self.shown), export) == exposed(matcher(export), self.shown) == (60, "account renewal")
 
-    @pytest.mark.parametrize("spelling", ["{}.0", "{:,}"])
+    @pytest.mark.parametrize("spelling", ["{}.0", "{},0", "{:,}", "{:.5E}"])
     def test_ids_that_were_saved_as_quantities_identify_all_the_same(self, spelling):
         saved = as_csv([("account", "renewal"), *((spelling.format(row[0]), row[1]) for row in self.rows)])
         assert exposed(matcher(saved), lines(lambda row: str(row[0]), self.rows[:12])) == (12, "account")
+
+    def test_round_ids_are_found_on_a_page_that_gives_them_exponents(self):
+        rows = [(row[0] * 100, row[1]) for row in self.rows]
+        page = lines(lambda row: f"{row[0]:.5E},{row[1]}", rows[:12])
+        assert exposed(matcher(as_csv([("account", "renewal"), *rows])), page) == (12, "account renewal")
 
     def test_ten_of_sixty_rows_expose_a_sixth(self):
         [match] = alarms(matcher(self.shown), as_csv(self.rows[::6]))

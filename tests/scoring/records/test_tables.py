@@ -22,6 +22,10 @@ SAVED = {
     "titles": f"Customers{PADDING}\nExported,2026-03-01{PADDING[1:]}\n{PADDING}\n{CLEAN}",
     "empty rows": CLEAN.replace("\n", "\n\n"),
     "repeated headings": as_table(ROWS[:20]) + as_table(ROWS[20:]),
+    "a total": f"{CLEAN}Total{PADDING}1234567.89\n",
+    "totals after a gap": f"{CLEAN}\n,Grand total:{PADDING[1:]}1234567.89\nAverage{PADDING}30864.20\n",
+    "a total without a label": f"{CLEAN}{PADDING}1234567.89\n",
+    "subtotals": f"{as_table(ROWS[:20])}Leeds Total{PADDING}617283.94\n{as_csv(ROWS[20:])}",
     "amid prose": f"{texts.DEAL}\n\n{CLEAN}\n{texts.RECALL}",
 }
 
@@ -113,3 +117,25 @@ def test_identifying_columns_are_found_by_their_values(headings):
         *((kind, True) for kind in (Kind.NUMBER, Kind.WORDS, Kind.EMAIL, Kind.PHONE, Kind.NUMBER)),
         *((kind, False) for kind in (Kind.DATE, Kind.WORDS, Kind.WORDS, Kind.AMOUNT)),
     ]
+
+
+def test_a_customer_may_be_called_total():
+    rows = [[one.name, one.account, one.balance] for one in ROWS]
+    rows[20][0] = "Total"
+    [block] = find_rows([as_csv([("name", "account", "balance"), *rows, ("Total", "4000780", "1234567.89")])])
+    assert block.rows == rows
+
+
+@pytest.mark.parametrize("spelling", ["{}", "{}.0", "{},0", "{:.2E}", "{:e}"])
+def test_a_small_count_identifies_nothing_however_it_is_written(spelling):
+    counts = [*range(7, 280, 7), 1200]
+    rows = [[one.email, spelling.format(count)] for one, count in zip(ROWS, counts, strict=True)]
+    [_, packs] = describe_columns(names := ["Email", "Packs"], sample_columns(names, rows), rows, {})
+    assert (packs.kinds, packs.identifying) == ((Kind.NUMBER,), False)
+
+
+@pytest.mark.parametrize(("heading", "identifying"), [("Joined", False), ("Renewal no", True), ("Member", True)])
+def test_a_spreadsheets_day_numbers_identify_nothing(heading, identifying):
+    rows = [[one.email, str(45_000 + 13 * at)] for at, one in enumerate(ROWS)]
+    columns = describe_columns(names := ["Email", heading], sample_columns(names, rows), rows, {})
+    assert columns[1].identifying == identifying
