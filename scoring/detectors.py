@@ -24,6 +24,11 @@ from scoring.text.phrases import PhraseOccurrences
 
 MAX_QUOTE = 80  # characters
 _LEAST_COSINE = 0.01
+_RELATIONS = {
+    MatchKind.FACTS: "give a document's figures",
+    MatchKind.TRANSLATION: "are in another language",
+    MatchKind.RECORDS: "hold a table's records",
+}
 
 page_label = lru_cache(1)(detect_label)  # the same for every profile that a page is nominated for
 
@@ -80,13 +85,20 @@ class PassageDetector(Detector):
     def score(self, given: DetectorInput) -> dict[str, DetectorResult]:
         passages = (match for match in given.matches if match.kind != MatchKind.FILE_NAME)
         if best := max(passages, key=lambda match: match.confidence, default=None):
-            how = "in another language" if best.kind == MatchKind.TRANSLATION else f"{best.verbatim:.0%} word for word"
-            result = DetectorResult(best.confidence, (f"The closest passages are {how}.",))
+            result = DetectorResult(best.confidence, (f"The closest passages {_relation(best)}.",))
         elif given.profile.documents.store.ids:
             result = DetectorResult(0.0, ("No passage resembles a registered document.",))
         else:
             result = DetectorResult(None, ("The profile has no documents.",))
         return {"passages": result}
+
+
+def _relation(match: Match) -> str:
+    """How a match's passages stand to their document."""
+    if match.kind in _RELATIONS:
+        return _RELATIONS[match.kind]
+    share = f"{match.verbatim:.0%}"
+    return {"0%": "are put in other words", "100%": "are word for word"}.get(share, f"are {share} word for word")
 
 
 class TermDetector(Detector):

@@ -11,11 +11,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from scoring.detectors import DETECTOR_NAMES
+from scoring.detectors import DETECTOR_NAMES, DetectorInput, PassageDetector
 from scoring.fitting import FittedProfile, StaleFitError, fit
 from scoring.inputs import Document, Page, Profile, Term, Tripwire
 from scoring.numeric.packing import pack
-from scoring.results import Verdict
+from scoring.results import Match, MatchKind, Verdict
 from scoring.scorer import Scorer
 from scoring.terms.extraction import propose_terms
 from tests.scoring.matching.texts import CLAUSES
@@ -205,6 +205,22 @@ def test_a_finding_carries_every_result_and_survives_json():
     assert finding.detectors.keys() == set(DETECTOR_NAMES)
     assert all(result.reasons for result in finding.detectors.values())
     assert json.loads(json.dumps(asdict(finding), allow_nan=False))["verdict"] == "copied"
+
+
+@pytest.mark.parametrize(
+    ("kind", "verbatim", "relation"),
+    [
+        (MatchKind.WORDING, 0.004, "are put in other words"),
+        (MatchKind.WORDING, 0.4, "are 40% word for word"),
+        (MatchKind.WORDING, 1.0, "are word for word"),
+        (MatchKind.FACTS, 0.0, "give a document's figures"),
+        (MatchKind.RECORDS, 0.0, "hold a table's records"),
+    ],
+)
+def test_the_reason_says_how_the_passages_stand_to_the_document(kind, verbatim, relation):
+    match = Match(MEMO.id, MEMO.name, 0.9, verbatim, 0.5, (), kind=kind)
+    results = PassageDetector().score(DetectorInput(fit(Profile(1, "profile")), Page(ABOUT), [match]))
+    assert results["passages"].reasons == (f"The closest passages {relation}.",)
 
 
 def test_profiles_are_assessed_gravest_first_and_only_if_nominated():
