@@ -12,6 +12,7 @@ from monitor.schedule.daily import next_time
 from monitor.store.database import Store
 from monitor.store.tables.home import DailyTask
 from monitor.store.tables.scans import SourceUsage
+from monitor.watches.health import due_time
 from monitor.watches.kinds import name_of
 
 
@@ -32,6 +33,6 @@ def upcoming(store: Store) -> list[Upcoming]:
         Upcoming(next_time(store, DailyTask.SCAN), "The daily scan"),
         Upcoming(next_time(store, DailyTask.REPORT), "The daily report"),
         *(Upcoming(at, f"The searches at {name}, after its rest") for name, at in rests if at),
-        *(Upcoming(max(one.due_at, clock.now()), name_of(one), one.id in polled) for one in list_watches(store)),
+        *(Upcoming(due_time(one), name_of(one), one.id in polled) for one in list_watches(store)),
     ]
     return sorted(work, key=lambda one: (not one.is_running, one.at))

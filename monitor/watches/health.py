@@ -37,6 +37,11 @@ def state_of(watch: Watch) -> WatchState:
     return WatchState.ANSWERING if watch.answered_at else WatchState.UNTRIED
 
 
+def due_time(watch: Watch) -> datetime:
+    """Returns when a watch will be polled next: now, if that is past. An upgraded watch is due since long ago."""
+    return max(watch.due_at, clock.now())
+
+
 def trusted_since(watch: Watch) -> datetime:
     """Returns the time since which a watch must have answered, for its silence to mean anything."""
     return clock.now() - max(2 * watch.interval, NEVER_OVERDUE)

@@ -15,7 +15,7 @@ from monitor.outbound.sources import SourceStatus, list_sources
 from monitor.searching.testing import SourceTestResult, try_source
 from monitor.store.tables import scans as tables
 from monitor.watches import downloads
-from monitor.watches.health import WatchState, state_of
+from monitor.watches.health import WatchState, due_time, state_of
 from monitor.watches.kinds import LONGEST_INTERVAL, MINUTE, reading_of
 
 router = token_router("watches")
@@ -50,7 +50,7 @@ class Watch(ResponseModel):
     interval_minutes: int
     state: WatchState
     answered_at: datetime | None
-    due_at: datetime
+    due_at: datetime = Field(description="When it is polled next. If that is past, the present time.")
     backlog: int = Field(description="Files of a list of archives that wait to be read.")
     failure: str | None
     remedy: str | None
@@ -137,5 +137,5 @@ def _interval(given: NewWatch | WatchChange) -> timedelta | None:
 
 
 def _shown(watch: tables.Watch) -> Watch:
-    derived = {"interval_minutes": watch.interval // MINUTE, "state": state_of(watch)}
+    derived = {"interval_minutes": watch.interval // MINUTE, "state": state_of(watch), "due_at": due_time(watch)}
     return Watch.model_validate({name: derived.get(name) or getattr(watch, name) for name in Watch.model_fields})

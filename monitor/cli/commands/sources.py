@@ -101,14 +101,14 @@ def change_watches(
 def list_watches(as_json: AsJson = False) -> None:
     """List the watches, how they last fared and when each is due."""
     from monitor.outbound.watches import list_watches
-    from monitor.watches.health import state_of
+    from monitor.watches.health import due_time, state_of
     from monitor.watches.kinds import interval_text
 
     with open_store() as store:
         records = [
             {"id": one.id, "kind": one.kind, "target": one.target, "depth": one.depth if one.kind == "site" else None}
             | {"every": interval_text(one.interval), "state": state_of(one), "answered": one.answered_at}
-            | {"due": one.due_at, "problem": _problem(one.failure, one.remedy)}
+            | {"due": due_time(one), "problem": _problem(one.failure, one.remedy)}
             for one in list_watches(store)
         ]
     print_records(records, as_json, empty="Nothing is watched. Add something with `seepage watch add`.")

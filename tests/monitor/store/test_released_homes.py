@@ -2,9 +2,11 @@
 
 import lzma
 from contextlib import closing
+from datetime import datetime
 
 import pytest
 
+from monitor import clock
 from monitor.accounts import logins
 from monitor.profiles import catalogue
 from monitor.settings import load_settings
@@ -25,6 +27,7 @@ def test_a_released_home_opens_whole(release, database, seepage, tmp_path):
     if database == "postgresql":
         restore(load_settings(), home / "seepage.db")
 
+    opened = clock.now().replace(microsecond=0)
     with closing(Store(load_settings())) as store:
         assert [profile.name for profile in catalogue.list_profiles(store)] == [
             "Battery research",
@@ -38,6 +41,7 @@ def test_a_released_home_opens_whole(release, database, seepage, tmp_path):
     assert all(seepage("findings", finding.id).status == 0 for finding in stored["findings"])
     assert "Reported to the host." in seepage("findings", 1).out
     assert "Halden merger" in seepage("report", 1).out
+    assert min(datetime.fromisoformat(one["due"]) for one in seepage("watch", "list", "--json").records) >= opened
 
     (tmp_path / "page.txt").write_text(f"{TRIPWIRE}. {FINANCING}")
     [checked] = seepage("check", tmp_path / "page.txt", "--json").records
