@@ -119,6 +119,8 @@ def _add_coverage(store: Store, session: Session, parts: Parts, scans: Sequence[
     sums = select(ScanCoverage.profile_id, func.sum(ScanCoverage.searches), func.sum(ScanCoverage.candidates))
     sums = sums.where(ScanCoverage.scan_id.in_([scan.id for scan in scans])).group_by(ScanCoverage.profile_id)
     done = {profile_id: list(map(int, counts)) for profile_id, *counts in session.execute(sums)}  # PostgreSQL: decimals
+    counted = sum(searches for searches, _ in done.values())
+    parts[None].recounted = max(0, counted - sum(scan.searches for scan in scans))
     profiles = session.scalars(select(Profile)).all()
     statuses = query_statuses(store, [profile.id for profile in profiles])
     searched = search_coverage(store, session, statuses.keys())

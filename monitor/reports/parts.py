@@ -77,6 +77,7 @@ class ReportPartData:
     unreadable: list[UnreadablePage] = field(default_factory=list)  # the first of them
     trend: list[TrendDay] = field(default_factory=list)
     overlaps: list[Overlap] = field(default_factory=list)  # in the service's part; no reader is shown them
+    recounted: int = 0  # there too: by how much shared searches raise the sum of the profiles' searches
 
 
 PART = TypeAdapter(ReportPartData)

@@ -34,10 +34,16 @@ def total_of(parts: Iterable[ReportPartData]) -> Counter[ReportCount]:
     return sum((part.counts for part in parts), Counter())
 
 
+def total_searches(parts: Sequence[ReportPartData]) -> int:
+    """A search for a name that several profiles share counts for each of them, and here once."""
+    each = [part.coverage.searches for part in parts if part.coverage]
+    return max([sum(each) - sum(part.recounted for part in parts), *each, 0])
+
+
 def summarise(parts: Sequence[ReportPartData], checked: int) -> tuple[str, Tone]:
     """Returns the sentence and its tone, for a reader who may see these parts and `checked` pages."""
     total = total_of(parts)
-    searches = sum(part.coverage.searches for part in parts if part.coverage)
+    searches = total_searches(parts)
     faults = {warning.fault for part in parts for warning in part.troubles}
     if not any(part.coverage and not part.coverage.paused for part in parts):
         faults.add(WarningKind.NO_PROFILE)  # none that this reader may see

@@ -13,7 +13,7 @@ from monitor.findings import inbox
 from monitor.output.formatting import percent
 from monitor.reports.leaks import BATCH, LEAK, STRONGEST, ReportedCopy, ReportedLeak
 from monitor.reports.parts import PART, ProfileCoverage, ReportCount, ReportPartData, ReportWarning, WarningKind
-from monitor.reports.summary import Tone, summarise, total_of
+from monitor.reports.summary import Tone, summarise, total_of, total_searches
 from monitor.reports.trend import TrendDay, added_up
 from monitor.scans.history import UnreadablePage
 from monitor.scans.leads import overcounted
@@ -92,7 +92,7 @@ def get_report(store: Store, visible: Collection[int], report_id: int, *, limit:
             **vars(_overview(report, shown)),
             scans=report.scans,
             last_scan_id=report.last_scan_id,
-            searches=sum(one.searches for one in coverage),
+            searches=total_searches(parts),
             checked=shown.checked,
             counts={tally: total[tally] for tally in ReportCount},
             troubles=sorted(warnings, key=lambda warning: list(WarningKind).index(warning.fault)),

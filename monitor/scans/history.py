@@ -55,11 +55,14 @@ def subtract_hidden(store: Store, visible: Collection[int], scans: Sequence[Scan
     entries = entries.where(FrontierEntry.scan_id.in_(by_id), ~is_seen_by(visible))
     news = select(FindingEvent.scan_id, func.count()).join(Finding).where(FindingEvent.kind == EventKind.NEW)
     news = news.where(FindingEvent.scan_id.in_(by_id), Finding.profile_id.in_(hidden))
+    busiest = select(ScanCoverage.scan_id, func.max(ScanCoverage.searches)).group_by(ScanCoverage.scan_id)
+    busiest = busiest.where(ScanCoverage.scan_id.in_(by_id), ScanCoverage.profile_id.in_(visible))
     with store.read() as session:
         if not (hidden_ids := set(session.scalars(hidden))):
             return
         shared = overlaps(session, by_id)
         summed = {scan_id: counts for scan_id, *counts in session.execute(totals.group_by(ScanCoverage.scan_id))}
+        fewest = dict(session.execute(busiest).all())
         found = dict(session.execute(news.group_by(FindingEvent.scan_id)).all())
         listed = {scan_id: counts for scan_id, *counts in session.execute(entries)}
     for scan in scans:
@@ -67,7 +70,8 @@ def subtract_hidden(store: Store, visible: Collection[int], scans: Sequence[Scan
         searches, deferred, pages = map(int, summed.get(scan.id, (0, 0, 0)))
         pages -= overcounted(shared[scan.id], hidden_ids)
         candidates, checked, unreadable = listed.get(scan.id, (0, 0, 0))
-        scan.searches -= searches
+        # A profile may have shared searches with others before it was restricted.
+        scan.searches = max(scan.searches - searches, fewest.get(scan.id, 0))
         scan.deferred -= deferred
         scan.new_findings -= found.get(scan.id, 0)
         if scan.state is ScanState.PARTIAL and not visible_problems(scan, visible):

@@ -33,6 +33,7 @@ from monitor.settings import Settings
 from monitor.store.database import Store
 from monitor.store.tables.frontier import FoundVia
 from monitor.store.tables.profiles import Profile
+from monitor.store.tables.queries import Query
 from monitor.store.tables.scans import ProblemKind, Scan, SourceUsage
 from monitor.store.tables.searching import SearchFeature
 
@@ -213,28 +214,30 @@ class _SearchStep:
     def _record_answers(self, answers: list[_Answer]) -> None:
         with self._ctx.commit(self._scan_id) as (session, scan):
             for planned, results in answers:
-                if session.get(Profile, profile_id := planned.queries[0].profile_id):
-                    frontier.add(self._ctx.store, session, scan, self._candidates(session, planned, results))
+                if session.get(Profile, planned.queries[0].profile_id):
+                    twins = (twin for twin in planned.twins if session.get(Profile, twin.profile_id))
+                    served = [planned.queries[0], *twins]
+                    frontier.add(self._ctx.store, session, scan, self._candidates(planned, served, results))
                     if not self._is_worth_repeating(results):
                         planned.record(session, results)
                     scan.searches += 1
-                    coverage_row(session, scan.id, profile_id).searches += 1
+                    for profile_id in {query.profile_id for query in served}:
+                        coverage_row(session, scan.id, profile_id).searches += 1
             row = session.merge(source_row(self._ctx.store, session, self._name))
             row.spent_on_new_pages = self._spent_on_new_pages
             record_health(row, None)
 
     def _candidates(
-        self, session: Session, planned: PlannedSearch, results: SearchResults
+        self, planned: PlannedSearch, served: list[Query], results: SearchResults
     ) -> list[frontier.CandidateUrl]:
-        [first, *packed_with] = planned.queries
-        served = [first, *(twin for twin in planned.twins if session.get(Profile, twin.profile_id))]
+        is_packed = len(planned.queries) > 1
         return [
             frontier.CandidateUrl(
                 hit.url,
                 FoundVia.SEARCH,
                 source=self._name,
                 profile_id=query.profile_id,
-                query_id=None if packed_with else query.id,
+                query_id=None if is_packed else query.id,
                 snippet=f"{hit.title}\n{hit.snippet}".strip() or None,
             )
             for query in served

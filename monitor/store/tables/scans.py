@@ -116,7 +116,7 @@ class ScanCoverage(TableBase):
     scan_id: Mapped[ScanId] = mapped_column(primary_key=True)
     profile_id: Mapped[ProfileId] = mapped_column(primary_key=True)
     approved: Mapped[Count]  # pairs of a query and an enabled source
-    searches: Mapped[Count]  # that were answered; one may hold several queries
+    searches: Mapped[Count]  # that were answered; one may hold several queries, or count for several profiles
     deferred: Mapped[Count]  # queries that the budget left for another day
     candidates: Mapped[Count]  # that its queries, their links and its follow-ups led to
 

@@ -7,6 +7,9 @@ from monitor.profiles.queries import approvals
 from monitor.profiles.queries.editing import strike_words
 from monitor.profiles.term_input import parse_term
 from monitor.ranking.listing import ranked_pages
+from monitor.reports.building import make_report
+from monitor.reports.views import get_report
+from monitor.scans.history import subtract_hidden
 from monitor.store.tables.searching import SearchFeature, SourceProof
 from scoring.queries.organisation import NARROWINGS
 from tests.support.scene import CLOSURES, REWORDED
@@ -77,6 +80,20 @@ def test_two_profiles_share_the_search_for_one_name_and_its_hits(harness):
     hits = mentions(harness, 1)
     assert (harness.scan().state, pages_asked(harness)) == ("complete", [("month", 1)])
     assert [[one.page for one in ranked_pages(harness.store, profile_id)] for profile_id in (1, 2)] == [hits, hits]
+
+
+@pytest.mark.both_databases
+def test_a_shared_search_counts_for_each_profile_and_once_in_all(harness):
+    for name in ("merger", "other"):
+        harness.profile(name, {}, organisation=["Nordlys Line"])
+    scan, sent = harness.scan(), len(harness.engine.queries)
+    report = get_report(harness.store, [1, 2], make_report(harness.store))
+    assert [one.searches for one in report.coverage] == [sent, sent]
+    assert (scan.state, scan.searches, report.searches) == ("complete", sent, sent)
+    assert f"in {sent} searches" in report.sentence
+
+    subtract_hidden(harness.store, [2], [scan])
+    assert scan.searches == get_report(harness.store, [2], report.id).searches == sent
 
 
 def test_a_typed_term_is_searched_for_among_new_pages_too_but_never_narrowed(harness):
