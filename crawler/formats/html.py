@@ -6,12 +6,14 @@ Only links, walls and pages that are shown as source need the page's tree.
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 
 import turbohtml
 from turbohtml import Comment, Document, Element
 
 from crawler.formats import json, scripts, walls
+from crawler.formats.builder import TextBuilder
 from crawler.formats.extracted import ExtractedText, Unreadable
 from crawler.formats.markup import SplitPage, split
 from crawler.formats.rawfile import RawFile, web_links
@@ -28,7 +30,7 @@ def read(markup: bytes, file: RawFile) -> ExtractedText:
     embedded = _embedded(page, file)
     tree = partial(_parse, markup)
     aside = list(_source_only(_parse(markup + _CLOSER.encode()))) if file.shows_source else _prose(page, file)
-    return ExtractedText(
+    extracted = ExtractedText(
         _joined(page, embedded, aside),
         "html",
         links=_links(tree(), file.url) if file.wants_links else (),
@@ -36,6 +38,7 @@ def read(markup: bytes, file: RawFile) -> ExtractedText:
         wall=walls.detect(page.title, page.shown, embedded, tree),
         shown_end=len(page.title) + 1 + len(page.shown),
     )
+    return _with_pictures(extracted, page.pictures, file) if page.pictures and not file.is_live else extracted
 
 
 def without_markup(text: str, file: RawFile) -> str:
@@ -52,6 +55,21 @@ def without_markup(text: str, file: RawFile) -> str:
 def text_of(markup: str, file: RawFile) -> str:
     page = split(markup.encode(errors="replace"))
     return _joined(page, _embedded(page, file), _prose(page, file))
+
+
+def _with_pictures(extracted: ExtractedText, urls: list[bytes], file: RawFile) -> ExtractedText:
+    """Appends the text of the pictures that the page itself holds."""
+    from crawler.formats import image
+
+    pictures = (image.from_data_url(turbohtml.unescape(url.decode(errors="replace"))) for url in dict.fromkeys(urls))
+    if not (wordy := [(number, data) for number, data in enumerate(pictures, 1) if image.shows_paragraph(data)]):
+        return extracted
+    builder = TextBuilder(file)
+    builder.add_extracted(extracted)
+    for number, data in wordy:
+        builder.add_file(data, f"picture {number}")
+    whole = builder.build(extracted.format)
+    return replace(extracted, text=whole.text, spans=whole.spans, skipped=whole.skipped)
 
 
 def _embedded(page: SplitPage, file: RawFile) -> list[str]:

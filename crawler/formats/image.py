@@ -1,11 +1,13 @@
 """Screenshots, photographs and multi-page TIFF scans, through OCR."""
 
+import binascii
 import io
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
+from urllib.parse import unquote_to_bytes
 
 from crawler.formats import ocr
 from crawler.formats.builder import TextBuilder
@@ -16,12 +18,15 @@ from crawler.formats.rawfile import RawFile
 if TYPE_CHECKING:
     from PIL.Image import Image
 
+    from crawler.formats.text_lines import Grey
+
+LOGO_WIDTH = 300
+
 _FORMATS = ("PNG", "JPEG", "GIF", "TIFF", "WEBP", "BMP", "AVIF")
 _TOO_MANY_PIXELS = f"an image of more than {MAX_PIXELS // 1_000_000} megapixels"
 _SCREEN_PIXELS = 3_000_000  # letters on a screen are too small for tesseract until they are doubled
 _ICON_WIDTH = 50
 _ICON_BYTES = 1_000
-_LOGO_WIDTH = 300
 
 
 def read(file: RawFile) -> ExtractedText:
@@ -30,13 +35,13 @@ def read(file: RawFile) -> ExtractedText:
         builder = TextBuilder(file)
         pages = getattr(image, "n_frames", 1) if image.format == "TIFF" else 1
         if pages == 1:
-            return _recognise(image, file)
+            return recognise(image, file)
         for index in range(pages):
             with builder.attempt(label := f"page {index + 1}"):
                 if index:
                     file.budget.spend_ocr_image()
                 image.seek(index)
-                builder.add_extracted(_recognise(image, file), label)
+                builder.add_extracted(recognise(image, file), label)
         return builder.build("image")
 
 
@@ -44,19 +49,46 @@ def may_hold_text(data: bytes) -> bool:
     """Whether an image is worth its OCR, unlike an icon, a logo or most photographs. In doubt, it is."""
     if len(data) < _ICON_BYTES or not find_spec("PIL"):
         return len(data) >= _ICON_BYTES
-    import numpy as np
-
-    from crawler.formats.text_lines import LONGEST_SIDE, has_text_lines
+    from crawler.formats.text_lines import has_text_lines
 
     try:
-        with _opened(data) as image:
-            if max(image.size) < _LOGO_WIDTH:
-                return False
-            image.draft("L", (LONGEST_SIDE // 2, LONGEST_SIDE // 2))  # JPEG decodes far faster at a fraction
-            grey = _on_white(image)
+        return (preview := _preview(data)) is not None and has_text_lines(preview)
     except Unreadable:
         return True
-    return has_text_lines(np.asarray(grey.reduce(1 + min(grey.size) // LONGEST_SIDE)))
+
+
+def shows_paragraph(data: bytes) -> bool:
+    """A stricter test, for where pictures are many and seldom matter. What cannot be opened does not pass."""
+    if not find_spec("PIL"):
+        return False
+    from crawler.formats.text_lines import has_paragraph
+
+    try:
+        return (preview := _preview(data)) is not None and has_paragraph(preview)
+    except Unreadable:
+        return False
+
+
+def from_data_url(url: str) -> bytes:
+    kind, _, written = url.partition(",")
+    data = unquote_to_bytes(written.encode(errors="replace"))
+    with suppress(binascii.Error):
+        return binascii.a2b_base64(data + b"==") if kind.endswith(";base64") else data
+    return data
+
+
+def _preview(data: bytes) -> "Grey | None":
+    """The image's pixels, shrunk if they are many. None if it is no larger than a logo."""
+    import numpy as np
+
+    from crawler.formats.text_lines import LONGEST_SIDE
+
+    with _opened(data) as image:
+        if max(image.size) < LOGO_WIDTH:
+            return None
+        image.draft("L", (LONGEST_SIDE // 2, LONGEST_SIDE // 2))  # JPEG decodes far faster at a fraction
+        grey = _on_white(image)
+    return np.asarray(grey.reduce(1 + min(grey.size) // LONGEST_SIDE))
 
 
 @contextmanager
@@ -72,7 +104,7 @@ def _opened(data: bytes) -> Iterator["Image"]:
         raise Unreadable("a damaged image") from None
 
 
-def _recognise(image: "Image", file: RawFile) -> ExtractedText:
+def recognise(image: "Image", file: RawFile) -> ExtractedText:
     from PIL import Image, ImageOps
 
     if max(image.size) < _ICON_WIDTH:

@@ -3,11 +3,8 @@
 That is its pictures, the files that it lists, and whether it needs a browser. Files and archives' pages skip this.
 """
 
-import binascii
 from collections.abc import Iterable
-from contextlib import suppress
 from dataclasses import replace
-from urllib.parse import unquote_to_bytes
 
 import pcre2
 import turbohtml
@@ -31,7 +28,7 @@ def read_live(file: RawFile, options: LiveOptions) -> ExtractedText:
     """Raises Unreadable."""
     if options.is_resource and is_picture(file.data) and not image.may_hold_text(file.data):
         return ExtractedText("", "image", resources=PageResources())
-    reading = read_file(file)
+    reading = read_file(file := replace(file, is_live=True))
     if reading.format == "html":
         return _examine_page(reading, file, options)
     listed = web_links(listings.bucket_entries(file.data, file.url) or ())
@@ -64,7 +61,7 @@ def _examine_page(reading: ExtractedText, file: RawFile, options: LiveOptions) -
         return replace(reading, resources=PageResources(listed=listed))
     document = turbohtml.parse(decode(file.data, file.content_type), positions=False)
     sources = picture_sources(document, file.url) if has_pictures else []
-    inline = (_decoded(source) for source in sources if source.startswith("data:"))
+    inline = (image.from_data_url(source) for source in sources if source.startswith("data:"))
     numbered = [(f"picture {number}", data) for number, data in enumerate(inline, 1) if image.may_hold_text(data)]
     linked = [source for source in sources if not source.startswith("data:") and source != file.url]
     if options.is_rendered and reading.wall == SCRIPT_WALL:
@@ -84,14 +81,6 @@ def _index_entries(reading: ExtractedText, file: RawFile) -> tuple[str, ...]:
         return ()
     linked = reading if file.wants_links else read_file(replace(file, wants_links=True))
     return tuple(listings.index_entries(linked.links, file.url))
-
-
-def _decoded(source: str) -> bytes:
-    kind, _, written = source.partition(",")
-    data = unquote_to_bytes(written.encode(errors="replace"))
-    with suppress(binascii.Error):
-        return binascii.a2b_base64(data + b"==") if kind.endswith(";base64") else data
-    return data
 
 
 def _read_picture(name: str, data: bytes | str, page: RawFile) -> ExtractedText | str:

@@ -20,6 +20,7 @@ _TYPED, _END_TYPED, _BLOCK, _LINE, _ROW, _CELL = "\x02", "\x03", "\x1c", "\x1d",
 _AS_TYPED = bytes.maketrans(f"{_BLOCK}{_LINE}{_ROW}{_CELL}".encode(), b"\n\n\n\t")
 # A part that is set aside lies between two NULs, which HTML itself drops, and opens with a letter for its kind.
 _TITLE, _TAG, _SCRIPT, _JSON, _STRING, _LABEL, _FRAME = "\0T", "\0G", "\0S", "\0J", "\0R", "\0L", "\0F"
+_PICTURE = "\0P"
 _SET_ASIDE = b"$*MARK$1${1:+\0}"
 
 _SPACE = r"\t\n\f\r\x20"
@@ -29,11 +30,12 @@ _EQUALS = rf"[{_SPACE}]*+=[{_SPACE}]*+"
 _VALUE = rf"""(?:"[^"]*+"|'[^']*+'|[^{_SPACE}>]*+)"""
 _ATTRIBUTE = rf"(?:[{_SPACE}/]++|{_NAME}(?:{_EQUALS}{_VALUE})?+)"
 _DATA_URL = r"data:(?:[,;]|text/(?:html|plain|csv)|application/(?!(?:x-)?(?:font|javascript)))"
+_PICTURE_URL = r"""data:image/(?!svg)[^"']{2000}"""  # a shorter one is an icon or a placeholder
 _ONE_WORD = r"""(?: (?:https?:|/)[^"'\x20]*+ | [^"'\x20\n%&\\\x80-\xff]{0,80}+ | [^"']{0,20}+ )"""
 # An attribute that holds no sentence: it is for the browser alone, or is an address or a word.
 _WORDLESS = rf"""(?:
     \x20 (?:class|href|id|style|rel|d|sizes|media|allow|(?:data-(?:lazy-)?)?src(?:set)?)
-        = (?!.{_DATA_URL}) (?:"[^"]*+"|'[^']*+')
+        = (?!.(?:{_DATA_URL}|{_PICTURE_URL})) (?:"[^"]*+"|'[^']*+')
   | [{_SPACE}/]++
   | {_NAME} (?: {_EQUALS} (?:"{_ONE_WORD}"|'{_ONE_WORD}'|(?!["'])[^{_SPACE}>]*+) | (?!{_EQUALS}) )
 )"""
@@ -95,6 +97,7 @@ _ATTRIBUTES = pcre2.compile(
         srcdoc {_EQUALS} {_QUOTED} (*:{_FRAME})
       | {_WORDY} {_QUOTED} (*:{_LABEL})
       | {_NAME} {_EQUALS} (?=.{_DATA_URL}) (?| "[^",]*+,?([^"]*+)" | '[^',]*+,?([^']*+)' ) (*:{_LABEL})
+      | {_NAME} {_EQUALS} (?=.{_PICTURE_URL}) {_QUOTED} (*:{_PICTURE})
       | {_NAME} {_EQUALS} {_QUOTED} (*:{_STRING})
       | \z
     )""".encode()
@@ -124,6 +127,7 @@ class SplitPage:
     json: list[str]
     scripts: list[bytes]
     strings: list[str]  # comments, templates and the other long attributes
+    pictures: list[bytes]  # data: URLs
 
 
 def split(markup: bytes) -> SplitPage:
@@ -148,6 +152,7 @@ def split(markup: bytes) -> SplitPage:
         json=[source.decode() for source in aside[ord(_JSON[1])]],
         scripts=aside[ord(_SCRIPT[1])],
         strings=decoded(_STRING),
+        pictures=aside[ord(_PICTURE[1])],
     )
 
 

@@ -25,10 +25,10 @@ _STRAY_SYMBOLS = 2  # in a line that is otherwise sound
 def read(file: RawFile) -> ExtractedText:
     with _PDFIUM_LOCK, closing(_open(file.data)) as document:
         file.budget.spend_members(len(document))
-        builder = TextBuilder(file)
+        builder, seen = TextBuilder(file), set[int]()
         for index in range(len(document)):
             with builder.attempt(f"page {index + 1}"):
-                _add_page(document, index, builder, file)
+                _add_page(document, index, builder, file, seen)
         for index in range(document.count_attachments()):
             _add_attachment(document.get_attachment(index), builder, file)
         return builder.build("pdf", title=_metadata(document, "Title"), created=_created(document))
@@ -42,7 +42,7 @@ def _open(data: bytes) -> pdfium.PdfDocument:
         raise Unreadable("locked with a password" if locked else "a damaged PDF") from None
 
 
-def _add_page(document: pdfium.PdfDocument, index: int, builder: TextBuilder, file: RawFile) -> None:
+def _add_page(document: pdfium.PdfDocument, index: int, builder: TextBuilder, file: RawFile, seen: set[int]) -> None:
     label = f"page {index + 1}"
     try:
         page = document[index]
@@ -58,9 +58,14 @@ def _add_page(document: pdfium.PdfDocument, index: int, builder: TextBuilder, fi
             _add_unmapped_page(page, text, label, builder, file)
             return
         builder.add("\n".join([text, *notes]).strip(), label)
-        if pdf_pictures.has_pictures_of_text(page, text_page):
+        kinds = pdf_pictures.object_kinds(page)
+        if pdf_pictures.has_pictures_of_text(page, text_page, kinds):
             ocr.require("a picture of text" if text else "a scanned page", file)
             builder.add_extracted(pdf_pictures.recognise(page, file, without=text_page), label)
+        elif pdf_pictures.may_have_images(kinds):
+            for picture in pdf_pictures.small_pictures_of_text(page, text_page, seen):
+                ocr.require("a picture of text", file)
+                builder.add_extracted(pdf_pictures.recognise_small(picture, file), label)
 
 
 def _is_unmapped(text: str, text_page: pdfium.PdfTextPage) -> bool:

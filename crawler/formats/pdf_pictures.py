@@ -2,30 +2,42 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 import pypdfium2 as pdfium
 import pypdfium2.raw as api
 
-from crawler.formats import ocr
+from crawler.formats import image, ocr
 from crawler.formats.extracted import ExtractedText
 from crawler.formats.rawfile import RawFile
 
-_LARGE_PICTURES = 0.03  # of the page, that pictures must cover
+if TYPE_CHECKING:
+    from crawler.formats.text_lines import Grey
+
+_LARGE_PICTURES = 0.03  # of the page, that pictures must cover to be read as part of it
+_MOST_PIXELS = 20_000_000  # of a smaller picture, which is read by itself
+_OWN_TEXT = 50  # characters
 _OUTLINED_LETTERS = 100  # shapes beyond the page's text, from which they may be letters
 _LINE_HEIGHT = 40  # points; a taller box is that of a slanting watermark, and would hide much else
 _PREVIEW_SCALE, _OCR_SCALE = 130 / 72, 300 / 72
 _LONGEST_SIDE = 14 * 72  # points; a larger page is drawn smaller
 
 
-def has_pictures_of_text(page: pdfium.PdfPage, text_page: pdfium.PdfTextPage) -> bool:
+def object_kinds(page: pdfium.PdfPage) -> Counter[int]:
+    """Listing a page's objects through the library would take longer than reading its text."""
+    count = api.FPDFPage_CountObjects(page)
+    return Counter([api.FPDFPageObj_GetType(api.FPDFPage_GetObject(page.raw, index)) for index in range(count)])
+
+
+def may_have_images(kinds: Counter[int]) -> bool:
+    return api.FPDF_PAGEOBJ_IMAGE in kinds or api.FPDF_PAGEOBJ_FORM in kinds
+
+
+def has_pictures_of_text(page: pdfium.PdfPage, text_page: pdfium.PdfTextPage, kinds: Counter[int]) -> bool:
     """Whether lines of text can be seen where the text layer has none. A searchable scan has no such lines."""
     characters = text_page.count_chars()
-    count = api.FPDFPage_CountObjects(page)
-    kinds = [api.FPDFPageObj_GetType(api.FPDFPage_GetObject(page.raw, index)) for index in range(count)]
-    # Listing a page's objects through the library would take longer than reading its text.
-    may_have_images = api.FPDF_PAGEOBJ_IMAGE in kinds or api.FPDF_PAGEOBJ_FORM in kinds
-    images = list(_picture_bounds(page)) if may_have_images else []
-    has_shapes = kinds.count(api.FPDF_PAGEOBJ_PATH) > _OUTLINED_LETTERS + characters
+    images = list(_picture_bounds(page)) if may_have_images(kinds) else []
+    has_shapes = kinds[api.FPDF_PAGEOBJ_PATH] > _OUTLINED_LETTERS + characters
     if not characters:
         return bool(images) or has_shapes
     width, height = page.get_size()
@@ -45,6 +57,46 @@ def _picture_bounds(page: pdfium.PdfPage) -> Iterator[tuple[float, float, float,
             if not inner[api.FPDF_PAGEOBJ_IMAGE] and inner[api.FPDF_PAGEOBJ_PATH] <= _OUTLINED_LETTERS:
                 continue
         yield one.get_bounds()
+
+
+def small_pictures_of_text(page: pdfium.PdfPage, text_page: pdfium.PdfTextPage, seen: set[int]) -> Iterator["Grey"]:
+    """The pictures that show a paragraph to whoever zooms in, in their own pixels. A logo is `seen` only once."""
+    for picture in _small_pictures(page, text_page):
+        width, height = picture.get_px_size()
+        if (
+            width < image.LOGO_WIDTH
+            or width * height > _MOST_PIXELS
+            or (digest := hash(bytes(picture.get_data()))) in seen
+        ):
+            continue
+        seen.add(digest)
+        from crawler.formats.text_lines import LONGEST_SIDE, has_paragraph
+
+        try:
+            bitmap = picture.get_bitmap(render=True)  # in BGRA, with its mask
+        except pdfium.PdfiumError:  # a viewer would not show it either
+            continue
+        pixels = bitmap.to_numpy()
+        grey = (255 - (255 - pixels[..., 1]).astype("u2") * pixels[..., 3] // 255).astype("u1")
+        step = 1 + min(grey.shape) // LONGEST_SIDE
+        if has_paragraph(grey[::step, ::step]):
+            yield grey
+
+
+def _small_pictures(page: pdfium.PdfPage, text_page: pdfium.PdfTextPage) -> Iterator[pdfium.PdfImage]:
+    """Those under a text layer are left out: they are the tiles of a searchable scan."""
+    largest = _LARGE_PICTURES * page.get_width() * page.get_height()
+    for one in page.get_objects([api.FPDF_PAGEOBJ_IMAGE, api.FPDF_PAGEOBJ_FORM], max_depth=1):
+        left, bottom, right, top = bounds = one.get_bounds()
+        if (right - left) * (top - bottom) < largest and len(text_page.get_text_bounded(*bounds)) < _OWN_TEXT:
+            is_group = one.type == api.FPDF_PAGEOBJ_FORM
+            yield from page.get_objects([api.FPDF_PAGEOBJ_IMAGE], form=one, level=1) if is_group else [one]
+
+
+def recognise_small(grey: "Grey", file: RawFile) -> ExtractedText:
+    from PIL import Image
+
+    return image.recognise(Image.fromarray(grey), file)
 
 
 def recognise(page: pdfium.PdfPage, file: RawFile, without: pdfium.PdfTextPage | None = None) -> ExtractedText:

@@ -18,6 +18,7 @@ class RawFile:
     wants_links: bool = False
     depth: int = 0
     budget: ExtractionBudget = field(default_factory=ExtractionBudget)
+    is_live: bool = False  # a page from the live web, whose pictures `live` sees to
 
     @property
     def shows_source(self) -> bool:

@@ -1,6 +1,11 @@
+import base64
+
 import pytest
 
 from crawler.formats import Unreadable, ocr, read
+from crawler.formats.extracted import LiveOptions
+from crawler.formats.live import read_live
+from crawler.formats.rawfile import RawFile
 from tests.support.files import docx, needs_ocr, pdf, picture, png, saved, zip_of
 
 WORDS = "The board will close the northern plant before the end of the year"
@@ -47,3 +52,25 @@ def test_without_ocr_pictures_are_unreadable_and_text_is_not(monkeypatch):
     extracted = read(zip_of({"a.png": screenshot, "b.pdf": pdf("Typed")}))
     assert extracted.text == "Typed"
     assert extracted.skipped[0].startswith("a.png: an image needs OCR")
+
+
+def page_holding(image, tag='<img src="{}">'):
+    return f"<html><body><p>See below</p>{tag.format('data:image/png;base64,' + base64.b64encode(image).decode())}"
+
+
+@needs_ocr
+def test_a_picture_inside_a_saved_page_is_read():
+    extracted = read(page_holding(png(f"{WORDS}. " * 3)).encode())
+    assert extracted.text.startswith("See below")
+    assert extracted.where(extracted.text.index("northern plant")) == "picture 1"
+
+
+@needs_ocr
+@pytest.mark.parametrize("tag", ['<img src="{}">', "<IMG alt='A memo'\nSRC = '{}'/>", '<img data-src="{}" src="">'])
+def test_without_ocr_a_picture_inside_a_page_is_named_once_and_a_logo_is_not(monkeypatch, tag):
+    monkeypatch.setenv("PATH", "")
+    page = page_holding(png(f"{WORDS}. " * 3), tag).encode()
+    for extracted in (read(page), read_live(RawFile(page, url="http://a.test/"), LiveOptions())):
+        [unread] = extracted.skipped
+        assert unread.startswith("picture 1: an image needs OCR")
+    assert not read(page_holding(png("Brindlow Ceramics, makers of fine tiles"), tag).encode()).skipped

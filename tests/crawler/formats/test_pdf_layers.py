@@ -32,11 +32,11 @@ def lines(text):
     return " ".join(f"({line}) Tj T*" for line in textwrap.wrap(text, 40))
 
 
-def with_picture(data, image):
+def with_picture(data, image, scale=0.6):
     document = pdfium.PdfDocument(data)
     page, placed = document[0], pdfium.PdfImage.new(document)
     placed.set_bitmap(pdfium.PdfBitmap.from_pil(image))
-    placed.set_matrix(pdfium.PdfMatrix().scale(image.width * 0.6, image.height * 0.6).translate(40, 300))
+    placed.set_matrix(pdfium.PdfMatrix().scale(image.width * scale, image.height * scale).translate(40, 300))
     page.insert_obj(placed)
     page.gen_content()
     document.save(file := io.BytesIO())
@@ -97,6 +97,15 @@ def test_without_ocr_a_picture_of_text_is_named_and_a_plain_one_is_not(monkeypat
     (unread,) = read(with_picture(pdf(FOOTER), picture(WORDS))).skipped
     assert unread.startswith("page 1: a picture of text needs OCR")
     assert not read(with_picture(pdf(FOOTER), picture("", "navy").resize((800, 400)))).skipped
+
+
+@needs_ocr
+def test_a_small_picture_is_read_if_it_shows_a_paragraph(monkeypatch):
+    thumbnail = with_picture(pdf(FOOTER), picture(f"{WORDS}. " * 2, (0, 0, 0, 0), mode="RGBA"), scale=0.1)
+    assert WORDS in words_of(thumbnail)
+    monkeypatch.setenv("PATH", "")
+    assert read(thumbnail).skipped[0].startswith("page 1: a picture of text needs OCR")
+    assert not read(with_picture(pdf(FOOTER), picture("Brindlow Ceramics, makers of fine tiles"), scale=0.1)).skipped
 
 
 def test_a_right_to_left_line_on_an_english_page_keeps_its_order():
