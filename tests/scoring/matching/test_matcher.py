@@ -169,6 +169,10 @@ class TestStockText:
             "The minutes of the last meeting were approved as a true and accurate record. There being no other "
             "business, the meeting was adjourned.",
             "Click to edit Master title style Click to edit Master text styles Second level Third level Fourth level",
+            "Payment is due within 14 days of the date of invoice. All goods remain the property of the seller until "
+            "paid for in full.",
+            "The school is committed to safeguarding and promoting the welfare of children and expects all staff and "
+            "volunteers to share this commitment.",
         ],
     )
     def test_wording_that_anyone_might_write_is_no_evidence(self, sentence):
