@@ -14,7 +14,7 @@ demo: .venv/installed  ## Scan a small web on this machine, and show what was fo
 	$(BIN)/seepage demo
 
 test: lint  ## Every check. Those that need a missing program are skipped, and listed at the end
-	$(BIN)/pytest --numprocesses=auto --dist=worksteal
+	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses=auto --dist=worksteal
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check
@@ -33,7 +33,7 @@ constraints:  ## Renew constraints.txt with the newest versions that pyproject.t
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Seepage needs Python 3.11 or later. Name one with: make PYTHON=python3.11")'
-	$(PYTHON) -m venv .venv
+	$(PYTHON) -m venv --upgrade-deps .venv  # the pip that Python 3.11 comes with takes twice as long
 
 .venv/installed: pyproject.toml constraints.txt | $(BIN)/pip
 	@echo "Installing Seepage into .venv, which takes a minute or two."

@@ -3,15 +3,16 @@
 SEEPAGE_TEST_DATABASE_URL names the server.
 """
 
+import atexit
 import os
 import secrets
 import shutil
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from functools import cache
 from unittest.mock import patch
 
 import pytest
-from sqlalchemy import URL, create_engine, make_url
+from sqlalchemy import URL, NullPool, create_engine, make_url
 
 from monitor.store.database import Store, key_path, prepare_home
 from monitor.store.engines import connect
@@ -35,17 +36,24 @@ def database(request, monkeypatch):
 
 @contextmanager
 def fresh_postgresql():
+    name = f"seepage_test_{secrets.token_hex(6)}"
+    _administer(f"CREATE DATABASE {name}")
+    try:
+        yield _server().set(database=name).render_as_string(hide_password=False)
+    finally:
+        _administer(f"DROP DATABASE {name} WITH (FORCE)")
+
+
+def _server():
     if not (server := os.environ.get("SEEPAGE_TEST_DATABASE_URL")):
         pytest.skip("needs PostgreSQL: set SEEPAGE_TEST_DATABASE_URL")
-    url, name = make_url(server).set(drivername="postgresql"), f"seepage_test_{secrets.token_hex(6)}"
-    engine = create_engine(url, isolation_level="AUTOCOMMIT")
-    with engine.connect() as connection:
-        connection.exec_driver_sql(f"CREATE DATABASE {name}")
-        try:
-            yield url.set(database=name).render_as_string(hide_password=False)
-        finally:
-            connection.exec_driver_sql(f"DROP DATABASE {name} WITH (FORCE)")
-    engine.dispose()
+    return make_url(server).set(drivername="postgresql")
+
+
+def _administer(*statements):
+    with create_engine(_server(), isolation_level="AUTOCOMMIT", poolclass=NullPool).connect() as connection:
+        for statement in statements:
+            connection.exec_driver_sql(statement)
 
 
 def open_store(settings, kind):
@@ -65,11 +73,23 @@ def open_store(settings, kind):
 
 
 def copy_empty_database(settings, tmp_path_factory):
-    """Gives a new home on SQLite its schema and key, which is quicker than running the migrations again."""
+    """Gives a new home its schema and key, which is quicker than running the migrations again."""
     url = prepare_home(settings)
-    if url.get_backend_name() == "sqlite" and not key_path(settings).exists():
+    if key_path(settings).exists():
+        return
+    if url.get_backend_name() == "sqlite":
         shutil.copyfile(_migrated(tmp_path_factory.getbasetemp() / "empty.db"), url.database)
-        create_key_file(key_path(settings))
+    else:
+        _administer(f"DROP DATABASE {url.database}", f"CREATE DATABASE {url.database} TEMPLATE {_template()}")
+    create_key_file(key_path(settings))
+
+
+@cache
+def _template():
+    url = make_url((kept := ExitStack()).enter_context(fresh_postgresql()))
+    atexit.register(kept.close)
+    migrate(url)
+    return url.database
 
 
 @cache

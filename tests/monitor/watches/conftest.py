@@ -40,11 +40,12 @@ def reused_home(tmp_path_factory):
 
 
 @pytest.fixture
-def store(database, reused_home, monkeypatch):
+def store(database, reused_home, monkeypatch, tmp_path_factory):
     if database == "postgresql":
         with fresh_postgresql() as url:
             monkeypatch.setenv("SEEPAGE_DATABASE_URL", url)
-            with closing(Store(load_settings())) as store:
+            copy_empty_database(settings := load_settings(), tmp_path_factory)
+            with closing(Store(settings)) as store:
                 yield store
         return
     store, empty = reused_home
