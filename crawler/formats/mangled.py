@@ -4,6 +4,7 @@ import binascii
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import islice
 
 import pcre2
 
@@ -58,11 +59,11 @@ def repair(text: str) -> str:
     if not _ANY_SIGN.search(text):
         return text
     text = _without_quoted_printable(text)
-    if (first := _UTF8_SIGN.search(text)) and _UTF8_SIGN.search(text, first.end()):
+    if len(list(islice(pcre2.finditer(_MISREAD_UTF8, text), _LEAST_SIGNS))) == _LEAST_SIGNS:
         # Line by line, since the page around a paste is usually sound.
         text = "\n".join([_as_utf8(line) if _is_misread_utf8(line) else line for line in text.split("\n")])
     for sign, characters, encodings in _MISREADINGS:
-        if re.search(sign, text):
+        if pcre2.search(sign, text):
             text = max((_decoded_again(text, characters, one) for one in encodings), key=_common_russian_letters)
     return text
 
